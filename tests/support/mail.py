@@ -1,0 +1,45 @@
+"""A real SMTP server on loopback."""
+
+import email
+import email.policy
+
+from aiosmtpd.controller import Controller
+
+from tests.support.waiting import free_port
+
+
+class MailServer:
+    """`refuse` maps a recipient, or "*", to the SMTP reply it gets. Options go to aiosmtpd."""
+
+    def __init__(self, **options):
+        self.messages, self.recipients, self.refuse = [], [], {}
+        self.port = free_port()
+        self.url = f"smtp://127.0.0.1:{self.port}"
+        self._controller = Controller(
+            self,
+            hostname="127.0.0.1",
+            port=self.port,
+            server_hostname="localhost",
+            ready_timeout=60,
+            **options,
+        )
+        self._controller.start()
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if refusal := self.refuse.get(address) or self.refuse.get("*"):
+            return refusal
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.recipients.append(envelope.rcpt_tos)
+        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+    def text(self):
+        """The plain text of every distinct message."""
+        distinct = {message["Message-ID"]: message for message in self.messages}
+        return "\n".join(message.get_body(("plain",)).get_content() for message in distinct.values())
+
+    def close(self):
+        self._controller.stop()

@@ -1,0 +1,45 @@
+"""A private PostgreSQL cluster on loopback."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+from tests.support.waiting import free_port
+
+
+def programs():
+    """The folder of the server's programs, or None."""
+    found = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
+    return Path(found).parent if found else None
+
+
+class Cluster:
+    def __init__(self):
+        self._folder = Path(tempfile.mkdtemp(prefix="wmspider-pg-"))
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._port = free_port()
+        self._run("initdb", "-U", "wmspider", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -F"
+        self._run("pg_ctl", "start", "-w", "-o", options, "-l", self._folder / "log")
+
+    def _run(self, program, *arguments):
+        command = [programs() / program, "-D", self._folder / "data", *arguments]
+        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+    def new_database(self):
+        import psycopg
+
+        server, name = f"postgresql://wmspider@127.0.0.1:{self._port}", f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    def close(self):
+        self._run("pg_ctl", "stop", "-m", "immediate")
+        shutil.rmtree(self._folder)

@@ -1,0 +1,3 @@
+from wmspider.cli import main
+
+main()

@@ -1,0 +1,20 @@
+"""Job files: read once, validated once."""
+
+from wmspider.job.errors import JobError, Problem
+from wmspider.job.loading import blame, load_job, parse_job
+from wmspider.job.model import Job
+from wmspider.job.query import build_matcher, matcher_options, require_secrets
+from wmspider.job.secrets import Secret
+
+__all__ = [
+    "Job",
+    "JobError",
+    "Problem",
+    "Secret",
+    "blame",
+    "build_matcher",
+    "load_job",
+    "matcher_options",
+    "parse_job",
+    "require_secrets",
+]

@@ -1,0 +1,34 @@
+"""What is wrong with a job, field by field."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from wmspider.errors import WmspiderError
+
+_MOST_SHOWN = 6
+
+
+class Problem(NamedTuple):
+    """`field` is dotted, as in `alarm.email`, and empty for a fault of the whole file."""
+
+    field: str
+    cause: str
+    line: int | None = None
+
+
+class JobError(WmspiderError):
+    def __init__(self, path: Path, problems: Sequence[Problem]) -> None:
+        super().__init__(problems[0].cause, path=path, line=problems[0].line)
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        lines = [
+            str(WmspiderError(f"{field}: {cause}" if field else cause, path=self.path, line=line))
+            for field, cause, line in self.problems[:_MOST_SHOWN]
+        ]
+        if len(self.problems) > _MOST_SHOWN:
+            lines.append(f"and {len(self.problems) - _MOST_SHOWN} more")
+        return "\n".join(lines)

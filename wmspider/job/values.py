@@ -1,0 +1,189 @@
+"""Single values of a job file, read as people type them. Each reader raises ValueError with the cause."""
+
+from __future__ import annotations
+
+import math
+import re
+from datetime import time
+from email.utils import parseaddr
+from typing import TYPE_CHECKING, Literal, NamedTuple
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    import regex
+
+DAY = 86400.0
+_TIME_UNITS = {
+    name: seconds
+    for seconds, names in {
+        0.001: "ms",
+        1.0: "s sec secs second seconds",
+        60.0: "m min mins minute minutes",
+        3600.0: "h hr hrs hour hours",
+        DAY: "d day days",
+        7 * DAY: "w week weeks",
+        365 * DAY: "y year years",
+    }.items()
+    for name in names.split()
+}
+_SIZE_UNITS = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
+_LONGEST = 100 * 365 * DAY
+# "1,000" could be one or a thousand, so a decimal comma takes two digits at most.
+_AMOUNT = r"(\d+(?:\.\d+|,\d\d?)?)\s*([a-z]+)\s*"
+_CLOCK = r"(\d\d?)(?:[:.](\d\d))?h?"
+_ADDRESS = re.compile(r"""[^\s@<>(),;:"\\]+@[^\s@<>(),;:"\\.]+(\.[^\s@<>(),;:"\\.]+)*""")
+
+
+class Digest(NamedTuple):
+    """When gathered alerts go out. `at` is the local time of a daily digest."""
+
+    every: Literal["run", "hour", "day"]
+    at: time | None = None
+
+
+class Hours(NamedTuple):
+    """Local times of day, half-open. With `end` before `start` they run over midnight."""
+
+    start: time
+    end: time
+
+
+def _amount(value: object, units: dict[str, float] | dict[str, int]) -> float | None:
+    text = str(value).strip().lower()
+    if not re.fullmatch(f"(?:{_AMOUNT})+", text):
+        return None
+    parts = re.findall(_AMOUNT, text)
+    if any(unit not in units for _, unit in parts):
+        return None
+    return sum(float(number.replace(",", ".")) * units[unit] for number, unit in parts)
+
+
+def duration(value: object) -> float:
+    """Seconds, from "30m", "1h 30m" or "2 days". A bare number has no unit, so only 0 is one."""
+    seconds = 0.0 if str(value).strip() == "0" else _amount(value, _TIME_UNITS)
+    if seconds is None:
+        raise ValueError(
+            f'{value!r} is not a duration; write a number and a unit, such as "30m", "2h" or "1d"'
+        )
+    if seconds > _LONGEST:
+        raise ValueError(f"{value!r} is more than the limit of 100 years")
+    return seconds
+
+
+def seconds(value: object) -> float:
+    """A duration, or a bare number of seconds."""
+    try:
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        return duration(value)
+    if not math.isfinite(number):
+        raise ValueError(f"{value!r} is not a number of seconds")
+    return number
+
+
+def format_duration(span: float) -> str:
+    """The shortest spelling that `duration` reads back."""
+    for unit in "dhm":
+        if span and span % _TIME_UNITS[unit] == 0:
+            return f"{span // _TIME_UNITS[unit]:.0f}{unit}"
+    return f"{span:.3f}".rstrip("0").rstrip(".") + "s"
+
+
+def size(value: object) -> int:
+    """Bytes, from a number or from "5 MB"."""
+    count = int(str(value)) if str(value).isdecimal() else _amount(value, _SIZE_UNITS)
+    if count is None:
+        raise ValueError(f'{value!r} is not a size; write it like "5 MB"')
+    return int(count)
+
+
+def _time_of_day(hour: str, minute: str | None) -> time:
+    hours, minutes = int(hour), int(minute or 0)
+    if minutes > 59 or (hours, minutes) > (24, 0):
+        raise ValueError(f"{hour}:{minute or '00'} is not a time of day")
+    return time(hours % 24, minutes)
+
+
+def hours(value: object) -> Hours:
+    found = re.fullmatch(rf"{_CLOCK}\s*(?:[-–—]|to)\s*{_CLOCK}", str(value).strip().lower())
+    if not found:
+        raise ValueError(f'{value!r} is not a range of hours; write it like "06:00-22:00"')
+    return Hours(_time_of_day(found[1], found[2]), _time_of_day(found[3], found[4]))
+
+
+def digest(value: object) -> Digest | None:
+    text = str(value).strip().lower()
+    if text in ("off", "false"):
+        return None
+    if text in ("run", "hourly"):
+        return Digest("run" if text == "run" else "hour")
+    if text == "daily":
+        return Digest("day", time(8))
+    if found := re.fullmatch(rf"daily\s+(?:at\s+)?{_CLOCK}", text):
+        return Digest("day", _time_of_day(found[1], found[2]))
+    raise ValueError(f'{value!r} is not one of "off", "run", "hourly" and "daily 08:00"')
+
+
+def web_url(value: str) -> str:
+    try:
+        parts = urlsplit(value)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        raise ValueError("the host or the port is not valid") from None
+    if parts.password:
+        raise ValueError("a password in a URL would reach logs and alerts; put it under [auth]")
+    if not usable:
+        hint = f'; try "https://{value}"' if re.match(r"[\w-]+(\.[\w-]+)+(/|$)", value) else ""
+        raise ValueError(f"{value!r} is not an http or https address{hint}")
+    if re.search(r"[\s,;]", parts.netloc) or re.search(r"[\s,;]\s*https?://", value.partition("?")[0]):
+        raise ValueError(f'{value!r} is not one address; write several as a list: ["…", "…"]')
+    return value
+
+
+def mail_address(value: str) -> str:
+    """The bare address, also from "Name <address>"."""
+    address = parseaddr(value)[1] if value.endswith(">") else value
+    if not _ADDRESS.fullmatch(address):
+        raise ValueError(f"{value!r} is not an e-mail address")
+    return address
+
+
+def time_zone(value: str) -> str:
+    from zoneinfo import ZoneInfo
+
+    try:
+        ZoneInfo(value)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'{value!r} is not a time zone; write it like "Europe/Belgrade"') from None
+    return value
+
+
+def compile_pattern(value: str) -> regex.Pattern[str]:
+    """Users' patterns go through `regex`, whose searches take a timeout."""
+    import regex
+
+    try:
+        return regex.compile(value)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
+
+
+def pattern(value: str) -> str:
+    compile_pattern(value)
+    return value
+
+
+def css_selector(value: str) -> str:
+    from cssselect import HTMLTranslator, SelectorError
+
+    try:
+        HTMLTranslator().css_to_xpath(value)
+    except SelectorError as error:
+        raise ValueError(f"{value!r} is not a CSS selector: {error}") from None
+    return value
+
+
+def header_name(value: str) -> str:
+    if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", value):
+        raise ValueError(f"{value!r} is not a valid name")
+    return value

@@ -1,0 +1,153 @@
+"""Connections and transactions. Driver errors leave here as `StoreError`."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+from wmspider.store import versions
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql, sqlite
+
+T = TypeVar("T")
+_LOCK_WAIT = 60
+
+
+class StoreError(WmspiderError):
+    """The database cannot be opened, read or written."""
+
+
+class Store:
+    """An open, migrated database. Threads may share it; `clock` gives seconds since the epoch."""
+
+    def __init__(self, url: str | URL, clock: Callable[[], float] = time.time) -> None:
+        self.clock = clock
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.name = str(self.url.database if self.is_sqlite else self.url.set(query={}))
+        self.engine = self._connect()
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def open(cls, home: Home, clock: Callable[[], float] = time.time) -> Self:
+        url = _parse(home.database_url or URL.create("sqlite", database="var/wmspider.db"))
+        if url.get_backend_name() == "sqlite":
+            # Relative to the home, so that every process finds the same file.
+            url = url.set(database=str(home.path / str(url.database)))
+        return cls(url, clock)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._translated(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. Keep it short: on SQLite it shuts out every other writer."""
+        with self._translated(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                # A deferred transaction that reads first fails at once when another writer got ahead.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def _connect(self) -> Engine:
+        try:
+            if not self.is_sqlite:
+                waits = {"connect_timeout": 10}
+                return create_engine(self.url, pool_pre_ping=True, hide_parameters=True, connect_args=waits)
+            Path(self.name).parent.mkdir(parents=True, exist_ok=True)
+        except ImportError:
+            raise StoreError("PostgreSQL needs a driver: install wmspider's `postgres` extra") from None
+        except OSError as error:
+            raise StoreError(f"cannot make its folder: {error.strerror}", path=self.name) from None
+        arguments = {"timeout": _LOCK_WAIT, "isolation_level": None}
+        engine = create_engine(self.url, hide_parameters=True, max_overflow=-1, connect_args=arguments)
+        event.listen(engine, "connect", _configure_sqlite)
+        return engine
+
+    def _migrate(self) -> None:
+        with self.read() as connection:
+            if versions.is_current(connection, self.name):
+                return
+            if self.is_sqlite:
+                _switch_to_wal(connection)
+        with self.write() as connection:
+            versions.upgrade(connection, self.name)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = " ".join(str(error.orig).split())[:300]
+            if "malformed" in cause or "not a database" in cause:
+                cause = f"the database is damaged ({cause}); restore a backup, or move the file away"
+            raise StoreError(cause, path=self.name) from error
+
+
+def _parse(written: str | URL) -> URL:
+    try:
+        url = make_url(written)
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise StoreError("WMSPIDER_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _switch_to_wal(connection: Connection) -> None:
+    """SQLite does not wait for the lock that this takes, so two first runs at once would collide."""
+    deadline = time.monotonic() + _LOCK_WAIT
+    while True:
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except DBAPIError as error:
+            if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
+    if connection.dialect.name == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
+def chunks(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    """Slices short enough for an IN list."""
+    return (values[at : at + size] for at in range(0, len(values), size))

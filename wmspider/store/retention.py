@@ -1,0 +1,50 @@
+"""Expiry. It frees text and saved copies; the keys stay, so nothing alerts twice."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, exists, func, select, update
+
+from wmspider.store import outbox
+from wmspider.store.database import Store
+from wmspider.store.tables.crawling import jobs, pages
+from wmspider.store.tables.findings import copies, mentions, sightings
+
+_AT_ONCE = 500
+
+
+def expire(store: Store, job: str, retention: float) -> int:
+    """Drop the mentions and pages last seen over `retention` seconds ago. Returns how many mentions."""
+    cutoff = store.clock() - retention
+    seen_since = exists().where(
+        sightings.c.mention_id == mentions.c.id,
+        pages.c.id == sightings.c.page_id,
+        func.coalesce(sightings.c.gone_at, pages.c.checked_at) >= cutoff,
+    )
+    old_mentions = select(mentions.c.id).where(
+        mentions.c.job == job, mentions.c.found_at < cutoff, ~seen_since, ~outbox.undelivered()
+    )
+    old_pages = select(pages.c.id).where(
+        pages.c.job == job, pages.c.checked_at < cutoff, ~exists().where(sightings.c.page_id == pages.c.id)
+    )
+    expired = 0
+    while True:
+        with store.write() as connection:
+            if ids := connection.scalars(old_mentions.limit(_AT_ONCE)).all():
+                _drop(connection, job, ids)
+                expired += len(ids)
+            elif not connection.execute(
+                delete(pages).where(pages.c.id.in_(old_pages.limit(_AT_ONCE)))
+            ).rowcount:
+                return expired
+
+
+def _drop(connection: Connection, job: str, ids: Sequence[int]) -> None:
+    gone = delete(mentions).where(mentions.c.id.in_(ids)).returning(mentions.c.copy, mentions.c.is_read)
+    rows = connection.execute(gone).all()
+    unread = sum(not row.is_read for row in rows)
+    totals = {"mentions": jobs.c.mentions - len(rows), "unread": jobs.c.unread - unread}
+    connection.execute(update(jobs).where(jobs.c.name == job).values(totals))
+    unused = ~exists().where(mentions.c.copy == copies.c.digest)
+    connection.execute(delete(copies).where(copies.c.digest.in_({row.copy for row in rows}), unused))

@@ -1,0 +1,74 @@
+"""Mentions, the keys that identify them, where they were seen, and the pages as they were then."""
+
+from __future__ import annotations
+
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
+
+from wmspider.store.tables.base import AnyText, Id, Packed, metadata
+
+copies = Table(
+    "copies",
+    metadata,
+    Column("digest", Text, primary_key=True),  # SHA-256 of the body, in hex
+    Column("media_type", AnyText, nullable=False),
+    Column("extension", AnyText, nullable=False),
+    Column("encoding", AnyText),
+    Column("body", Packed, nullable=False),
+)
+
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("job", Text, nullable=False),
+    Column("run_id", Id, nullable=False),
+    Column("found_at", Double, nullable=False),
+    Column("is_read", Boolean, nullable=False),
+    Column("url", AnyText, nullable=False),  # where the alert points
+    Column("title", AnyText, nullable=False),
+    Column("page_url", AnyText, nullable=False),  # the page that `copy` is of
+    Column("copy", ForeignKey("copies.digest"), index=True),
+    Column("left", AnyText, nullable=False),
+    Column("match", AnyText, nullable=False),
+    Column("right", AnyText, nullable=False),
+    Column("sentence", AnyText, nullable=False),
+    Column("output", AnyText),
+    Column("search", AnyText, nullable=False),  # folded, for the text filter
+    Column("rule", Integer, nullable=False),  # with `block`, lets a later rule rebuild the keys
+    Column("block", AnyText, nullable=False),
+    Index(None, "job", "found_at", "id"),
+    Index(None, "found_at", "id"),
+    Index(None, "is_read", "job", "found_at", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Keys outlive their mentions, so that expiry can never make an old mention new.
+mention_keys = Table(
+    "mention_keys",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("key", LargeBinary, primary_key=True),
+    Column("span_start", Integer, primary_key=True),
+    Column("span_end", Integer, primary_key=True),
+    Column("mention_id", Id, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("mention_id", ForeignKey("mentions.id", ondelete="CASCADE"), primary_key=True),
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("first_seen", Double, nullable=False),
+    Column("gone_at", Double),  # null while the page's current text holds the mention
+    sqlite_with_rowid=False,
+)
+
+# Counted as they are stored, so that a chart costs the same however many there are.
+activity = Table(
+    "activity",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("hour", Integer, primary_key=True),  # since the epoch
+    Column("mentions", Integer, nullable=False),
+)

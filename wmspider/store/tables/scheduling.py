@@ -1,0 +1,1 @@
+"""When jobs are due, and what nodes need to run them."""
