@@ -26,7 +26,7 @@ class RunLost(WmspiderError):
 
 @dataclass(slots=True)
 class Counts:
-    """`pages` were read, `unchanged` of them with nothing new; `skipped` were not due; `waiting` are queued."""
+    """`pages` were read, `unchanged` among them; `skipped` were not due; `waiting` are queued."""
 
     pages: int = 0
     unchanged: int = 0
