@@ -43,7 +43,8 @@ def mend(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
     # TOML would read the Windows path "graphs\tadic.grf" as holding a tab.
     text = _PATH_VALUE.sub(lambda found: found[1] + _double_backslashes(found[2]), text)
-    lines, mended = text.split("\n"), set()
+    lines = text.split("\n")
+    mended: set[int | None] = set()
     while (fault := _fault("\n".join(lines))) and fault.line not in mended and len(mended) < 200:
         mended.add(fault.line)
         at = min(fault.line or len(lines), len(lines)) - 1
@@ -102,8 +103,8 @@ def field_name(key: str) -> str:
 
 
 def line_of(text: str, field: str) -> int | None:
-    """The line that sets a dotted field, or else the line that sets or opens the table holding it."""
-    wanted, table, holder = field_name(field), "", None
+    """The last line that sets a dotted field, or else the line that sets or opens the table holding it."""
+    wanted, table, exact, holder = field_name(field), "", None, None
     for number, line in enumerate(text.split("\n"), 1):
         if header := re.match(r"\s*\[+\s*([\w. -]+)\]", line):
             key = field_name(header[1])
@@ -113,7 +114,7 @@ def line_of(text: str, field: str) -> int | None:
         else:
             continue
         if key == wanted:
-            return number
-        if wanted.startswith(f"{key}."):
+            exact = number
+        elif wanted.startswith(f"{key}."):
             holder = number
-    return holder
+    return exact or holder

@@ -1,0 +1,96 @@
+import pytest
+
+from tests.support.stored import mention, read, record
+from wmspider.store import mentions, pages, retention, runs
+from wmspider.store.outbox import Route
+from wmspider.store.sightings import Alerting
+
+A, B = "http://news/a", "http://news/b"
+SENTENCE = "Boris Tadić je sreo Nikolića."
+DAY = 86400
+
+
+def stored(store):
+    return list(mentions.every(store, mentions.Filter()))
+
+
+def test_a_mention_is_new_once_and_remembers_its_pages(store):
+    assert len(record(store, read(A, SENTENCE), read(B, SENTENCE))) == 1
+    assert record(store, read(A, SENTENCE)) == []
+    (only,) = stored(store)
+    assert [sighting.url for sighting in mentions.sightings_of(store, only.id)] == [A, B]
+
+
+def test_jobs_do_not_hide_mentions_from_each_other(store):
+    assert [len(record(store, read(A, SENTENCE), job=job)) for job in ("blic", "danas")] == [1, 1]
+
+
+def test_editing_the_paragraph_elsewhere_is_no_news_on_any_page(store):
+    record(store, read(A, SENTENCE))
+    for url in (A, B):
+        assert record(store, read(url, mention(url, SENTENCE, block=f"{SENTENCE} Dopuna."))) == []
+
+
+def test_one_sentence_in_different_paragraphs_of_two_pages_is_two_mentions(store):
+    visits = [read(url, mention(url, SENTENCE, block=f"{SENTENCE} {url}")) for url in (A, B)]
+    assert len(record(store, *visits)) == 2
+
+
+def test_a_sentence_repeated_on_its_page_is_one_mention(store):
+    assert len(record(store, read(A, SENTENCE, SENTENCE, mention(A, SENTENCE, block=f"{SENTENCE} Da.")))) == 1
+
+
+def test_once_per_page_alerts_for_each_page_but_not_for_each_run(store):
+    visits = read(A, SENTENCE), read(B, SENTENCE)
+    assert [len(record(store, *visits, once_per_page=True)) for _ in range(2)] == [2, 0]
+
+
+def test_an_edited_query_alerts_only_for_what_it_newly_finds(store):
+    record(store, read(A, mention(A, SENTENCE, "Tadić")))
+    new = record(store, read(A, mention(A, SENTENCE, "Boris Tadić"), mention(A, SENTENCE, "Nikolića")))
+    assert [each.match for each in new] == ["Nikolića"]
+
+
+def test_every_output_of_one_match_is_reported(store):
+    labelled = [mention(A, SENTENCE, output=label) for label in ("PERSON", "POLITICIAN")]
+    assert [len(record(store, read(A, *labelled))) for _ in range(2)] == [2, 0]
+
+
+def test_a_run_that_lost_its_job_stores_nothing(store):
+    run = runs.start(store, "news")
+    runs.finish(store, run, "died", runs.Counts())
+    with pytest.raises(runs.RunLost):
+        pages.commit(store, run, [read(A, SENTENCE)], Alerting())
+    assert (pages.states(store, "news"), stored(store)) == ({}, [])
+
+
+def test_a_failed_check_keeps_what_was_known_of_the_page(store):
+    record(store, read(A, SENTENCE))
+    record(store, pages.Failed(A))
+    assert pages.states(store, "news", [A, B])[A].failures == 1
+    assert list(pages.texts(store, "news")) == [(A, "Vesti", [SENTENCE])]
+
+
+def test_expiry_goes_by_the_last_sighting(store):
+    record(store, read(A, SENTENCE), read(B, "Tadić je otišao."))
+    digest = stored(store)[0].copy
+    store.clock.now += 40 * DAY
+    record(store, pages.Unchanged(A))
+    assert retention.expire(store, "news", 30 * DAY) == 1
+    assert [each.sentence for each in stored(store)] == [SENTENCE]
+    assert list(pages.states(store, "news")) == [A]
+    assert mentions.copy(store, digest) is None
+    assert runs.job_states(store)["news"].unread == 1
+
+
+def test_an_expired_mention_never_alerts_again(store):
+    record(store, read(A, SENTENCE))
+    store.clock.now += 40 * DAY
+    assert retention.expire(store, "news", 30 * DAY) == 1
+    assert record(store, read(A, SENTENCE), read(B, SENTENCE)) == []
+
+
+def test_an_undelivered_mention_does_not_expire(store):
+    record(store, read(A, SENTENCE), routes=[Route("email", "desk@example.org")])
+    store.clock.now += 40 * DAY
+    assert retention.expire(store, "news", 30 * DAY) == 0
