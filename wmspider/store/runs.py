@@ -163,6 +163,31 @@ def _end(connection: Connection, run: Run, state: State, at: float, **values: ob
     connection.execute(update(jobs).where(jobs.c.name == run.job).values(outcome))
 
 
+def record_failure(store: Store, job: str, ticket: str, node: str, started_at: float, note: str) -> None:
+    """Record a run whose process never got as far as `start`. It counts like any other failure."""
+    now = store.clock()
+    times = {"started_at": started_at, "heartbeat_at": now, "finished_at": now}
+    with store.write() as connection:
+        connection.execute(upsert(connection, jobs).values(name=job).on_conflict_do_nothing())
+        connection.execute(update(jobs).where(jobs.c.name == job).values(failures=jobs.c.failures + 1))
+        connection.execute(
+            insert(runs).values(
+                job=job, state="failed", ticket=ticket, host=node, process="", note=note, **times
+            )
+        )
+
+
+def record_death(store: Store, run: Run, note: str) -> None:
+    """End a run whose process is known to be gone, or give the cause to one that was reaped meanwhile."""
+    with store.write() as connection:
+        if _lock_job(connection, run.job) == run.id:
+            _end(connection, run, "died", store.clock(), note=note)
+        else:
+            connection.execute(
+                update(runs).where(runs.c.id == run.id, runs.c.state == "died").values(note=note)
+            )
+
+
 def request_stop(store: Store, job: str) -> bool:
     """Ask the job's active run to stop at its next heartbeat. Returns whether there was one."""
     with store.write() as connection:
@@ -181,6 +206,22 @@ def get(store: Store, run_id: int) -> Run | None:
     with store.read() as connection:
         row = connection.execute(select(runs).where(runs.c.id == run_id)).first()
     return _run(row) if row else None
+
+
+def with_ticket(store: Store, job: str, ticket: str) -> Run | None:
+    query = select(runs).where(runs.c.job == job, runs.c.ticket == ticket).order_by(runs.c.id.desc())
+    with store.read() as connection:
+        row = connection.execute(query.limit(1)).first()
+    return _run(row) if row else None
+
+
+def last_finished(store: Store) -> dict[str, Run]:
+    """Each job's newest run that has ended, by job."""
+    ended = runs.alias()
+    newest = select(ended.c.id).where(ended.c.job == jobs.c.name, ended.c.state != "running")
+    ids = select(newest.order_by(ended.c.id.desc()).limit(1).scalar_subquery()).select_from(jobs)
+    with store.read() as connection:
+        return {row.job: _run(row) for row in connection.execute(select(runs).where(runs.c.id.in_(ids)))}
 
 
 def history(store: Store, job: str | None, limit: int = 20, before: int | None = None) -> list[Run]:

@@ -1,0 +1,1 @@
+"""Runs every job at its interval, on the embedded scrapyd or on other nodes."""
