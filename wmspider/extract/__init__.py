@@ -1,0 +1,19 @@
+"""Bytes to blocks of text and links. Nothing here touches the network, the disk or the store."""
+
+from wmspider.extract.charset import decode_text
+from wmspider.extract.document import Block, Document, Unreadable, normalized
+from wmspider.extract.reading import extract, may_take_long
+from wmspider.extract.selectors import check_selector
+from wmspider.extract.sniff import is_unreadable_type
+
+__all__ = [
+    "Block",
+    "Document",
+    "Unreadable",
+    "check_selector",
+    "decode_text",
+    "extract",
+    "is_unreadable_type",
+    "may_take_long",
+    "normalized",
+]

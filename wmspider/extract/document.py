@@ -1,0 +1,63 @@
+"""What reading gives: a document made of blocks, or the reason why there is none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wmspider.errors import WmspiderError
+from wmspider.fst.normalize import normalize_text
+
+
+class Unreadable(WmspiderError):
+    """Nothing could be read. `skipped` tells a type that is never read from a fault in the document."""
+
+    def __init__(self, cause: str, *, skipped: bool = False) -> None:
+        super().__init__(cause)
+        self.skipped = skipped
+
+
+class Block(NamedTuple):
+    """A paragraph, heading, list item or cell, with the markup that bears on a mention's identity.
+
+    `links` holds the raw href and the text of each link, `times` the texts of `<time>` elements, and
+    `labels` those of short inline elements with a digit, such as counters; all are in text order.
+    `entry` is the raw link and the title of the feed entry that the block belongs to.
+    """
+
+    text: str
+    links: tuple[tuple[str, str], ...] = ()
+    times: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    entry: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A page, file or message. `links` and `embedded` are raw, and resolve against `base`."""
+
+    kind: str
+    media_type: str
+    extension: str
+    base: str
+    encoding: str | None = None
+    title: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    embedded: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def normalized(block: Block) -> Block:
+    """The block in the spelling that is matched and stored. Its text may come out empty."""
+    raw, links, times, labels, entry = block
+    text = normalize_text(raw)
+    if text == raw:
+        return block
+    if links:
+        links = tuple([(href, text if part == raw else normalize_text(part)) for href, part in links])
+    if times:
+        times = tuple(map(normalize_text, times))
+    if labels:
+        labels = tuple(map(normalize_text, labels))
+    return Block(text, links, times, labels, entry)

@@ -1,0 +1,77 @@
+"""HTML as a reader sees it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from wmspider.extract import limits
+from wmspider.extract.charset import to_utf8
+from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.walker import TEMPLATE_END, Walker
+from wmspider.fst.normalize import normalize_text
+
+_CHUNK = 16 * 1024
+
+
+def read_html(
+    body: bytes, url: str, content_type: str | None, select: Sequence[str] = (), remove: Sequence[str] = ()
+) -> Document:
+    markup, encoding = to_utf8(body, content_type)
+    walker = _walk(markup)
+    blocks, problems = walker.blocks, []
+    if select or remove:
+        from wmspider.extract.selectors import narrowed
+
+        if (kept := narrowed(markup, select, remove)) is None:
+            problems.append("nested too deeply for select and remove, so all of the text was searched")
+        else:
+            blocks = kept
+    return Document(
+        kind="html",
+        media_type="text/html",
+        extension=".html",
+        base=_base(url, walker.base),
+        encoding=encoding,
+        title=normalize_text(walker.title or ""),
+        blocks=blocks,
+        links=[href for href in dict.fromkeys(walker.hrefs) if href],
+        embedded=[href for href in dict.fromkeys(walker.embedded) if href],
+        problems=problems,
+    )
+
+
+def fragment_blocks(markup: str) -> list[Block]:
+    """The blocks of a piece of HTML that is already decoded."""
+    if "<" not in markup and "&" not in markup:
+        return [Block(text)] if (text := markup.strip()) else []
+    return _walk(markup.encode(errors="replace")).blocks
+
+
+def _walk(markup: bytes) -> Walker:
+    walker = Walker()
+    target: Any = walker
+    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+    markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode())
+    deadline = time.thread_time() + limits.MARKUP_SECONDS
+    # Stray end tags under deep nesting cost libxml2 quadratic time, so the clock is read between chunks.
+    for start in range(0, len(markup) or 1, _CHUNK):
+        parser.feed(markup[start : start + _CHUNK] or b" ")
+        if time.thread_time() > deadline:
+            raise Unreadable(f"the markup takes more than {limits.MARKUP_SECONDS} seconds to read")
+        if len(walker.blocks) > limits.MAX_BLOCKS:
+            raise Unreadable(f"more than {limits.MAX_BLOCKS:,} blocks of text")
+    parser.close()
+    return walker
+
+
+def _base(url: str, href: str | None) -> str:
+    try:
+        base = urljoin(url, href.strip()) if href else url
+    except ValueError:
+        return url
+    return base if base.lower().startswith(("http://", "https://")) else url

@@ -1,0 +1,138 @@
+"""What kind of document some bytes are. Content outranks the header, and the header the name."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import zlib
+
+from wmspider.extract.charset import wide_encoding
+
+OTHER = "other"
+HEAD = 4096
+
+_BINARY = re.compile(
+    rb"""\x89PNG | \xff\xd8\xff | GIF8[79]a | II\*\0 | MM\0\* | RIFF....(?:WEBP|WAVE|AVI) | \0\0\0.ftyp
+      | \x1a\x45\xdf\xa3 | OggS\0 | fLaC | ID3[\2-\4] | FLV\x01 | Rar!\x1a | 7z\xbc\xaf | \xfd7zXZ | BZh\d1AY
+      | \x28\xb5\x2f\xfd | \x7fELF | \0asm | wOF[F2] | \xd0\xcf\x11\xe0 | \{\\rtf | %!PS | .{257}ustar[\0 ]
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
+_PROLOG = re.compile(r"(?:\s++|<\?.*?>|<!--.*?-->|<!DOCTYPE\s(?!html)(?:[^>\[]|\[.*?\])*+>)*+", re.S | re.I)
+_ROOT = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)[\s>/]")
+_ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "urlset": "sitemap", "sitemapindex": "sitemap"}
+_FEED_ROOT = re.compile(r"<\?xml\s[^<>]*>\s*(?:<[?!][^<>]*>\s*)*<(rss|feed|urlset|sitemapindex)\s")
+_HTML_START = re.compile(
+    r"<(?:!doctype\s+html|html|head|body|meta|title|script|style|link|div|p|h[1-6]|table|ul|br|span|a|b|font"
+    r"|center|frameset|article|section|main)[\s>/]",
+    re.IGNORECASE,
+)
+_HEADERS = re.compile(r"(?:From [^\n]*\n)?(?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)++")
+_MAIL_FIELD = re.compile(
+    r"^(received|return-path|message-id|mime-version|from|to|date|subject):", re.I | re.M
+)
+
+_UNREAD_TYPES = (
+    "image/",
+    "video/",
+    "audio/",
+    "font/",
+    "text/css",
+    "text/javascript",
+    "application/javascript",
+)
+_TYPES = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "message/rfc822": "mail",
+    "application/pdf": "pdf",
+    "application/x-javascript": OTHER,
+}
+_EXTENSIONS = {"html": "html", "htm": "html", "xhtml": "html", "eml": "mail", "pdf": "pdf"}
+_EXTENSIONS |= {"docx": "zip", "odt": "zip"}
+_OFFICE_TYPES = ("wordprocessingml", "opendocument.text", "msword")
+_OFFICE_MEMBER = re.compile(
+    rb"\[Content_Types\]\.xml|_rels/|docProps/|word/|customXml/|mimetype|META-INF/|Configurations2/"
+    rb"|Thumbnails/|(?:content|styles|meta|settings)\.xml|manifest\.rdf"
+)
+
+
+def is_unreadable_type(content_type: str | None, first_bytes: bytes) -> bool:
+    """Whether a download that begins so can be given up: an image, a video, an archive and the like."""
+    if first_bytes.startswith(b"\x1f\x8b"):
+        try:
+            first_bytes = zlib.decompressobj(31).decompress(first_bytes, HEAD)
+        except zlib.error:
+            return False
+    if len(first_bytes) < 64:
+        return bool(_BINARY.match(first_bytes))
+    kind = sniff(first_bytes, content_type)
+    if kind != "zip" or any(word in (content_type or "").lower() for word in _OFFICE_TYPES):
+        return kind == OTHER
+    if first_bytes.startswith(b"mimetypeapplication/", 30):
+        return not first_bytes.startswith(b"vnd.oasis.opendocument.text", 50)
+    return not _OFFICE_MEMBER.match(first_bytes, 30)
+
+
+def sniff(body: bytes, content_type: str | None, url: str = "") -> str:
+    """One of html, text, xml, feed, sitemap, pdf, mail, zip, gzip and `OTHER`."""
+    head = body[:HEAD]
+    if head.startswith(b"PK\3\4"):
+        return "zip"
+    if head.startswith(b"\x1f\x8b"):
+        return "gzip"
+    if re.search(rb"%PDF-\d\.\d[ \t]*[\r\n%]", head[:1024]) and not _HTML_START.match(_text(head)):
+        return "pdf"
+    media_type = (content_type or "").partition(";")[0].strip().lower()
+    extension = url.partition("?")[0].rpartition(".")[2].lower()
+    named = _TYPES.get(media_type) or (None if media_type == "text/plain" else _EXTENSIONS.get(extension))
+    text = _text(head)
+    if kind := _markup_kind(text, named):
+        return kind
+    if _BINARY.match(head) or _is_binary(text):
+        # A document that was announced and is not there is damaged, which is worth reporting.
+        return named if named in ("pdf", "zip") and not _BINARY.match(head) else OTHER
+    if _is_mail(text, named == "mail"):
+        return "mail"
+    if named == OTHER or media_type.startswith(_UNREAD_TYPES):
+        return OTHER
+    if named in ("html", "pdf", "zip"):
+        return named if named == "html" or not media_type else "text"
+    return "xml" if text.startswith("<?xml") or media_type.endswith("xml") else "text"
+
+
+def _text(head: bytes) -> str:
+    return head.removeprefix(codecs.BOM_UTF8).decode(wide_encoding(head) or "latin-1", "replace").lstrip()
+
+
+def _markup_kind(text: str, named: str | None) -> str | None:
+    prolog = _PROLOG.match(text)
+    start = prolog.end() if prolog else 0
+    if root := _ROOT.match(text, start):
+        name = root[1].lower()
+        if name in _ROOTS:
+            return _ROOTS[name]
+        if name == "svg" and named != "html":
+            return OTHER
+    # A server's warning may come before a feed.
+    if not re.match(r"<(?:!doctype|html)", text[start : start + 9], re.I) and (
+        late := _FEED_ROOT.search(text)
+    ):
+        return _ROOTS[late[1]]
+    return "html" if _HTML_START.match(text, start) else None
+
+
+def _is_binary(text: str) -> bool:
+    data = text.rstrip("\0").encode("latin-1", "replace")
+    return not data or (len(data) - len(data.translate(None, _CONTROLS))) * 25 > len(data) + 25
+
+
+def _is_mail(text: str, named: bool) -> bool:
+    headers = _HEADERS.match(text + "\n")
+    if headers is None:
+        return False
+    fields = {name.lower() for name in _MAIL_FIELD.findall(headers[0])}
+    return (
+        named or (len(fields) >= 2 and bool(fields - {"from", "to", "date", "subject"})) or len(fields) >= 4
+    )

@@ -1,0 +1,164 @@
+"""From a block and its matches to keyed mentions. The keys are stored: see `RULE_VERSION`."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+from wmspider.items import Mention
+from wmspider.mentions.folding import fold, folded_span
+from wmspider.mentions.headlines import Anchor, headlines
+from wmspider.mentions.sentences import sentence_starts
+from wmspider.mentions.urls import canonical_url
+from wmspider.mentions.volatile import Span, blanked, volatile_spans
+
+if TYPE_CHECKING:
+    import regex
+
+    from wmspider.extract import Block
+    from wmspider.fst import Match
+
+# Raise this with any change that gives the same text other keys.
+RULE_VERSION = 1
+
+# In a longer block, a sentence and its two neighbours stand for the block.
+MAX_BLOCK = 4000
+CONTEXT = 60
+
+_SEPARATORS = " |•·/›"
+_EMPTY_BRACKETS = re.compile(r"\( *\)|\[ *\]")
+
+
+def find_mentions(
+    url: str,
+    block: Block,
+    matches: Sequence[Match],
+    *,
+    base: str,
+    ignore: Sequence[regex.Pattern[str]] = (),
+) -> list[Mention]:
+    """One mention for each match in the normalized `block` of the page at `url`, in the same order."""
+    if not matches:
+        return []
+    text = block.text
+    places = _places(text, (link_text for _, link_text in block.links))
+    anchors = [Anchor(*at, href) for at, (href, _) in zip(places, block.links, strict=True) if at]
+    trimmed = _trimmed(block, anchors, matches, ignore)
+    links = headlines(trimmed, anchors)
+    link_starts = [link.start for link in links]
+    home = _target(block.entry, url, base, (url, None))
+    passages: dict[Span, _Passage] = {}
+    mentions = []
+    for match in matches:
+        index = bisect_right(link_starts, match.start) - 1
+        link = links[index] if index >= 0 and match.end <= links[index].end else None
+        extent = (link.start, link.end) if link else (0, len(text))
+        if extent not in passages:
+            passages[extent] = _Passage(text, trimmed, extent)
+        passage = passages[extent]
+        target = _target((link.href, passage.whole), url, base, home) if link else home
+        mentions.append(passage.mention(match, *target))
+    return mentions
+
+
+class _Passage:
+    """The part of a block that stands for it: all of it, or one headline."""
+
+    def __init__(self, text: str, trimmed: str, extent: Span) -> None:
+        start, end = extent
+        self._text, self._trimmed = text, trimmed
+        self._starts = [start + offset for offset in sentence_starts(trimmed[start:end])]
+        self.whole = _tidy(trimmed[start:end])
+        self._folded = fold(self.whole) if len(self.whole) <= MAX_BLOCK else None
+
+    def mention(self, match: Match, url: str, title: str | None) -> Mention:
+        text, trimmed, starts = self._text, self._trimmed, self._starts
+        first = min(bisect_right(starts, match.start), len(starts) - 1) - 1
+        last = max(bisect_left(starts, match.end), first + 1)
+        start, end = starts[first], starts[last]
+        sentence = trimmed[start:end]
+        block, folded_block = self.whole, self._folded
+        if folded_block is None:
+            block = _tidy(trimmed[starts[max(first - 1, 0)] : starts[min(last + 1, len(starts) - 1)]])
+            folded_block = fold(block)
+        folded = fold(sentence)
+        shown_start = min(end - len(sentence.lstrip(_SEPARATORS)), match.start)
+        shown_end = max(start + len(sentence.rstrip(_SEPARATORS)), match.end)
+        return Mention(
+            left=_left(text, match.start),
+            match=text[match.start : match.end],
+            right=_right(text, match.end),
+            sentence=text[shown_start:shown_end],
+            output=match.output,
+            url=url,
+            title=title,
+            block=block,
+            text_key=_key(b"text", folded_block, folded),
+            page_key=_key(b"page", url, folded),
+            span=folded_span(sentence, match.start - start, match.end - start),
+        )
+
+
+def _trimmed(
+    block: Block, anchors: Sequence[Anchor], matches: Sequence[Match], ignore: Sequence[regex.Pattern[str]]
+) -> str:
+    """The block's text with spaces in place of whatever is volatile and not matched."""
+    text = block.text
+    edges = {edge for anchor in anchors for edge in anchor[:2]}
+    edges.update(edge for place in _places(text, block.labels) if place for edge in place)
+    times = [place for place in _places(text, block.times) if place]
+    spans = volatile_spans(text, times, edges, ignore)
+    if not spans:
+        return text
+    characters = list(blanked(text, spans))
+    for match in matches:
+        characters[match.start : match.end] = text[match.start : match.end]
+    return "".join(characters)
+
+
+def _places(text: str, parts: Iterable[str]) -> Iterator[Span | None]:
+    """Where each part lies in `text`, given that they come in order."""
+    done = 0
+    for part in parts:
+        start = text.find(part, done) if part else -1
+        if start < 0:
+            yield None
+        else:
+            done = start + len(part)
+            yield start, done
+
+
+def _target(
+    link: tuple[str, str] | None, url: str, base: str, otherwise: tuple[str, str | None]
+) -> tuple[str, str | None]:
+    """The URL and title of a link, unless it leads nowhere or back to the page at `url`."""
+    if link is None or not link[0] or link[0].startswith("#"):
+        return otherwise
+    target = canonical_url(link[0], base)
+    return otherwise if target is None or target == url else (target, link[1] or None)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(_SEPARATORS)
+
+
+def _left(text: str, end: int) -> str:
+    """At least `CONTEXT` characters where there are so many, beginning at a word."""
+    start = max(end - CONTEXT, 0)
+    reach = max(start - CONTEXT // 2, 0)
+    space = text.rfind(" ", reach, start)
+    return text[space + 1 if space >= 0 else reach : end]
+
+
+def _right(text: str, start: int) -> str:
+    reach = start + CONTEXT + CONTEXT // 2
+    space = text.find(" ", start + CONTEXT, reach)
+    return text[start : space if space >= 0 else reach]
+
+
+def _key(kind: bytes, place: str, sentence: str) -> bytes:
+    data = f"{place}\n{sentence}".encode(errors="surrogatepass")
+    return blake2b(data, digest_size=16, person=kind).digest()

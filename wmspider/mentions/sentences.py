@@ -1,0 +1,67 @@
+"""Where sentences begin. In doubt two are left joined: that can repeat an alert, but never hides one."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+
+from wmspider.mentions.folding import fold
+
+MAX_SENTENCE = 800
+
+_STOP = re.compile(
+    r"""(?<![.!?…])(?P<stop>[.!?…]++)["'“”‘’»«)\]]*+\s++(?=(?:[-–—]\s)?["'„“”‘’»«(\[¿¡]{0,3}(?P<next>\w{1,20}))
+      | [。！？]++\s*+""",
+    re.VERBOSE,
+)
+_LAST_WORD = re.compile(r"(?<!\w)\w{1,12}\Z")
+_ORDINAL = re.compile(r"\d+|[IVXLC]+")
+_WORD = re.compile(r"(?<!\S)\S+")
+
+# Both lists are folded, so they serve both scripts.
+_ABBREVIATIONS = re.compile(
+    r"""lj|nj|dz|dj|dr|mr|prof|doc|akad|ing|inz|dipl|spec|gdin|gdja|gdjica|gosp|sv|ul|bul|br|str|cl|st|tac
+      |god|tzv|tj|npr|itd|sl|dop|odn|tel|op|prim|aut|ur|gen|puk|ppuk|kap|mil|mlrd|hilj|din|pok|ml|engl|lat
+      |mrs|ms|messrs|jr|sr|rev|hon|sen|rep|gov|pres|lt|col|sgt|capt|maj|adm|cmdr|mt|ft|no|nos|vs|etc|inc|ltd
+      |co|corp|bros|dept|univ|ave|blvd|fig|vol|pp|approx|est|cf|jan|feb|mar|apr|jun|jul|aug|avg|sep|sept|oct
+      |okt|nov|dec""",
+    re.VERBOSE,
+)
+_OPENERS = re.compile(
+    r"the|he|she|it|they|we|this|that|but|however|ona|oni|to|ovo|ali|medjutim|ipak|kako|prema|takodje"
+)
+
+
+def sentence_starts(text: str) -> list[int]:
+    """The offsets at which sentences begin, from 0 up, and then the text's length."""
+    starts = [0]
+    ends = [stop.end() for stop in _STOP.finditer(text) if stop.end() < len(text) and _ends_sentence(stop)]
+    for end in [*ends, len(text)]:
+        starts.extend(_cuts(text, starts[-1], end))
+        starts.append(end)
+    return starts
+
+
+def _ends_sentence(stop: re.Match[str]) -> bool:
+    following = stop["next"]
+    if following is None:
+        return True
+    if following[0].islower():
+        return False
+    word = _LAST_WORD.search(stop.string, max(stop.start() - 12, 0), stop.start())
+    if stop["stop"] != "." or word is None:
+        return True
+    if len(word[0]) == 1 or _ORDINAL.fullmatch(word[0]) or _ABBREVIATIONS.fullmatch(fold(word[0])):
+        return following.istitle() and bool(_OPENERS.fullmatch(fold(following)))
+    return True
+
+
+def _cuts(text: str, start: int, end: int) -> Iterator[int]:
+    """Cut an overlong sentence at places chosen by the words there, so an edit moves only cuts near it."""
+    margin = MAX_SENTENCE // 4
+    while end - start > MAX_SENTENCE:
+        words = _WORD.finditer(text, start + margin, min(start + MAX_SENTENCE, end - margin))
+        word = min(words, key=lambda word: zlib.crc32(fold(word[0]).encode(), 1), default=None)
+        start = word.start() if word else start + MAX_SENTENCE
+        yield start
