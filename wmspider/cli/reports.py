@@ -1,3 +1,195 @@
+"""Commands that report on jobs, mentions and alerts."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+
 commands = typer.Typer()
+JobName = Annotated[str, typer.Argument(metavar="JOB", help="The job's name.")]
+_WHEN = "2026-12-25, 25.12.2026., '2026-12-25 08:00', today, yesterday, or a time ago such as 7d"
+_ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "html", ".htm": "html"}
+
+
+@commands.command()
+def status(
+    job: Annotated[
+        str | None, typer.Argument(metavar="[JOB]", help="Show this job's runs and alerts.")
+    ] = None,
+) -> None:
+    """Show the jobs, their runs and the alerts that are waiting."""
+    from wmspider.cli import status_report
+    from wmspider.store import Store
+
+    home = Home.find()
+    if job is not None:
+        job = _known(home, job)
+    elif not home.job_files():
+        print(f"No jobs in {home.jobs}. `wmspider init` makes a home, and WMSPIDER_HOME names one.")
+        return
+    with Store.open(home) as store:
+        status_report.show(home, store, job)
+
+
+@commands.command()
+def export(
+    job: JobName,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write. By default, standard output.")
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option("--format", "-f", help="csv, jsonl or html. By default the file's ending, or csv."),
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help=f"From: {_WHEN}.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Up to. A day is taken whole.")] = None,
+    separator: Annotated[
+        str, typer.Option(help="Between CSV cells. Where decimals have a comma, Excel wants ';'.")
+    ] = ",",
+) -> None:
+    """Write a job's stored mentions, oldest first, as CSV, JSON Lines or an HTML report."""
+    from wmspider.alerts import export as writer
+    from wmspider.store import Store, mentions
+
+    form = form.lower() if form else _ENDINGS.get(output.suffix.lower()) if output else "csv"
+    if form is None or form not in writer.FORMATS:
+        raise WmspiderError(
+            "the format must be csv, jsonl or html: give --format, or a file with that ending"
+        )
+    separator = "\t" if separator in ("tab", "\\t") else separator
+    if separator not in (",", ";", "\t", "|"):
+        raise WmspiderError("--separator must be , or ; or | or tab")
+    home = Home.find()
+    job = _known(home, job)
+    zone = _zone(home, job)
+    start, end = _moment(since, "--since", zone), _moment(until, "--until", zone)
+    if start is not None and end is not None and start >= end:
+        raise WmspiderError("--since must be earlier than --until")
+    title = f"Mentions: {job}" + _period(start, end, zone)
+    with Store.open(home) as store:
+        found = mentions.every(store, mentions.Filter(job, start, end), oldest_first=True)
+        _write(writer.export(form, found, title=title, zone=zone, separator=separator), output)
+
+
+@commands.command("test-alert")
+def test_alert(job: JobName) -> None:
+    """Send a made-up alert to each of the job's recipients. Nothing is stored."""
+    from wmspider.alerts import check_alarm, redaction
+    from wmspider.alerts.trial import send_trial
+    from wmspider.job import load_job
+
+    home = Home.find()
+    loaded = load_job(home, job)
+    redaction.install(loaded, home)
+    check_alarm(loaded, home)
+    outcomes = send_trial(home, loaded)
+    if not outcomes:
+        raise WmspiderError(
+            "the job alerts nobody: add email, location or notify under [alarm]", path=loaded.path
+        )
+    for label, error in outcomes:
+        mark = typer.style("failed", fg="red") if error else typer.style("ok    ", fg="green")
+        typer.echo(f"{mark}  {label}" + (f": {error}" if error else ""))
+    raise typer.Exit(int(any(error for _, error in outcomes)))
+
+
+@commands.command()
+def retry(job: JobName) -> None:
+    """Try the job's failed and waiting alerts again, now. Digests keep their time."""
+    from wmspider.alerts import deliver, redaction
+    from wmspider.job import load_job
+    from wmspider.store import Store, outbox
+
+    home = Home.find()
+    loaded = load_job(home, job)
+    redaction.install(loaded, home)
+    with Store.open(home) as store:
+        outbox.retry(store, loaded.name)
+        result = deliver(store, home, loaded, final=True)
+        left = outbox.backlog(store, loaded.name).get(loaded.name, outbox.Backlog())
+    print(f"Alerts: {result.sent:,} sent, {result.waiting:,} waiting, {result.failed:,} failed.")
+    for error in result.errors or ([left.error] if left.error else []):
+        print(error, file=sys.stderr)
+    raise typer.Exit(int(bool(result.errors or result.failed)))
+
+
+def _known(home: Home, name: str) -> str:
+    """The job's name. Its file may be broken, or deleted while its mentions are still stored."""
+    from wmspider.job import load_job
+    from wmspider.store import Store, runs
+
+    if name in home.job_files():
+        return name
+    if home.database_url or home.var.is_dir():
+        with Store.open(home) as store:
+            if name in runs.job_states(store):
+                return name
+    return load_job(home, name).name
+
+
+def _zone(home: Home, name: str) -> tzinfo:
+    from tzlocal import get_localzone
+
+    from wmspider.job import load_job
+
+    try:
+        return load_job(home, name).zone
+    except WmspiderError:
+        return get_localzone()
+
+
+def _moment(written: str | None, option: str, zone: tzinfo) -> float | None:
+    """A day with no time begins at its start for `--since`, and lasts to its end for `--until`."""
+    from wmspider.job import values
+
+    if written is None:
+        return None
+    text, now = written.strip().upper(), datetime.now(zone)
+    if text in ("TODAY", "YESTERDAY"):
+        text = str(now.date() - timedelta(text == "YESTERDAY"))
+    if dotted := re.fullmatch(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})\.?( .*)?", text):
+        text = f"{dotted[3]}-{dotted[2]:0>2}-{dotted[1]:0>2}{dotted[4] or ''}"
+    try:
+        if not re.match(r"\d{4}-\d\d-\d\d", text):
+            return now.timestamp() - values.duration(text)
+        moment = datetime.fromisoformat(text) + timedelta(option == "--until" and len(text) == 10)
+        return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
+    except (ValueError, OverflowError):
+        raise WmspiderError(f"{option}: {written!r} is not a date; write {_WHEN}") from None
+
+
+def _period(start: float | None, end: float | None, zone: tzinfo) -> str:
+    first = "" if start is None else f" from {datetime.fromtimestamp(start, zone):%Y-%m-%d}"
+    last = "" if end is None else f" to {datetime.fromtimestamp(end - 1, zone):%Y-%m-%d}"
+    return f",{first}{last}" if first or last else ""
+
+
+def _write(chunks: Iterable[bytes], path: Path | None) -> None:
+    """A file is replaced only once the new one is whole."""
+    if path is None:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+        return
+    special = path.is_symlink() or (path.exists() and not path.is_file())
+    draft = path if special else path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+        if not special:
+            draft.replace(path)
+    except OSError as error:
+        raise WmspiderError(f"cannot be written: {error.strerror}", path=path) from None
+    finally:
+        if not special and os.path.exists(draft):
+            draft.unlink()
+    print(f"Wrote {path}", file=sys.stderr)

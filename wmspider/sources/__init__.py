@@ -19,6 +19,8 @@ def check_source(job: Job) -> None:
         raise blame(job, "folder", f"{job.folder} is not a folder")
 
 
-def documents(job: Job, store: Store, revision: str, home: Home | None = None) -> Generator[Result, None, None]:
+def documents(
+    job: Job, store: Store, revision: str, home: Home | None = None
+) -> Generator[Result, None, None]:
     """What is new or changed, up to `max_pages`. Blocks; raises WmspiderError if nothing can be read."""
     raise WmspiderError("folders and mailboxes cannot be read yet")

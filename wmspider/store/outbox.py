@@ -1,14 +1,23 @@
-"""The outbox: alerts that are still to be delivered."""
+"""The outbox: queueing alerts, and showing what became of them. An alert is a mention for one recipient."""
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, exists, insert
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, insert, select, update
 
-from wmspider.store.tables.delivery import outbox
+from wmspider.store.database import Store
+from wmspider.store.tables.crawling import jobs
+from wmspider.store.tables.delivery import batches, outbox
 from wmspider.store.tables.findings import mentions
+
+Kind = Literal["mentions", "failing", "recovered"]
+State = Literal["waiting", "sending", "sent", "failed", "moved"]
+UNSENT = ("waiting", "sending", "failed")
+HISTORY = 30 * 86400.0
 
 
 class Route(NamedTuple):
@@ -16,6 +25,39 @@ class Route(NamedTuple):
 
     channel: str
     recipient: str
+
+    @property
+    def label(self) -> str:
+        return self.recipient or "saved pages"
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """`count` alerts that travel together. `id` is None while they are being gathered.
+
+    "failed" was refused for good and waits for `retry`. "moved" went to the job's present
+    recipients, because its own was edited out.
+    """
+
+    id: int | None
+    job: str
+    route: Route
+    kind: Kind
+    count: int
+    state: State
+    attempts: int
+    created_at: float
+    due_at: float | None = None
+    settled_at: float | None = None
+    error: str | None = None
+
+
+class Backlog(NamedTuple):
+    """A job's undelivered alerts, and the newest reason why."""
+
+    waiting: int = 0
+    failed: int = 0
+    error: str | None = None
 
 
 def enqueue(
@@ -36,6 +78,87 @@ def enqueue(
         connection.execute(insert(outbox), rows)
 
 
+def new_batch(connection: Connection, job: str, route: Route, now: float, **content: object) -> int:
+    row = {"job": job, "token": uuid.uuid4().hex, "state": "waiting", "created_at": now, "due_at": now}
+    added = insert(batches).returning(batches.c.id)
+    batch_id: int = connection.execute(added, row | route._asdict() | content).scalar_one()
+    return batch_id
+
+
+def lock(connection: Connection, job: str) -> None:
+    """Shut out the job's page commits and its other senders until the transaction ends."""
+    connection.execute(select(jobs.c.name).where(jobs.c.name == job).with_for_update())
+
+
+def on_route(table: Table, job: str, route: Route) -> ColumnElement[bool]:
+    return (table.c.job == job) & (table.c.channel == route.channel) & (table.c.recipient == route.recipient)
+
+
 def undelivered() -> ColumnElement[bool]:
     """True for a row of `mentions` that some recipient has not had yet. Such a mention never expires."""
-    return exists().where(outbox.c.mention_id == mentions.c.id)
+    settled = exists().where(batches.c.id == outbox.c.batch_id, batches.c.state.not_in(UNSENT))
+    return exists().where(outbox.c.mention_id == mentions.c.id, ~settled)
+
+
+def backlog(store: Store, job: str | None = None) -> dict[str, Backlog]:
+    """By job, for the jobs that have undelivered alerts."""
+    loose = select(outbox.c.job, func.count()).where(outbox.c.batch_id.is_(None)).group_by(outbox.c.job)
+    unsent = select(batches.c.job, batches.c.state, batches.c.size, batches.c.error)
+    unsent = unsent.where(batches.c.state.in_(UNSENT)).order_by(batches.c.id)
+    if job is not None:
+        loose, unsent = loose.where(outbox.c.job == job), unsent.where(batches.c.job == job)
+    with store.read() as connection:
+        found = {name: Backlog(count) for name, count in connection.execute(loose)}
+        for name, state, size, error in connection.execute(unsent):
+            waiting, failed, earlier = found.get(name, Backlog())
+            counts = (waiting, failed + size) if state == "failed" else (waiting + size, failed)
+            found[name] = Backlog(*counts, error or earlier)
+    return found
+
+
+def listing(store: Store, job: str, *, run_id: int | None = None, limit: int = 50) -> list[Delivery]:
+    """The job's deliveries, or those of one run: the unsent first, then the newest."""
+    route = (outbox.c.channel, outbox.c.recipient)
+    loose = select(*route, func.count(), func.min(outbox.c.created_at)).group_by(*route).order_by(*route)
+    loose = loose.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
+    fixed = select(batches).where(batches.c.job == job).limit(limit)
+    fixed = fixed.order_by(batches.c.state.not_in(UNSENT), batches.c.id.desc())
+    if run_id is not None:
+        loose = loose.where(outbox.c.run_id == run_id)
+        fixed = fixed.where(batches.c.first_run <= run_id, batches.c.last_run >= run_id)
+    with store.read() as connection:
+        found = [
+            Delivery(None, job, Route(channel, recipient), "mentions", count, "waiting", 0, oldest)
+            for channel, recipient, count, oldest in connection.execute(loose)
+        ]
+        for row in connection.execute(fixed):
+            what = (row.id, job, Route(row.channel, row.recipient), row.kind, row.size)
+            times = (row.created_at, row.due_at, row.settled_at)
+            found.append(Delivery(*what, row.state, row.attempts, *times, row.error))
+    return found[:limit]
+
+
+def retry(store: Store, job: str, delivery_id: int | None = None) -> int:
+    """Make failed alerts wait again, and end the back-off of waiting ones. Returns how many are due now."""
+    again = update(batches).where(batches.c.job == job)
+    again = again.values(state="waiting", due_at=store.clock(), settled_at=None)
+    chosen = again.where(batches.c.state.in_(("waiting", "failed")))
+    if delivery_id is not None:
+        chosen = chosen.where(batches.c.id == delivery_id)
+    with store.write() as connection:
+        lock(connection, job)
+        rows = connection.execute(
+            chosen.returning(batches.c.channel, batches.c.recipient, batches.c.size)
+        ).all()
+        # A route rests as a whole, so one batch can go only when its neighbours may.
+        for route in {Route(row.channel, row.recipient) for row in rows}:
+            connection.execute(again.where(batches.c.state == "waiting", on_route(batches, job, route)))
+    return sum(row.size for row in rows)
+
+
+def expire(store: Store, job: str) -> None:
+    """Forget the deliveries that were settled more than `HISTORY` ago."""
+    cutoff = store.clock() - HISTORY
+    old = (batches.c.created_at < cutoff, batches.c.settled_at < cutoff, batches.c.state.not_in(UNSENT))
+    with store.write() as connection:
+        connection.execute(delete(batches).where(batches.c.job == job, *old))

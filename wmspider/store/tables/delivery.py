@@ -1,11 +1,42 @@
-"""The outbox: what is still to be told to whom."""
+"""The outbox: what is still to be told to whom, and what became of each message."""
 
 from __future__ import annotations
 
-from sqlalchemy import Column, Double, ForeignKey, Table, Text
+from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from wmspider.store.tables.base import AnyText, Id, metadata
 
+# A batch is one message to one recipient. Its content is fixed before it is first tried.
+batches = Table(
+    "batches",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("job", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("recipient", AnyText, nullable=False),
+    Column("token", Text, nullable=False),  # unique beyond this store: the Message-ID comes from it
+    Column("kind", Text, nullable=False),
+    Column("note", AnyText),  # a notice's text
+    Column("size", Integer, nullable=False),  # in alerts
+    Column("part", Integer, nullable=False, default=1),
+    Column("parts", Integer, nullable=False, default=1),
+    Column("first_run", Id, nullable=False),
+    Column("last_run", Id, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("error", AnyText),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False),
+    Column("settled_at", Double),
+    Column("host", Text),  # with `process` and `heartbeat_at`, the lease of a batch that is being sent
+    Column("process", Text),
+    Column("heartbeat_at", Double),
+    Index(None, "state", "job"),
+    Index(None, "job", "created_at"),
+    sqlite_autoincrement=True,
+)
+
+# A row is one alert: a mention for one recipient. Until it joins a batch it is loose.
 outbox = Table(
     "outbox",
     metadata,
@@ -13,8 +44,10 @@ outbox = Table(
     Column("job", Text, nullable=False),
     Column("channel", Text, nullable=False),
     Column("recipient", AnyText, nullable=False),
-    Column("mention_id", ForeignKey("mentions.id", ondelete="CASCADE"), index=True),
-    Column("run_id", Id),
+    Column("mention_id", ForeignKey("mentions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("run_id", Id, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("batch_id", ForeignKey("batches.id", ondelete="CASCADE")),
+    Index(None, "batch_id", "job"),
     sqlite_autoincrement=True,
 )

@@ -1,0 +1,99 @@
+import json
+import threading
+from contextlib import closing
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.support.stored import Clock, read, record
+from wmspider.alerts import deliver, routes
+from wmspider.store import Store, outbox
+
+
+class Desk:
+    """A job with its home and store, whose mentions are stored without a crawl."""
+
+    def __init__(self, workspace, store, smtp_url):
+        self.workspace, self.store = workspace, store
+        self.home = replace(workspace.home, smtp_url=smtp_url)
+        self.saved = workspace.path / "saved"
+        self.alarm(email="desk@example.org")
+
+    def alarm(self, timezone="Europe/Belgrade", **fields):
+        self.workspace.job(url="http://127.0.0.1:9/", timezone=timezone, alarm=fields)
+        self.job = self.workspace.load()
+
+    def record(self, *visits):
+        record(self.store, *visits, routes=routes(self.job))
+
+    def find(self, *words):
+        """A page for each word, with one mention that holds it."""
+        self.record(*(read(f"http://site.test/{word}", f"Boris Tadić je rekao {word}.") for word in words))
+
+    def deliver(self, final=True, **options):
+        return deliver(self.store, self.home, self.job, final=final, **options)
+
+    def wait(self, seconds):
+        self.store.clock.now += seconds
+
+    def states(self):
+        return sorted(
+            (each.route.label, each.state, each.count) for each in outbox.listing(self.store, "news")
+        )
+
+    def saved_names(self):
+        return sorted(path.name for path in self.saved.iterdir())
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A loaded machine must not push a quick delivery into the background."""
+    monkeypatch.setattr("wmspider.alerts.delivery.PATIENCE", 60)
+    monkeypatch.setenv("no_proxy", "*")
+
+
+@pytest.fixture
+def any_desk(workspace, store, mail):
+    """On each database."""
+    return Desk(workspace, store, mail.url)
+
+
+@pytest.fixture
+def desk(workspace, mail):
+    with Store.open(workspace.home, Clock()) as store:
+        yield Desk(workspace, store, mail.url)
+
+
+class Hook:
+    """A web hook that Apprise's json:// can reach. A refusal quotes the path, as some services do."""
+
+    def __init__(self):
+        self.posts, self.status = [], 200
+        hook = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                if hook.status == 200:
+                    hook.posts.append(body)
+                self.send_response(hook.status)
+                self.end_headers()
+                self.wfile.write(self.path.encode())
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"json://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+@pytest.fixture
+def hook():
+    with closing(Hook()) as hook:
+        yield hook

@@ -1,0 +1,70 @@
+"""Stored mentions as a file. Each format is written as it goes, in bounded memory."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, tzinfo
+
+from wmspider.alerts import view
+from wmspider.alerts.cells import as_text
+from wmspider.store.mentions import StoredMention
+
+FORMATS = {
+    "csv": "text/csv; charset=utf-8",
+    "jsonl": "application/x-ndjson",
+    "html": "text/html; charset=utf-8",
+}
+_TEXTS = ("left", "match", "right", "sentence", "output", "title", "url", "page_url")
+_LONGEST_CELL = 32_000  # Excel spills a longer one into the next rows
+_CHUNK = 65_536
+
+
+def export(
+    form: str, mentions: Iterable[StoredMention], *, title: str, zone: tzinfo, separator: str = ","
+) -> Iterator[bytes]:
+    """`title` heads the HTML report. CSV and HTML give times in `zone`, JSON Lines in UTC."""
+    if form == "csv":
+        pieces = _csv(mentions, zone, separator)
+    else:
+        pieces = _json_lines(mentions) if form == "jsonl" else _html(mentions, title, zone)
+    # Without the mark, Excel reads UTF-8 in the machine's own code page.
+    chunk = bytearray(codecs.BOM_UTF8 if form == "csv" else b"")
+    for piece in pieces:
+        chunk += piece.encode(errors="replace")
+        if len(chunk) >= _CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
+
+
+def _csv(mentions: Iterable[StoredMention], zone: tzinfo, separator: str) -> Iterator[str]:
+    def line(*cells: str) -> str:
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerow(cells)
+        return text.getvalue()
+
+    yield line("job", "found_at", *_TEXTS)
+    for mention in mentions:
+        when = f"{datetime.fromtimestamp(mention.found_at, zone):%Y-%m-%d %H:%M:%S}"
+        texts = (as_text(getattr(mention, name))[:_LONGEST_CELL] for name in _TEXTS)
+        yield line(as_text(mention.job), when, *texts)
+
+
+def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
+    # Some readers take these for the end of a line.
+    breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    for mention in mentions:
+        when = f"{datetime.fromtimestamp(mention.found_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        row = {"job": mention.job, "found_at": when} | {name: getattr(mention, name) for name in _TEXTS}
+        yield json.dumps(row, ensure_ascii=False).translate(breaks) + "\n"
+
+
+def _html(mentions: Iterable[StoredMention], title: str, zone: tzinfo) -> Iterator[str]:
+    from wmspider.alerts import templating
+
+    report = templating.ours().get_template("report.html")
+    return report.generate(title=title, pages=view.pages(mentions, zone))

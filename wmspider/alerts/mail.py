@@ -1,0 +1,65 @@
+"""The e-mail channel."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from email import policy
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import format_datetime, parseaddr
+from urllib.parse import quote
+
+from wmspider.alerts import wording
+from wmspider.alerts.parcel import Parcel
+from wmspider.alerts.smtp import Server
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+from wmspider.job import Job, values
+
+# A mailbox job knows our own mails by either of these.
+OUR_HEADER = "X-Wmspider-Job"
+OUR_DOMAIN = "wmspider.invalid"
+
+
+def send(job: Job, home: Home, recipient: str, parcel: Parcel) -> None:
+    origin, target = sender(home), _address("", recipient)
+    message = compose(job, origin, target, parcel)
+    Server.parse(home.smtp_url).send(origin.addr_spec, target.addr_spec, message.as_bytes())
+
+
+def sender(home: Home) -> Address:
+    written = wording.one_line(home.mail_from)
+    name, _, rest = written.rpartition("<")
+    try:
+        address = values.mail_address(rest.removesuffix(">").strip())
+        return _address(parseaddr(written)[0] if name.startswith('"') else name.strip(), address)
+    except ValueError:
+        raise WmspiderError("WMSPIDER_MAIL_FROM must be an address, or Name <address>") from None
+
+
+def compose(job: Job, origin: Address, target: Address, parcel: Parcel) -> EmailMessage:
+    international = not (origin.addr_spec + target.addr_spec).isascii()
+    message = EmailMessage(policy.SMTP.clone(cte_type="7bit", utf8=international))
+    texts = wording.mail(job, parcel)
+    message["From"] = origin
+    message["To"] = target
+    # The header's parser would decode a page's "=?…?=" into anything, line breaks included.
+    message["Subject"] = texts.subject.replace("=?", "= ?")
+    message["Date"] = format_datetime(datetime.fromtimestamp(parcel.created_at, job.zone))
+    message["Message-ID"] = f"<{parcel.token}@{OUR_DOMAIN}>"
+    message["Auto-Submitted"] = "auto-generated"
+    message["X-Auto-Response-Suppress"] = "All"
+    message[OUR_HEADER] = quote(job.name)
+    message.set_content(texts.plain, cte="quoted-printable")
+    if texts.html is not None:
+        message.add_alternative(texts.html, subtype="html", cte="quoted-printable")
+        message.set_boundary(f"=_{parcel.token}")
+    return message
+
+
+def _address(name: str, address: str) -> Address:
+    user, _, domain = address.rpartition("@")
+    try:
+        return Address(name, user, domain.encode("idna").decode())
+    except UnicodeError:
+        return Address(name, user, domain)

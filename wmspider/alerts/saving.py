@@ -1,0 +1,105 @@
+"""The channel that saves matching pages, byte for byte, each with its concordance beside it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count, groupby
+from pathlib import Path
+from urllib.parse import unquote
+
+from wmspider.alerts import wording
+from wmspider.alerts.parcel import ChannelDown, Parcel
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+from wmspider.job import Job
+from wmspider.store.mentions import StoredMention, searchable
+
+CONCORDANCE = ".concordance.txt"
+# Every name that `send` can give, by which a folder job knows to pass a file over.
+SAVED_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d{4}_[a-z0-9-]+_[0-9a-f]{10}(-\d+)?\.[a-z0-9.]+")
+
+
+def check(job: Job) -> None:
+    assert job.alarm.location
+    for folder in (job.alarm.location, *job.alarm.location.parents):
+        if os.path.isfile(folder):
+            raise WmspiderError(f"{folder} is a file, not a folder")
+
+
+def send(job: Job, home: Home, recipient: str, parcel: Parcel) -> None:
+    folder = job.alarm.location
+    assert folder
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for _, page in groupby(parcel.mentions, lambda each: (each.page_url, each.found_at, each.copy)):
+            _save(job, folder, list(page), parcel)
+        _flush(folder)
+    except OSError as error:
+        raise ChannelDown(f"cannot write in {folder}: {error.strerror or error}") from None
+
+
+def _save(job: Job, folder: Path, found: Sequence[StoredMention], parcel: Parcel) -> None:
+    first = found[0]
+    stem = _stem(job, first)
+    if copy := parcel.copy(first.copy) if first.copy else None:
+        extension = copy.extension.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,8}", copy.extension) else ".bin"
+        stem = _place(folder, stem, extension, copy.body)
+    _place(folder, stem, CONCORDANCE, wording.concordance(job, found).encode(errors="replace"))
+
+
+def _stem(job: Job, mention: StoredMention) -> str:
+    """The same for a resend, and different for each version of each page."""
+    # A headline's title is that of its target, not of the page that is saved.
+    title = mention.title if mention.url == mention.page_url else ""
+    slug = _slug(title) or _slug(unquote(mention.page_url.partition(":")[2])) or "page"
+    identity = f"{mention.job}\n{mention.id}\n{mention.page_url}\n{mention.copy}"
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
+    return f"{datetime.fromtimestamp(mention.found_at, job.zone):%Y-%m-%d_%H%M}_{slug}_{digest}"
+
+
+def _slug(text: str) -> str:
+    slug = "-".join(re.findall(r"[a-z0-9]+", searchable(text[:300]).lower()))
+    return slug if len(slug) <= 60 else slug[:61].rsplit("-", 1)[0][:60]
+
+
+def _place(folder: Path, stem: str, extension: str, content: bytes) -> str:
+    """Write the file unless it is there already, beside any other of that name. Returns its stem."""
+    for number in count(1):
+        free = stem if number == 1 else f"{stem}-{number}"
+        path = folder / f"{free}{extension}"
+        if not os.path.lexists(path):
+            _write(path, content)
+            break
+        if path.is_file() and path.read_bytes() == content:
+            break
+    return free
+
+
+def _write(path: Path, content: bytes) -> None:
+    # The draft's name is fixed, so that the resend after a kill clears it away.
+    draft = path.with_name(f".{path.name}.part")
+    draft.unlink(missing_ok=True)
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _flush(folder: Path) -> None:
+    """Make the new names outlast a power cut, where the file system can."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        pass

@@ -1,0 +1,121 @@
+"""The words of an alert. A user's template that fails gives way to ours, so the alert still goes."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from wmspider.alerts import view
+from wmspider.alerts.parcel import Parcel
+from wmspider.errors import WmspiderError
+from wmspider.job import Job
+from wmspider.store.mentions import StoredMention
+
+_REPLACEABLE = ("subject.txt", "mail.txt", "mail.html", "notify.txt")
+logger = logging.getLogger(__name__)
+
+
+class Mail(NamedTuple):
+    subject: str
+    plain: str
+    html: str | None
+
+
+def mail(job: Job, parcel: Parcel) -> Mail:
+    context = _context(job, parcel)
+    if not parcel.mentions:
+        return Mail(_subject(job, context), _ours("notice.txt", context), None)
+    plain, html = _theirs(job, "mail.txt", context), _theirs(job, "mail.html", context)
+    if plain is None and html is None:
+        html = _ours("mail.html", context)
+    # Mail programs prefer HTML, so ours must not go along with a user's own plain text.
+    return Mail(_subject(job, context), plain or _ours("mail.txt", context), html)
+
+
+def notification(job: Job, parcel: Parcel) -> tuple[str, str]:
+    """A title and a body."""
+    context = _context(job, parcel)
+    if not parcel.mentions:
+        return _subject(job, context), _ours("notice.txt", context)
+    return _subject(job, context), (
+        _theirs(job, "notify.txt", context) or _ours("notify.txt", context)
+    ).strip()
+
+
+def concordance(job: Job, mentions: Sequence[StoredMention]) -> str:
+    return _ours("concordance.txt", {"job": job.name, "pages": list(view.pages(mentions, job.zone))})
+
+
+def check(job: Job) -> None:
+    """Raise WmspiderError unless the job's own templates can word an alert."""
+    from wmspider.alerts import templating
+
+    assert job.alarm.templates
+    names = [name for name in _REPLACEABLE if name in templating.files(job.alarm.templates)]
+    if not names:
+        raise WmspiderError(f"{job.alarm.templates} holds none of {', '.join(_REPLACEABLE)}")
+    parcel = Parcel("", "mentions", 0.0, samples(job, 0.0))
+    for name in names:
+        templating.render_theirs(job.alarm.templates, name, _context(job, parcel))
+
+
+def samples(job: Job, now: float) -> list[StoredMention]:
+    """Made-up mentions, to try templates and channels with."""
+    url = job.url[0] if job.url else "https://example.org/"
+    left, match, right = "This is how ", "a match", " will look in its sentence."
+    place = (url, "A test alert from wmspider", url, None)
+    first = StoredMention(0, job.name, 0, now, False, *place, left, match, right, left + match + right, None)
+    left, match, right = "Slova stižu cela: ", "čćđšž ћђџљњ", "."
+    return [first, replace(first, left=left, match=match, right=right, sentence=left + match + right)]
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+
+
+def _context(job: Job, parcel: Parcel) -> dict[str, Any]:
+    pages = list(view.pages(parcel.mentions, job.zone))
+    return {
+        "job": job.name,
+        "kind": parcel.kind,
+        "note": parcel.note,
+        "time": view.local_time(parcel.created_at, job.zone),
+        "part": parcel.part,
+        "parts": parcel.parts,
+        "count": len(parcel.mentions),
+        "matches": [match for match, _ in Counter(each.match for each in parcel.mentions).most_common()],
+        "pages": pages,
+        "mentions": [
+            {name: value for name, value in page.items() if name != "mentions"} | mention
+            for page in pages
+            for mention in page["mentions"]
+        ],
+    }
+
+
+def _subject(job: Job, context: dict[str, Any]) -> str:
+    theirs = _theirs(job, "subject.txt", context) if context["count"] else None
+    return one_line(theirs or _ours("subject.txt", context))[:200]
+
+
+def _ours(name: str, context: dict[str, Any]) -> str:
+    from wmspider.alerts import templating
+
+    return templating.ours().get_template(name).render(context)
+
+
+def _theirs(job: Job, name: str, context: dict[str, Any]) -> str | None:
+    from wmspider.alerts import templating
+
+    folder = job.alarm.templates
+    try:
+        if folder and name in templating.files(folder):
+            text = templating.render_theirs(folder, name, context)
+            return text if text.strip() else None
+    except WmspiderError as error:
+        logger.warning("%s; the built-in template was used instead", error)
+    return None

@@ -1,0 +1,126 @@
+"""What `wmspider status` prints."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from wmspider.home import Home
+from wmspider.scheduler.overview import JobOverview, overview
+from wmspider.store import Store, outbox, runs, schedule
+from wmspider.store.outbox import Backlog
+
+_MOST_ROWS = 10
+_COLOURS = {
+    **dict.fromkeys(("running", "queued", "sending"), "cyan"),
+    **dict.fromkeys(("broken", "failing", "failed", "died", "overdue"), "red"),
+    **dict.fromkeys(("done", "sent"), "green"),
+    **dict.fromkeys(("paused", "resting", "moved"), "dim"),
+    "waiting": "yellow",
+}
+_FIGURES = ("Mentions", "Unread", "Waiting", "Failed", "Run", "Pages", "New", "Alerts", "Tries")
+
+
+def show(home: Home, store: Store, name: str | None) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 250
+    now, backlogs = store.clock(), outbox.backlog(store, name)
+    rows = [row for row in overview(home, store) if name in (None, row.name)]
+    heads = ("Job", "State", "Last run", "Next run", "Mentions", "Unread", "Waiting", "Failed")
+    _table(console, heads, [_summary(row, backlogs.get(row.name, Backlog()), now) for row in rows])
+    if name is not None:
+        _details(console, store, name, now)
+    notes = [note for row in rows for note in _notes(row, backlogs.pop(row.name, Backlog()))]
+    notes += (
+        f"{job}: its file is gone, and {left.waiting + left.failed:,} alerts are kept until it is back"
+        for job, left in backlogs.items()
+    )
+    if schedule.leader(store) is None:
+        notes.append("No scheduler is running; `wmspider serve` starts one.")
+    for note in notes:
+        console.print(_safe(note), soft_wrap=True)
+
+
+def _summary(row: JobOverview, backlog: Backlog, now: float) -> Sequence[object]:
+    last = f"{row.last.state} {_relative(row.last.started_at, now)}" if row.last else "never"
+    upcoming = "overdue" if row.overdue else row.next_due and _relative(max(row.next_due, now), now)
+    return row.name, row.state, last, upcoming, row.totals.mentions, row.totals.unread, *backlog[:2]
+
+
+def _notes(row: JobOverview, backlog: Backlog) -> Iterable[str]:
+    if row.error:
+        yield row.error
+    if row.last and row.last.note:
+        yield f"{row.name}: last run: {row.last.note}"
+    if backlog.error:
+        yield f'{row.name}: alerts: {backlog.error}; to try again now: wmspider retry "{row.name}"'
+
+
+def _details(console: Console, store: Store, name: str, now: float) -> None:
+    history = runs.history(store, name, _MOST_ROWS)
+    _table(
+        console,
+        ("Run", "State", "Started", "Took", "Pages", "Failed", "New", "Note"),
+        [
+            (
+                *(run.id, run.state, _relative(run.started_at, now)),
+                _span((run.finished_at or now) - run.started_at),
+                *(run.counts.pages, run.counts.failed, run.counts.mentions, run.note),
+            )
+            for run in history
+        ],
+    )
+    failures = runs.failures(store, history[0].id) if history else []
+    more = [(f"and {len(failures) - _MOST_ROWS:,} more", "")] if failures[_MOST_ROWS:] else []
+    _table(console, ("Failed in the newest run", "Why"), failures[:_MOST_ROWS] + more)
+    _table(
+        console,
+        ("Recipient", "State", "Alerts", "Queued", "Tries", "Note"),
+        [
+            (
+                *(each.route.label, each.state, each.count, _relative(each.created_at, now), each.attempts),
+                each.error or (None if each.kind == "mentions" else f"notice: {each.kind}"),
+            )
+            for each in outbox.listing(store, name, limit=_MOST_ROWS)
+        ],
+    )
+
+
+def _table(console: Console, heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if not rows:
+        return
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for head in heads:
+        table.add_column(head, justify="right" if head in _FIGURES else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    console.print(table)
+    console.print()
+
+
+def _cell(value: object) -> Text:
+    text = f"{value:,}" if isinstance(value, int) else _safe(str(value or "-"))
+    return Text(text, _COLOURS.get(text.partition(" ")[0], ""))
+
+
+def _safe(text: str) -> str:
+    """A server's words must not steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def _relative(moment: float, now: float) -> str:
+    if abs(moment - now) < 1:
+        return "now"
+    return f"in {_span(moment - now)}" if moment > now else f"{_span(now - moment)} ago"
+
+
+def _span(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f}{unit}"
+    return f"{seconds:.0f}s"
