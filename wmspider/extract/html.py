@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urljoin
@@ -11,7 +10,7 @@ from lxml import etree
 
 from wmspider.extract import limits
 from wmspider.extract.charset import to_utf8
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.document import Block, Document
 from wmspider.extract.walker import TEMPLATE_END, Walker
 from wmspider.fst.normalize import normalize_text
 
@@ -35,7 +34,7 @@ def read_html(
         kind="html",
         media_type="text/html",
         extension=".html",
-        base=_base(url, walker.base),
+        base=base_url(url, walker.base),
         encoding=encoding,
         title=normalize_text(walker.title or ""),
         blocks=blocks,
@@ -57,19 +56,18 @@ def _walk(markup: bytes) -> Walker:
     target: Any = walker
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode())
-    deadline = time.thread_time() + limits.MARKUP_SECONDS
+    clock = limits.MarkupClock()
     # Stray end tags under deep nesting cost libxml2 quadratic time, so the clock is read between chunks.
     for start in range(0, len(markup) or 1, _CHUNK):
         parser.feed(markup[start : start + _CHUNK] or b" ")
-        if time.thread_time() > deadline:
-            raise Unreadable(f"the markup takes more than {limits.MARKUP_SECONDS} seconds to read")
-        if len(walker.blocks) > limits.MAX_BLOCKS:
-            raise Unreadable(f"more than {limits.MAX_BLOCKS:,} blocks of text")
+        clock.check()
+        limits.check_blocks(len(walker.blocks))
     parser.close()
     return walker
 
 
-def _base(url: str, href: str | None) -> str:
+def base_url(url: str, href: str | None) -> str:
+    """What links resolve against, on a page at `url` that names `href` as its base."""
     try:
         base = urljoin(url, href.strip()) if href else url
     except ValueError:

@@ -1,5 +1,11 @@
 """What one document may cost. docs/reading.md states the same figures."""
 
+from __future__ import annotations
+
+import time
+
+from wmspider.extract.document import Unreadable
+
 MEGABYTE = 1024 * 1024
 
 MAX_BODY = 100 * MEGABYTE
@@ -7,12 +13,33 @@ MAX_TEXT = 20 * MEGABYTE
 # The sitemap protocol allows files of this size.
 MAX_UNPACKED = 50 * MEGABYTE
 MAX_BLOCKS = 200_000
-MARKUP_SECONDS = 5
+MARKUP_SECONDS = 5.0
 
-PDF_PAGE_SECONDS = 5
-PDF_SECONDS = 30
-PDF_MEMORY = 768 * MEGABYTE
+PDF_PAGE_SECONDS = 5.0
+PDF_SECONDS = 30.0
+PDF_MEMORY = 512 * MEGABYTE
 
 MAX_MAIL_PARTS = 200
 MAX_NESTING = 5
-MAIL_SECONDS = 60
+MAIL_SECONDS = 60.0
+
+
+class MarkupClock:
+    """Processor time of this thread, so that a busy machine does not make a page unreadable."""
+
+    def __init__(self) -> None:
+        self._deadline = time.thread_time() + MARKUP_SECONDS
+
+    def check(self) -> None:
+        if time.thread_time() > self._deadline:
+            raise Unreadable(f"the markup takes more than {MARKUP_SECONDS:g} seconds to read")
+
+
+def check_blocks(count: int) -> None:
+    if count > MAX_BLOCKS:
+        raise Unreadable(f"more than {MAX_BLOCKS:,} blocks of text")
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Unreadable(f"larger than {limit // MEGABYTE} MB")

@@ -28,8 +28,7 @@ def extract(
     `select` and `remove` are CSS selectors that narrow the text of an HTML page, never its links.
     """
     document = _read(body, url, content_type, select, remove, 0)
-    if len(document.blocks) > limits.MAX_BLOCKS:
-        raise Unreadable(f"more than {limits.MAX_BLOCKS:,} blocks of text")
+    limits.check_blocks(len(document.blocks))
     return document
 
 
@@ -43,17 +42,19 @@ def _read(
 ) -> Document:
     if not body or body.isspace():
         raise Unreadable("empty")
-    _check_size(body, limits.MAX_BODY)
+    limits.check_size(len(body), limits.MAX_BODY)
     if depth > limits.MAX_NESTING:
         raise Unreadable(f"wrapped more than {limits.MAX_NESTING} times")
     kind = sniff(body, content_type, url)
     if kind == OTHER:
+        if body.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in body:
+            raise Unreadable("locked with a password")
         raise Unreadable("not a type that holds readable text", skipped=True)
     if kind == "html":
-        _check_size(body, limits.MAX_TEXT)
+        limits.check_size(len(body), limits.MAX_TEXT)
         return read_html(body, url, content_type, select, remove)
     if kind == "text":
-        _check_size(body, limits.MAX_TEXT)
+        limits.check_size(len(body), limits.MAX_TEXT)
         return read_text(body, url, content_type)
     if kind == "gzip":
         return _packed(_read(_gunzip(body), url, content_type, select, remove, depth + 1))
@@ -76,14 +77,9 @@ def _read_rarer(kind: str, body: bytes, url: str, content_type: str | None, dept
         return read_mail(body, url, lambda part, name, type_: _read(part, name, type_, (), (), depth + 1))
     from wmspider.extract import feeds
 
-    _check_size(body, limits.MAX_UNPACKED if kind == "sitemap" else limits.MAX_TEXT)
+    limits.check_size(len(body), limits.MAX_UNPACKED if kind == "sitemap" else limits.MAX_TEXT)
     reader = {"feed": feeds.read_feed, "sitemap": feeds.read_sitemap, "xml": feeds.read_other_xml}[kind]
     return reader(body, url, content_type)
-
-
-def _check_size(body: bytes, limit: int) -> None:
-    if len(body) > limit:
-        raise Unreadable(f"larger than {limit // limits.MEGABYTE} MB")
 
 
 def _gunzip(body: bytes) -> bytes:
