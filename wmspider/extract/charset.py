@@ -44,9 +44,10 @@ def decode_text(body: bytes, content_type: str | None = None) -> str:
 
 def decode(body: bytes, content_type: str | None, *, markup: bool = False) -> tuple[str, str]:
     """The text and the name of its encoding. With `markup`, `<meta>` and `<?xml` are heeded too."""
+    # NUL is dropped, as browsers drop it; PostgreSQL would refuse it.
     if wide := wide_encoding(body):
-        return body.decode(wide, "replace").lstrip("\ufeff"), wide
-    body = body.removeprefix(codecs.BOM_UTF8)
+        return body.decode(wide, "replace").lstrip("\ufeff").replace("\0", ""), wide
+    body = body.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"")
     if body.isascii():
         declared = _declared(body[:2048], content_type, markup)
         name = declared[0] if declared else "utf-8"
@@ -61,7 +62,7 @@ def decode(body: bytes, content_type: str | None, *, markup: bool = False) -> tu
 
 def to_utf8(body: bytes, content_type: str | None) -> tuple[bytes, str]:
     """Markup as UTF-8, and the name of the encoding that it came in."""
-    if b"\0" not in body[:64] and not body.isascii():
+    if b"\0" not in body and not body.isascii():
         try:
             body.decode()
         except UnicodeDecodeError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -27,7 +28,7 @@ _SYMBOLS = _BEFORE_WORDS + "©®™°·•€£§±×"
 _SAMPLE = 3000
 
 _HIGH_RUN = re.compile(rb"([\x80-\xff]{1,40})([A-Za-z]?)")
-_SURNAME = re.compile(rb"[a-z]i\xe6(?:a|u|em)?\b")
+_SURNAME = re.compile(rb"[a-z]i\xe6(?:a|u|em|ev[a-z]{0,3})?(?![A-Za-z])")
 
 
 def legacy_encoding(body: bytes, declared: Sequence[str]) -> str:
@@ -45,7 +46,7 @@ def legacy_encoding(body: bytes, declared: Sequence[str]) -> str:
         best = max(scores, key=scores.__getitem__)
         if scores[best] >= 0.3:
             return next((name for name in declared if scores.get(name, 0) >= 0.75 * scores[best]), best)
-        return next((name for name in declared if name in scores), None) or _detected(body, latin)
+        return next((name for name in declared if name in scores), None) or _detected(body) or "cp1251"
     if _SURNAME.search(body):
         latin["cp1252"] -= 0.1
     best = max(latin, key=latin.__getitem__)
@@ -55,7 +56,7 @@ def legacy_encoding(body: bytes, declared: Sequence[str]) -> str:
         # A few Cyrillic quotation marks or one-letter words say nothing against the declaration.
         if name in _CYRILLIC and not re.search(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]", body):
             return name
-    return best
+    return best if latin[best] >= 0.6 else _detected(body) or best
 
 
 def _sample(body: bytes) -> tuple[Counter[int], Counter[int], int]:
@@ -66,7 +67,7 @@ def _sample(body: bytes) -> tuple[Counter[int], Counter[int], int]:
         run, letter = found.groups()
         inside += run if letter else run[:-1]
         final += b"" if letter else run[-1:]
-        if len(set(run)) >= 3 and not letter:
+        if len(set(run)) >= 3:
             in_words += len(run)
         if len(inside) + len(final) > _SAMPLE:
             break
@@ -102,12 +103,12 @@ def _fits(body: bytes, name: str) -> bool:
     return text.count("\ufffd") * 20 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _detected(body: bytes, latin: dict[str, float]) -> str:
+def _detected(body: bytes) -> str | None:
+    """A general detector's guess. It is slow, and wrong too often on a few words."""
+    words = b" ".join(re.findall(rb"[\x80-\xff][^\s<>]*", body[:500_000]))
+    if len(words) < 100:
+        return None
     from charset_normalizer import from_bytes
 
-    words = b" ".join(re.findall(rb"[\x80-\xff][^\s<>]*", body[:500_000]))
-    guess = from_bytes(words).best() if len(words) > 60 else None
-    if guess is not None and not guess.encoding.startswith("utf"):
-        return guess.encoding
-    best = max(latin, key=latin.__getitem__)
-    return best if latin[best] >= 0.85 else "cp1251"
+    guess = from_bytes(words).best()
+    return codecs.lookup(guess.encoding).name if guess and not guess.encoding.startswith("utf") else None

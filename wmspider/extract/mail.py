@@ -140,7 +140,7 @@ def _unquoted(text: str) -> str:
 def _header(message: Message, name: str) -> str:
     """A header's text, whether it has encoded words or raw bytes in any encoding."""
     raw = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")[:_MAX_HEADER]
-    if not raw.isascii():
+    if not raw.isascii() or "\0" in raw:
         charset = None if name == "content-type" else _header(message, "content-type")
         raw = decode_text(raw.encode(errors="surrogateescape"), charset)
     return _decoded_words(raw)
@@ -165,7 +165,7 @@ def _filename(part: Message) -> str:
         name = part.get_filename() or ""
     except (ValueError, LookupError, TypeError):
         return "attachment"
-    return _decoded_words(name[:_MAX_HEADER].encode(errors="replace").decode())
+    return _decoded_words(decode_text(name[:_MAX_HEADER].encode(errors="replace")))
 
 
 def _title(message: Message) -> str:

@@ -53,12 +53,12 @@ def _answers(body: bytes, request: dict[str, Any]) -> Iterator[dict[str, str | N
     problem, room = None, request["characters"]
     with contextlib.closing(pdf):
         with contextlib.suppress(ValueError):
-            yield {"title": pdf.get_metadata_value("Title")[:500]}
+            yield {"title": pdf.get_metadata_value("Title")[:500].replace("\0", "")}
         for number in range(len(pdf)):
             _allow(request["page_seconds"])
             try:
                 with contextlib.closing(pdf[number]) as page:
-                    text = page.get_textpage().get_text_range()
+                    text = page.get_textpage().get_text_range().replace("\0", "")
             except pypdfium2.PdfiumError:
                 problem, text = problem or f"damaged on page {number + 1}", ""
             room -= len(text)

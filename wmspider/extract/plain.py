@@ -16,7 +16,6 @@ _BULLET = re.compile(r"[-*•▪◦–]\s|\d{1,2}\)\s")
 _COMPOUND = re.compile(r"(?<!\w)\w++-\w++")
 _BROKEN_WORD = re.compile(r"(\w+)[-‐]\Z")
 _FIRST_WORD = re.compile(r"\w+")
-_NO_TEXT = dict.fromkeys([0, 0x1A])
 
 
 def read_text(body: bytes, url: str, content_type: str | None) -> Document:
@@ -25,8 +24,8 @@ def read_text(body: bytes, url: str, content_type: str | None) -> Document:
 
 
 def paragraphs(text: str) -> list[Block]:
-    if "\0" in text or text.endswith("\x1a"):
-        text = text.translate(_NO_TEXT)
+    # DOS editors end a file with Ctrl-Z.
+    text = text.rstrip("\x1a")
     if max(text.count("\n"), text.count("\r")) > 5 * limits.MAX_BLOCKS:
         raise Unreadable(f"more than {5 * limits.MAX_BLOCKS:,} lines")
     lines = [line.strip() for line in text.replace("\r\r\n", "\n").splitlines()]

@@ -25,7 +25,7 @@ _TAGS = {
     _TIME: "time relative-time time-ago",
     _BREAK: "br",
     _HIDDEN: "script style title desc metadata iframe noframes noembed datalist rt rp annotation",
-    _POINTER: "base meta frame area embed object",
+    _POINTER: "base meta frame area embed object svg",
     _TEMPLATE: f"template {TEMPLATE_END}",
 }
 _ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
@@ -60,6 +60,7 @@ class Walker:
 
         self._hidden_at = self._hidden_depth = 0
         self._templates: list[bool] = []
+        self._past_head = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         role = _ROLES.get(tag)
@@ -183,7 +184,7 @@ class Walker:
             self._hidden_depth += 1
 
     def _end_special(self, tag: str, role: int) -> None:
-        if tag == "title" and self.title is None and self._hidden_depth == 1 and not self.blocks:
+        if tag == "title" and self.title is None and self._hidden_depth == 1 and not self._past_head:
             self.title = self._text_from(self._hidden_at)
         if role == _HIDDEN or (tag == "template" and self._templates and self._templates.pop()):
             self._show()
@@ -198,6 +199,9 @@ class Walker:
             if "http-equiv" in attributes and attributes["http-equiv"].strip().lower() == "refresh":
                 target = _REFRESH.match(attributes.get("content", ""))
                 self.embedded.append("".join(target.groups("")).strip() if target else "")
+        elif tag == "svg":
+            # A title from here on is a drawing's.
+            self._past_head = True
         elif tag == "base":
             if self.base is None:
                 self.base = attributes.get("href")

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wmspider.items import Mention
 from wmspider.mentions.folding import fold, folded_span
@@ -29,6 +29,7 @@ MAX_BLOCK = 4000
 CONTEXT = 60
 
 _SEPARATORS = " |•·/›"
+_TRAILING = _SEPARATORS + "-–—"
 _EMPTY_BRACKETS = re.compile(r"\( *\)|\[ *\]")
 
 
@@ -64,6 +65,16 @@ def find_mentions(
     return mentions
 
 
+class _Sentence(NamedTuple):
+    """What the matches in one sentence share."""
+
+    start: int
+    trimmed: str
+    folded: str
+    block: str
+    text_key: bytes
+
+
 class _Passage:
     """The part of a block that stands for it: all of it, or one headline."""
 
@@ -71,35 +82,42 @@ class _Passage:
         start, end = extent
         self._text, self._trimmed = text, trimmed
         self._starts = [start + offset for offset in sentence_starts(trimmed[start:end])]
+        self._sentences: dict[tuple[int, int], _Sentence] = {}
         self.whole = _tidy(trimmed[start:end])
         self._folded = fold(self.whole) if len(self.whole) <= MAX_BLOCK else None
 
     def mention(self, match: Match, url: str, title: str | None) -> Mention:
-        text, trimmed, starts = self._text, self._trimmed, self._starts
+        text, starts = self._text, self._starts
         first = min(bisect_right(starts, match.start), len(starts) - 1) - 1
         last = max(bisect_left(starts, match.end), first + 1)
-        start, end = starts[first], starts[last]
-        sentence = trimmed[start:end]
-        block, folded_block = self.whole, self._folded
-        if folded_block is None:
-            block = _tidy(trimmed[starts[max(first - 1, 0)] : starts[min(last + 1, len(starts) - 1)]])
-            folded_block = fold(block)
-        folded = fold(sentence)
-        shown_start = min(end - len(sentence.lstrip(_SEPARATORS)), match.start)
-        shown_end = max(start + len(sentence.rstrip(_SEPARATORS)), match.end)
+        if (first, last) not in self._sentences:
+            self._sentences[first, last] = self._sentence(first, last)
+        start, trimmed, folded, block, text_key = self._sentences[first, last]
+        shown_start = start + len(trimmed) - len(trimmed.lstrip(_SEPARATORS))
+        shown_end = start + len(trimmed.rstrip(_TRAILING))
         return Mention(
             left=_left(text, match.start),
             match=text[match.start : match.end],
             right=_right(text, match.end),
-            sentence=text[shown_start:shown_end],
+            sentence=text[min(shown_start, match.start) : max(shown_end, match.end)],
             output=match.output,
             url=url,
             title=title,
             block=block,
-            text_key=_key(b"text", folded_block, folded),
+            text_key=text_key,
             page_key=_key(b"page", url, folded),
-            span=folded_span(sentence, match.start - start, match.end - start),
+            span=folded_span(trimmed, match.start - start, match.end - start),
         )
+
+    def _sentence(self, first: int, last: int) -> _Sentence:
+        starts = self._starts
+        trimmed = self._trimmed[starts[first] : starts[last]]
+        block, folded_block = self.whole, self._folded
+        if folded_block is None:
+            block = _tidy(self._trimmed[starts[max(first - 1, 0)] : starts[min(last + 1, len(starts) - 1)]])
+            folded_block = fold(block)
+        folded = fold(trimmed)
+        return _Sentence(starts[first], trimmed, folded, block, _key(b"text", folded_block, folded))
 
 
 def _trimmed(
@@ -121,10 +139,12 @@ def _trimmed(
 
 def _places(text: str, parts: Iterable[str]) -> Iterator[Span | None]:
     """Where each part lies in `text`, given that they come in order."""
-    done = 0
+    done = misses = 0
     for part in parts:
-        start = text.find(part, done) if part else -1
+        # Normalizing can fuse a part with its neighbour, and each such miss scans the rest of the text.
+        start = text.find(part, done) if part and misses < 20 else -1
         if start < 0:
+            misses += bool(part)
             yield None
         else:
             done = start + len(part)
@@ -142,7 +162,7 @@ def _target(
 
 
 def _tidy(text: str) -> str:
-    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(_SEPARATORS)
+    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).lstrip(_SEPARATORS).rstrip(_TRAILING)
 
 
 def _left(text: str, end: int) -> str:

@@ -17,6 +17,8 @@ _STOP = re.compile(
 )
 _LAST_WORD = re.compile(r"(?<!\w)\w{1,12}\Z")
 _ORDINAL = re.compile(r"\d+|[IVXLC]+")
+# A score, an amount or a measure is neither an ordinal nor an initial.
+_FIGURE = re.compile(r"\d(?:[:,]\d+| ?[hmчм])\Z")
 _WORD = re.compile(r"(?<!\S)\S+")
 
 # Both lists are folded, so they serve both scripts.
@@ -51,6 +53,8 @@ def _ends_sentence(stop: re.Match[str]) -> bool:
         return False
     word = _LAST_WORD.search(stop.string, max(stop.start() - 12, 0), stop.start())
     if stop["stop"] != "." or word is None:
+        return True
+    if _FIGURE.search(stop.string, max(stop.start() - 8, 0), stop.start()):
         return True
     if len(word[0]) == 1 or _ORDINAL.fullmatch(word[0]) or _ABBREVIATIONS.fullmatch(fold(word[0])):
         return following.istitle() and bool(_OPENERS.fullmatch(fold(following)))

@@ -1,0 +1,167 @@
+import gzip
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.extract.samples import URL, read, texts
+from wmspider.errors import WmspiderError
+from wmspider.extract import Block, Unreadable, check_selector, limits, normalized
+
+
+def page(markup, **options):
+    return read(markup, "text/html", **options)
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p>Stigao je <b>Boris</b>&nbsp;<i>T</i>adi&#263;.", ["Stigao je Boris Tadić."]),
+        ("<p>Ta&shy;di<wbr>ć<!-- x -->e<script>y</script>m", ["Tadićem"]),
+        ("<h1>a</h1>b<ul><li>c<li>d</ul><table><td>e<td>f</table>g<hr>h", list("abcdefgh")),
+        ("<p>Boris<br>Tadić<br> <br>Drugi pasus", ["Boris Tadić", "Drugi pasus"]),
+        ("<title>a</title><style>b</style><script>'</p>c'</script><!-- d --><p>e", ["e"]),
+        ("<p>a</p><template><p>b<template>c</template>d</p></template><p>e", ["a", "e"]),
+        ("<template><table><tr><td><div>a</template><p>b", ["b"]),
+        ("<TEMPLATE><p>a</p></TEMPLATE><p>b", ["b"]),
+        ("<p>a</p></template><p>b", ["a", "b"]),
+        ("<div><template shadowrootmode=open><p>a</p></template></div>", ["a"]),
+        ("<p>a</p><iframe><b>b</b></iframe><svg><title>c</title><text>d</text></svg>", ["a", "d"]),
+        ("<noscript><p>a</p></noscript><div hidden>b</div>", ["a", "b"]),
+        ("<p>a</p></body></html><p>b</p></html>c", ["a", "b", "c"]),
+        ("<p>a<script>never closed", ["a"]),
+        ("<p>a < b & c\0d", ["a < b & cd"]),
+        ("<a href=/1>vesti</a><a href=/2>sport</a>", ["vesti sport"]),
+        ("<a href=/1>Ta</a><a href=/1>dić</a>em", ["Tadićem"]),
+        ("<span>Politika</span><span>Tadić</span><time>danas</time>", ["Politika Tadić danas"]),
+        ("<a href=/1>Stigao Tadić</a><span>pre 5 minuta</span>", ["Stigao Tadić pre 5 minuta"]),
+        ("<span>Mc</span><span>Donald</span>", ["McDonald"]),
+    ],
+)
+def test_text_is_what_a_reader_sees(markup, expected):
+    assert texts(page(markup)) == expected
+
+
+@given(
+    st.lists(
+        st.sampled_from(["", "b", "i", "span", "em", "font", "a href=/x", "x-y"]), min_size=13, max_size=13
+    )
+)
+def test_inline_markup_never_splits_a_word(tags):
+    letters = zip(tags, "Boris Tadićem", strict=True)
+    markup = "".join(f"<{tag}>{letter}</{tag.split()[0]}>" if tag else letter for tag, letter in letters)
+    assert texts(page(f"<p>{markup}</p>")) == ["Boris Tadićem"]
+
+
+def test_text_survives_at_every_offset_of_a_chunk_boundary():
+    for padding in range(16_330, 16_390):
+        markup = f"<p><!--{'x' * padding}-->Ђ&#263;<script>a</script><a href='/ć'>&scaron;</a>"
+        document = page(markup)
+        assert (texts(document), document.links) == (["Ђćš"], ["/ć"])
+
+
+def test_depth_loses_nothing():
+    assert texts(page("<div>" * 100_000 + "<p>Tadić")) == ["Tadić"]
+
+
+def test_markup_that_takes_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MARKUP_SECONDS", 0.1)
+    with pytest.raises(Unreadable, match="seconds"):
+        page("<b>" * 50_000 + "</u>" * 500_000)
+
+
+def test_too_many_blocks_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BLOCKS", 100)
+    with pytest.raises(Unreadable, match="100 blocks"):
+        page("<p>a" * 101)
+
+
+def test_links_are_raw_distinct_and_in_order():
+    document = page(
+        '<title> Vesti\n dana </title><base href="../b/"><base href="/late/"><a href=" x y ">1</a><a name=n>2</a>'
+        '<a href="/č?a=1&copy=2&amp;b">3</a><a href="x y">4</a><map><area href=m></map>'
+        "<template><a href=no>5</a></template><link href=style.css><img src=p.png>"
+    )
+    assert document.links == ["x y", "/č?a=1&copy=2&b", "m"]
+    assert (document.base, document.title) == ("http://127.0.0.1/b/", "Vesti dana")
+
+
+@pytest.mark.parametrize("href", ["file:///etc/", "http://[bad", "javascript:x", ""])
+def test_a_base_that_is_not_on_the_web_is_ignored(href):
+    assert page(f'<base href="{href}"><p>a').base == URL
+
+
+@pytest.mark.parametrize(
+    ("markup", "embedded"),
+    [
+        ("<frameset><frame src=a><frame src=b></frameset>", ["a", "b"]),
+        ("<iframe src=a></iframe><embed type=application/pdf src=b><embed src=c.swf>", ["a", "b"]),
+        ("<meta http-equiv=Refresh content=\"0; URL='/nova strana'\">", ["/nova strana"]),
+        ('<meta http-equiv=refresh content="5;url=/a?b=1">', ["/a?b=1"]),
+        ('<meta http-equiv=refresh content="60">', []),
+    ],
+)
+def test_frames_and_refresh_targets_are_embedded(markup, embedded):
+    assert page(markup).embedded == embedded
+
+
+def test_a_block_knows_its_links_times_and_labels():
+    document = page("<li><a href=/v>Tadić\n<b>stigao</b></a> <time>5.  maj</time> <span>12 pregleda</span>")
+    assert list(map(normalized, document.blocks)) == [
+        Block("Tadić stigao 5. maj 12 pregleda", (("/v", "Tadić stigao"),), ("5. maj",), ("12 pregleda",))
+    ]
+    assert len({*document.blocks, *document.blocks}) == 1
+
+
+def test_a_link_around_blocks_is_in_each_of_them():
+    blocks = page("<a href=/v><h2>Naslov</h2><p>Uvod</p></a><p>Dalje").blocks
+    assert [block.links for block in blocks] == [(("/v", "Naslov"),), (("/v", "Uvod"),), ()]
+
+
+LAYOUT = (
+    "<nav><a href=/meni>Meni</a></nav><article><p>Prvi <span class=ad>oglas </span>pasus</p>"
+    "<aside>Sa strane</aside></article>Između</html><div id=late>Kraj</div>"
+)
+
+
+@pytest.mark.parametrize(
+    ("select", "remove", "expected"),
+    [
+        (["article"], [], ["Prvi oglas pasus", "Sa strane"]),
+        (["article", "p", "#late"], ["aside, .ad"], ["Prvi pasus", "Kraj"]),
+        ([], ["nav", "article"], ["Između", "Kraj"]),
+        (["span", "a"], [], ["Meni", "oglas"]),
+        (["table"], [], []),
+    ],
+)
+def test_selectors_narrow_the_text_but_not_the_links(select, remove, expected):
+    document = page(LAYOUT, select=select, remove=remove)
+    assert (texts(document), document.links) == (expected, ["/meni"])
+
+
+def test_a_page_too_deep_for_selectors_is_searched_whole():
+    document = page("<div>" * 3000 + "<p>Tadić", select=["p"])
+    assert texts(document) == ["Tadić"]
+    assert "too deeply" in document.problems[0]
+
+
+@pytest.mark.parametrize("selector", ["", "div >", "p::text", "a:nonsense", "svg|a"])
+def test_a_bad_selector_is_named(selector):
+    with pytest.raises(WmspiderError, match="CSS selector"):
+        check_selector(selector)
+
+
+def test_real_articles_are_kept_with_and_without_a_tree(shared):
+    def grams(text):
+        words = re.findall(r"\w+", text)
+        return set(zip(words, words[1:], words[2:], words[3:], strict=False))
+
+    shares = []
+    for name, article in json.loads((shared / "pages/articles.json").read_bytes()).items():
+        body = gzip.decompress((shared / f"pages/{name}.html.gz").read_bytes())
+        found = texts(read(body))
+        assert texts(read(body, remove=["blink"])) == found
+        shares.append(len(grams(article["body"]) & grams(" ".join(found))) / len(grams(article["body"])))
+    assert sum(shares) / len(shares) >= 0.99

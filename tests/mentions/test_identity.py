@@ -1,0 +1,268 @@
+import re
+import subprocess
+import sys
+from typing import NamedTuple
+
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wmspider.extract import Block, extract, normalized
+from wmspider.mentions import RULE_VERSION, find_mentions, volatile
+from wmspider.mentions.folding import fold
+from wmspider.mentions.sentences import MAX_SENTENCE
+
+PAGE = "http://127.0.0.1/strana"
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    output: str | None = None
+
+
+def mentions(markup, query="(?i)Tadi[ćc]|Тадић", url=PAGE, ignore=()):
+    document = extract(markup.encode(), url=url, content_type="text/html")
+    found = []
+    for block in map(normalized, document.blocks):
+        matches = [Match(*match.span()) for match in re.finditer(query, block.text)]
+        found += find_mentions(
+            url, block, matches, base=document.base, ignore=list(map(regex.compile, ignore))
+        )
+    return found
+
+
+def mention(markup, **options):
+    (only,) = mentions(markup, **options)
+    return only
+
+
+def identity(markup, **options):
+    found = mention(markup, **options)
+    return found.text_key, found.page_key, found.span
+
+
+def test_stored_keys_never_change():
+    found = mention("<p>Prvo ovo. Juče je Тадић dobio 4,8%!")
+    assert RULE_VERSION == 1
+    assert fold(found.sentence) == "juce je tadic dobio 4.8 %"
+    assert found.text_key.hex() == "840f6fed1596ec20156cf044057bf0bc"
+    assert found.page_key.hex() == "972fe7271e773edcfa9f1ce74eba1166"
+    assert found.span == (8, 13)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Juče, je „Tadić“ – dobio 4,8 % u Đerdapu",
+        "JUČE JE TADIĆ DOBIO 4.8% U ĐERDAPU!",
+        "Јуче је Тадић добио 4,8% у Ђердапу.",
+        "Juce je Tadic dobio 4,8% u Djerdapu.",
+    ],
+)
+def test_case_punctuation_and_script_change_nothing(other):
+    assert identity(other) == identity("Juče je Tadić dobio 4,8% u Đerdapu.")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Tadić ima {}%.",
+        "Tadić je osuđen pre {} godina.",
+        "Tadić osuđen pre {} godina",
+        "Pre {} godina Tadić je pobedio.",
+        "Pre {} minuta je stigao Tadić.",
+        "Tadić je pre {} sata Srbiji poručio isto.",
+        "Tadić je – pre {} dana – rekao isto.",
+        "Tadić je <em>pre {} godina</em> pobedio.",
+        "Tadić je dobio {} komentara.",
+        "Tadić dobio {} komentara",
+        "{} pregleda obavio je Tadić",
+        "Tadić resigned {} years ago, he said.",
+        "Tadić bought {} shares",
+        "Tadić govori | danas u {}:00",
+        "<a href=/t>Boris Tadić</a>: {}%",
+        "<a href=/t>Predsednik Boris Tadić</a> ima {}.",
+    ],
+)
+def test_a_changed_figure_in_prose_is_news(template):
+    one, other = mention(template.format(4)), mention(template.format(5))
+    assert one.text_key != other.text_key
+    assert one.page_key != other.page_key
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("4,8%", "48%"), ("-5", "5"), ("5%", "5"), ("5 €", "5 $"), (".5", "5"), ("da", "ne")]
+)
+def test_signs_and_decimal_points_count(one, other):
+    assert mention(f"Tadić: {one}").page_key != mention(f"Tadić: {other}").page_key
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{} pre 5 minuta",
+        "{} пре 2 сата и 5 минута",
+        "{} | Komentara: 81",
+        "{} Коментари (81)",
+        "{} · 1.204 pregleda · 3 komentara",
+        "{} (12 komentara)",
+        "{} - pre 3 dana",
+        "{} | пре недељу дана",
+        "{} <span>12 komentara</span> <span>pre 2 dana</span>",
+        "{} <small>komentara 0</small>",
+        "{} <time>25. decembar</time>",
+        "{} • an hour ago • 1.2K views",
+        "{} Updated 3 days ago",
+        "pre 5 min {}",
+        "5 mins ago | {}",
+        "<span>pre 2 dana</span> {}",
+        "<time>10:15</time>{}",
+    ],
+)
+def test_counters_and_relative_times_change_nothing(template):
+    text = "Tadić stigao u Brisel"
+    assert identity(template.format(text)) == identity(text)
+    assert mention(template.format(text)).block == text
+
+
+def test_today_becoming_yesterday_changes_nothing():
+    assert identity("Tadić stigao | Danas, 10:15") == identity("Tadić stigao | Juče, 10:15")
+
+
+def test_a_counter_after_a_figure_in_prose_goes_alone():
+    assert mention("Tadić dobio 500 komentara | pre 5 minuta").block == "Tadić dobio 500 komentara"
+
+
+def test_ignore_patterns_trim_the_block_but_never_the_match():
+    assert identity("Tadić [v. 17] stigao", ignore=[r"\[v\. \d+\]"]) == identity("Tadić stigao")
+    assert mention("Tagovi: Tadić, Brisel", ignore=["Tagovi:.*"]).block == "Tadić"
+    assert mention("Stigao | pre 5 minuta", query="5 minuta").sentence.endswith("5 minuta")
+
+
+def test_a_slow_ignore_pattern_is_dropped_with_a_warning(monkeypatch, caplog):
+    monkeypatch.setattr(volatile, "IGNORE_SECONDS", 0.02)
+    text = "Tadić " + "a" * 60 + "!"
+    assert identity(text, ignore=["(a|aa)+$"]) == identity(text)
+    assert "too slow" in caplog.text
+
+
+HEADLINE = "Tadić: Srbija zaslužuje status"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<a href='/vest?utm_source=x#k'>{}</a> <span>pre 5 minuta</span> | Komentara: 81",
+        "Pročitajte još: <a href=vest>{}</a> (12)",
+        "<a href=/vest>{} <span>12 komentara</span></a>",
+        "<a href=/vest><h3>{}</h3></a>",
+        "<a href=/1>Vlada usvojila budžet za iduću godinu</a> | <a href=/vest>{}</a><br><a href=/2>Sneg</a>",
+    ],
+)
+def test_a_headline_is_the_same_mention_as_its_article(template):
+    found = mention(template.format(HEADLINE))
+    assert (found.url, found.title, found.sentence) == ("http://127.0.0.1/vest", HEADLINE, HEADLINE)
+    assert identity(template.format(HEADLINE)) == identity(f"<h1>{HEADLINE}</h1>", url=found.url)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "Juče je <a href=/t>Boris Tadić</a> govorio o budžetu.",
+        "<a href=/t>Boris Tadić</a> ćuti.",
+        "Stiže <a href=/t>predsednik Tadić</a>.",
+        "<a href=/1>Vlada usvojila budžet za iduću godinu</a>, kaže Tadić",
+        f"<a href=#vrh>{HEADLINE}</a>",
+        f"<a href='javascript:x()'>{HEADLINE}</a>",
+        f"<a href=/strana>{HEADLINE}</a>",
+        "<a href=/nezatvoren>Tadić " + "i još mnogo reči " * 40,
+    ],
+)
+def test_other_links_leave_the_alert_on_the_page(markup):
+    assert (mention(markup).url, mention(markup).title) == (PAGE, None)
+
+
+def test_a_feed_entry_points_to_its_article():
+    feed = (
+        "<rss><item><title>Vest</title><link>/vest</link><description>Tadić ćuti.</description></item></rss>"
+    )
+    found = mention(feed)
+    assert (found.url, found.title) == ("http://127.0.0.1/vest", "Vest")
+    assert found.page_key == mention("Uvod. Tadić ćuti.", url=found.url).page_key
+
+
+def test_an_edit_elsewhere_keeps_the_page_key_and_another_page_the_text_key():
+    first = mention("Uvod. Tadić ćuti.")
+    edited, copied = mention("Novi uvod. Tadić ćuti."), mention("Uvod. Tadić ćuti.", url=PAGE + "2")
+    assert (edited.text_key == first.text_key, edited.page_key == first.page_key) == (False, True)
+    assert (copied.text_key == first.text_key, copied.page_key == first.page_key) == (True, False)
+
+
+def test_a_wider_query_keeps_the_keys_and_overlaps_the_span():
+    text = "Đorđe i Boris Tadić ćute."
+    narrow, wide = mention(text), mention(text, query="Boris Tadić")
+    assert (narrow.text_key, narrow.page_key) == (wide.text_key, wide.page_key)
+    assert [fold(text)[slice(*found.span)] for found in (narrow, wide)] == ["tadic", "boris tadic"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Stigao je B. Tadić 1. marta u 10.30 h.",
+        "Дошли су проф. др Љ. Илић и Б. Тадић.",
+        "U martu 2012. Tadić je otvorio XX. Sajam u Ul. Kneza Miloša br. 5, tzv. Belu kuću.",
+        "Mr. Tadić met U.S. Sen. Smith on Jan. 5 and lost 2:1.",
+        "„Zašto?“ pitao je Tadić… i otišao!",
+        "„Tadić je rekao da neće.“",
+        "– Tadić je tu?",
+    ],
+)
+def test_sentences_do_not_break_at_initials_ordinals_or_abbreviations(sentence):
+    assert mention(f"Prva rečenica. {sentence} Treća rečenica.").sentence == sentence
+
+
+def test_a_sentence_may_end_in_a_year():
+    assert mention("Tadić won in 2008. The rest is known.").sentence == "Tadić won in 2008."
+
+
+def test_a_match_across_sentences_takes_them_all():
+    found = mention("Prva. Stigao je Tadić. Nikolić nije. Kraj.", query=r"Tadić\. Nikolić")
+    assert found.sentence == "Stigao je Tadić. Nikolić nije."
+
+
+def test_context_is_whole_words_in_the_spelling_of_the_page():
+    found = mention("Прва реченица. " * 9 + "Тадић ћути. " + "Трећа реченица. " * 9)
+    assert found.match == "Тадић"
+    assert re.fullmatch("(реченица. )?(Прва реченица. ){4,}", found.left)
+    assert re.fullmatch(" ћути.( Трећа реченица.){3,}( Трећа)?", found.right)
+
+
+def test_a_huge_block_gives_bounded_mentions_that_outlast_an_edit():
+    text = " ".join(f"reč{n} i još{n * 7} Tadić" for n in range(3000))
+    found, edited = mentions(text), mentions("Sasvim novi uvod " + text)
+    assert len(found) == 3000
+    assert max(len(each.sentence) for each in found) <= MAX_SENTENCE
+    assert max(len(each.block) for each in found) <= 3 * MAX_SENTENCE
+    known = {(each.page_key, each.span) for each in found}
+    assert sum((each.page_key, each.span) not in known for each in edited) < 100
+
+
+PIECES = ["Tadić", "ђ", " ", ". ", "5", ",", "-", "%", "|", "pre 5 minuta", "B.", "ß", "!", "(", "。"]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join), st.data())
+def test_any_match_lies_in_its_sentence_and_has_a_span(text, data):
+    start = data.draw(st.integers(0, len(text) - 1))
+    end = data.draw(st.integers(start + 1, len(text)))
+    (found,) = find_mentions(PAGE, Block(text), [Match(start, end, "x")], base=PAGE)
+    assert (found.match, found.output) == (text[start:end], "x")
+    assert found.match in found.sentence
+    assert found.left + found.match + found.right in text
+    assert 0 <= found.span[0] < found.span[1]
+
+
+def test_importing_the_rules_loads_no_parser():
+    code = "import sys, wmspider.mentions; print({'lxml', 'regex', 'scrapy'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
