@@ -27,6 +27,15 @@ def is_dead(host: str, process: str, silent_for: float) -> bool:
     return now_born is None or abs(now_born - float(birth)) > 2
 
 
+def kill(host: str, process: str) -> None:
+    """End a process at once, if it is alive on this machine."""
+    import psutil
+
+    if not is_dead(host, process, silent_for=float("inf")):
+        with suppress(psutil.Error):
+            psutil.Process(int(process.split("/")[1])).kill()
+
+
 def _namespace() -> str:
     """Containers can share a host name and yet not see each other's processes."""
     with suppress(OSError):

@@ -177,11 +177,11 @@ def record_failure(store: Store, job: str, ticket: str, node: str, started_at: f
         )
 
 
-def record_death(store: Store, run: Run, note: str) -> None:
+def record_death(store: Store, run: Run, note: str, state: State) -> None:
     """End a run whose process is known to be gone, or give the cause to one that was reaped meanwhile."""
     with store.write() as connection:
         if _lock_job(connection, run.job) == run.id:
-            _end(connection, run, "died", store.clock(), note=note)
+            _end(connection, run, state, store.clock(), note=note)
         else:
             connection.execute(
                 update(runs).where(runs.c.id == run.id, runs.c.state == "died").values(note=note)

@@ -1,0 +1,169 @@
+"""A real scrapyd inside this process: the installed package, no eggs, and never without credentials."""
+
+from __future__ import annotations
+
+import hmac
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from scrapyd import interfaces, launcher, webservice
+from scrapyd.config import Config
+from scrapyd.environ import Environment
+from scrapyd.jobstorage import MemoryJobStorage
+from scrapyd.poller import QueuePoller
+from scrapyd.scheduler import SpiderScheduler
+from scrapyd.website import Root
+from twisted.application.service import Application
+from twisted.internet.error import ProcessExitedAlready
+from twisted.web.resource import Resource
+
+from wmspider.home import Home
+from wmspider.scheduler.environment import SETTINGS, run_environment
+from wmspider.scheduler.nodes import PROJECT, SPIDER, TAIL_BYTES
+
+
+class Scrapyd:
+    """Serve `resource` over HTTP, from the reactor's thread."""
+
+    def __init__(self, home: Home, user: str, password: str, parallel: int) -> None:
+        config = _config(parallel)
+        application = Application("Scrapyd")  # type: ignore[no-untyped-call]
+        poller = QueuePoller(config)
+        scheduler = SpiderScheduler(config)
+        scheduler.queues = poller.queues  # each would otherwise have its own queue in memory
+        application.setComponent(interfaces.IEnvironment, Environment(config, run_environment(home)))
+        application.setComponent(interfaces.IPoller, poller)
+        application.setComponent(interfaces.ISpiderScheduler, scheduler)
+        application.setComponent(interfaces.IJobStorage, MemoryJobStorage(config))
+        application.setComponent(interfaces.IEggStorage, NoEggs(config))
+        self._launcher = _Launcher(config, application)
+        self._launcher.setServiceParent(application)
+        self._launcher.startService()
+        self._queue = poller.queues[PROJECT]
+        # To learn this, scrapyd would start a process and block the reactor until it ends.
+        webservice.spider_list.cache[PROJECT][None] = [SPIDER]
+        self.resource = _Guard(Root(config, application), user, password)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._launcher.processes
+
+    def signal_runs(self, name: str) -> None:
+        """Send a signal, such as "TERM", to every run, and drop those that have not started."""
+        self._queue.clear()
+        for process in self._launcher.processes.values():
+            with suppress(ProcessExitedAlready):
+                process.transport.signalProcess(name)
+
+
+def _config(parallel: int) -> Any:
+    config = Config({})  # reads no scrapyd.conf
+    stock = {"cancel": "Cancel", "status": "Status", "daemonstatus": "DaemonStatus", "listjobs": "ListJobs"}
+    stock |= {"listprojects": "ListProjects", "listspiders": "ListSpiders"}
+    config.cp.read_dict(
+        {
+            "scrapyd": {
+                "max_proc": parallel,
+                "finished_to_keep": 100 + 2 * parallel,
+                "runner": "scrapy",
+                "eggstorage": f"{__name__}.NoEggs",
+                "dbs_dir": ":memory:",
+                "logs_dir": "",  # each run keeps its own log
+            },
+            "settings": {PROJECT: SETTINGS},
+            "services": {
+                "schedule.json": f"{__name__}.Schedule",
+                "outcome.json": f"{__name__}.Outcome",
+                **{f"{path}.json": f"scrapyd.webservice.{name}" for path, name in stock.items()},
+            },
+        }
+    )
+    return config
+
+
+class NoEggs:
+    def __init__(self, config: object) -> None:
+        pass
+
+    def list_projects(self) -> list[str]:
+        return []
+
+    def get(self, project: str, version: str | None = None) -> tuple[None, None]:
+        return None, None
+
+
+class _Ending:
+    """Keeps the last output and the exit status of a process. Scrapyd would only log them."""
+
+    def __init__(self, process: Any) -> None:
+        self.output = b""
+        self.status: int | None = None
+        self._ended = process.processEnded
+        process.outReceived = process.errReceived = self._write
+        process.processEnded = self._end
+
+    def _write(self, data: bytes) -> None:
+        self.output = (self.output + data)[-TAIL_BYTES:]
+
+    def _end(self, reason: Any) -> None:
+        self.status = -reason.value.signal if reason.value.signal else reason.value.exitCode
+        self._ended(reason)
+
+
+class _Launcher(launcher.Launcher):  # type: ignore[misc]
+    def _spawn_process(self, message: dict[str, Any], slot: int) -> None:
+        try:
+            super()._spawn_process(message, slot)
+        except (OSError, ValueError) as error:
+            # Scrapyd would lose the slot for good.
+            failed = launcher.ScrapyProcessProtocol(PROJECT, SPIDER, message["_job"], {}, [])
+            failed.ending = _Ending(failed)
+            failed.ending.output = f"its process could not be started: {error}".encode()
+            self.processes[slot] = failed
+            self._process_finished(None, slot)
+        else:
+            self.processes[slot].ending = _Ending(self.processes[slot])
+
+    def _process_finished(self, result: object, slot: int) -> None:
+        super()._process_finished(result, slot)
+        self.app.getComponent(interfaces.IPoller).poll()
+
+
+class Schedule(webservice.Schedule):  # type: ignore[misc]
+    """Starts the process at once, where scrapyd waits for a timer."""
+
+    def render_POST(self, request: object) -> Any:
+        answer = super().render_POST(request)
+        self.root.poller.poll()
+        return answer
+
+
+class Outcome(webservice.WsResource):  # type: ignore[misc]
+    def render_GET(self, request: Any) -> dict[str, object]:
+        for process in self._finished(request.args.get(b"job", ())):
+            return {"exit": process.ending.status, "output": process.ending.output.decode(errors="replace")}
+        return {}
+
+    def _finished(self, tickets: list[bytes]) -> Iterator[Any]:
+        return (process for process in self.root.launcher.finished if process.job.encode() in tickets)
+
+
+class _Guard(Resource):
+    """HTTP Basic authentication. Scrapyd's own lets the environment replace the credentials."""
+
+    def __init__(self, root: Resource, user: str, password: str) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._root = root
+        self._expected = b"Basic " + b64encode(f"{user}:{password}".encode())
+
+    def getChildWithDefault(self, path: bytes, request: Any) -> Any:
+        if hmac.compare_digest(request.getHeader(b"Authorization") or b"", self._expected):
+            return self._root.getChildWithDefault(path, request)  # type: ignore[no-untyped-call]
+        return self
+
+    def render(self, request: Any) -> bytes:
+        request.setResponseCode(401)
+        request.setHeader(b"WWW-Authenticate", b'Basic realm="Scrapyd"')
+        return b"Unauthorized\n"
