@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select, update
 
 from wmspider.items import Copy, Mention
 from wmspider.store import runs, sightings
@@ -30,11 +30,15 @@ class PageState:
     checked_at: float
     changed_at: float
     failures: int
+    has_links: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """A page whose text was matched. `mentions` are all that it holds, new or not."""
+    """A page whose text was matched. `mentions` are all that it holds, new or not.
+
+    The page counts as changed if the last four bytes of `text_hash` have. Empty `links` are stored as none.
+    """
 
     url: str
     title: str
@@ -50,7 +54,7 @@ class Read:
 
 @dataclass(frozen=True, slots=True)
 class Unchanged:
-    """A page whose text is as stored. What is None stays as stored too."""
+    """A page whose text is as stored. With no `links` and no validators, those stay as stored too."""
 
     url: str
     links: Any = None
@@ -66,21 +70,25 @@ class Failed:
 
 
 Visit = Read | Unchanged | Failed
-_STATE = select(*(pages.c[field.name] for field in fields(PageState))).where(pages.c.job == bindparam("job"))
+_STATE = select(*(pages.c[field.name] for field in fields(PageState)[:-1]), pages.c.links.is_not(None)).where(
+    pages.c.job == bindparam("job")
+)
 _STATES_OF = _STATE.where(pages.c.url_key.in_(bindparam("keys", expanding=True)))
 _THE_PAGE = (pages.c.job == bindparam("the_job")) & (pages.c.url_key == bindparam("the_key"))
-_RECHECK = (
-    update(pages)
-    .where(_THE_PAGE)
-    .values(
-        checked_at=bindparam("now"),
-        failures=0,
-        **{
-            name: func.coalesce(bindparam(f"new_{name}", type_=pages.c[name].type), pages.c[name])
-            for name in ("links", "etag", "last_modified")
-        },
-    )
+_UPDATE = update(pages).where(_THE_PAGE)
+_LINKS = select(pages.c.links).where(_THE_PAGE)
+_RENEWED = (
+    "etag",
+    "last_modified",
+    "revision",
+    "text_hash",
+    "checked_at",
+    "failures",
+    "title",
+    "links",
+    "text",
 )
+_upserts: dict[str, Any] = {}  # by dialect: building the statement costs more than running it
 
 
 def _key(url: str) -> bytes:
@@ -88,7 +96,7 @@ def _key(url: str) -> bytes:
 
 
 def _json(links: Any) -> bytes | None:
-    return None if links is None else json.dumps(links).encode()
+    return json.dumps(links).encode() if links else None
 
 
 def states(store: Store, job: str, urls: Sequence[str] | None = None) -> dict[str, PageState]:
@@ -106,9 +114,7 @@ def states(store: Store, job: str, urls: Sequence[str] | None = None) -> dict[st
 def links(store: Store, job: str, url: str) -> Any:
     """The JSON value stored as the page's links, or None."""
     with store.read() as connection:
-        stored = connection.scalar(
-            select(pages.c.links).where(_THE_PAGE), {"the_job": job, "the_key": _key(url)}
-        )
+        stored = connection.scalar(_LINKS, {"the_job": job, "the_key": _key(url)})
     return json.loads(stored) if stored else None
 
 
@@ -159,18 +165,39 @@ def _write(connection: Connection, job: str, page: Read, now: float) -> sighting
         "links": _json(page.links),
         "text": "\n".join(page.blocks).encode(errors="replace"),
     }
-    statement = upsert(connection, pages)
-    renewed = {name: statement.excluded[name] for name in row if name not in ("job", "url_key", "first_seen")}
-    statement = statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=renewed)
-    page_id = connection.execute(statement.returning(pages.c.id), row).scalar_one()
+    page_id = connection.execute(_page_upsert(connection), row).scalar_one()
     return sightings.Page(page_id, page.url, page.title, page.copy)
+
+
+def _page_upsert(connection: Connection) -> Any:
+    if connection.dialect.name not in _upserts:
+        statement = upsert(connection, pages)
+        new = statement.excluded
+        same = _ending(pages.c.text_hash) == _ending(new.text_hash)
+        renewed: dict[str, Any] = {name: new[name] for name in _RENEWED}
+        renewed["changed_at"] = case((same, pages.c.changed_at), else_=new.changed_at)
+        statement = statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=renewed)
+        _upserts[connection.dialect.name] = statement.returning(pages.c.id)
+    return _upserts[connection.dialect.name]
+
+
+def _ending(text_hash: ColumnElement[bytes]) -> ColumnElement[bytes]:
+    return func.substr(text_hash, func.length(text_hash) - 3)
 
 
 def _check(connection: Connection, job: str, visit: Unchanged | Failed, now: float) -> None:
     if isinstance(visit, Unchanged):
-        renewed = {"new_links": _json(visit.links), "new_etag": visit.etag}
-        place = {"the_job": job, "the_key": _key(visit.url), "now": now}
-        connection.execute(_RECHECK, place | renewed | {"new_last_modified": visit.last_modified})
+        row: dict[str, object] = {
+            "the_job": job,
+            "the_key": _key(visit.url),
+            "checked_at": now,
+            "failures": 0,
+        }
+        if visit.links is not None:
+            row["links"] = _json(visit.links)
+        if visit.links is not None or visit.etag or visit.last_modified:
+            row |= {"etag": visit.etag, "last_modified": visit.last_modified}
+        connection.execute(_UPDATE, row)
         return
     failure = upsert(connection, pages).values(_new_row(job, visit.url, now) | {"failures": 1})
     again = {"checked_at": now, "failures": pages.c.failures + 1}

@@ -1,0 +1,50 @@
+"""Sites, and the addresses that a public site must not lead to."""
+
+from __future__ import annotations
+
+import ipaddress
+import socket
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from wmspider.errors import WmspiderError
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+class PrivateAddress(WmspiderError):
+    def __init__(self, address: str) -> None:
+        super().__init__(f"refused: {address} is a private address, and a public site led there")
+
+
+def site_of(url: str) -> str:
+    """The host without `www.`, and the port unless it is the scheme's own."""
+    return _site("/".join(url.split("/", 3)[:3]))
+
+
+@lru_cache(maxsize=4096)
+def _site(origin: str) -> str:
+    parts = urlsplit(origin)
+    host = (parts.hostname or "").rstrip(".").removeprefix("www.")
+    return host if parts.port in (None, 443 if parts.scheme == "https" else 80) else f"{host}:{parts.port}"
+
+
+@lru_cache(maxsize=4096)
+def is_private(address: str) -> bool:
+    """True for all that is not a public unicast address, also when it is wrapped in IPv6."""
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        if ip.is_site_local:
+            return True
+        wrapped = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 or int(ip) < 2**32 else None
+        ip = ip.ipv4_mapped or ip.sixtofour or wrapped or ip
+    return not ip.is_global or ip.is_multicast
+
+
+def private_address_of(host: str) -> str | None:
+    """One of the host's addresses that is private, if it has any. Blocks on the resolver."""
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return None
+    return next((address for info in found if is_private(address := str(info[4][0]))), None)

@@ -1,0 +1,145 @@
+"""Chromium, with no network of its own.
+
+Whatever a page asks for is downloaded by Scrapy, so robots.txt, the limits, the guard on private addresses
+and the rule on secrets hold for scripts too.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page, Route
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.page import PageMethod
+
+from wmspider.crawl import faults
+from wmspider.crawl.addresses import site_of
+from wmspider.crawl.ledger import ledger_of
+from wmspider.crawl.preflight import browser
+from wmspider.crawl.responses import download, header
+from wmspider.errors import WmspiderError
+from wmspider.extract import decode_text
+from wmspider.job.values import format_duration
+
+_ARGUMENTS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+_NEEDED = ("script", "xhr", "fetch")
+_NOT_PASSED = ("cookie", "host", "content-length", "accept-encoding", "user-agent")
+_MOST_REQUESTS = 100  # for one page
+_CACHED = 30_000_000  # bytes of scripts
+_SETTLING = 10.0  # seconds, for a page that never stops asking
+_HTML = "text/html; charset=utf-8"
+
+
+class Browser:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._ledger = crawler, ledger_of(crawler)
+        self._handler = handler = ScrapyPlaywrightDownloadHandler(crawler)
+        options = {"executable_path": browser(), "args": _ARGUMENTS}
+        handler.config = replace(
+            handler.config, launch_options=options, max_pages_per_context=2, navigation_timeout_ms=0
+        )
+        self._scripts: dict[str, Response] = {}
+        self._turns = asyncio.Semaphore(2)
+        self._refused: set[str] = set()
+        crawler.signals.connect(handler.close, signals.engine_stopped)
+
+    async def render(self, request: Request, response: Response) -> Response:
+        job = self._ledger.job
+        meta = {
+            "playwright": True,
+            "playwright_include_page": True,
+            "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
+            "playwright_page_init_callback": partial(self._prepare, request, response),
+            "playwright_page_goto_kwargs": {"wait_until": "domcontentloaded"},
+            "playwright_page_methods": [PageMethod(self._settle)],
+        }
+        visit = Request(response.url, meta=meta)
+        async with self._turns:
+            rendering = asyncio.create_task(self._handler.download_request(visit))
+            halting = asyncio.create_task(self._ledger.halted.wait())
+            await asyncio.wait([rendering, halting], timeout=job.timeout, return_when="FIRST_COMPLETED")
+            halting.cancel()
+            cut_short = rendering.cancel()
+            if page := visit.meta.get("playwright_page"):
+                with suppress(BrowserError):
+                    await page.close()
+        if cut_short and self._ledger.halted.is_set():
+            raise faults.Halted("the run is ending")
+        if cut_short:
+            raise WmspiderError(f"it was not rendered within {format_duration(job.timeout)}")
+        body = rendering.result().text.encode(errors="replace")
+        if len(body) > job.max_size:
+            raise WmspiderError(f"it is larger than max_size ({job.max_size:,} bytes) when rendered")
+        # The BOM overrules any <meta> that names the encoding as served, also in a saved copy.
+        return response.replace(body="\ufeff".encode() + body, headers={"Content-Type": _HTML})
+
+    async def _settle(self, page: Page) -> None:
+        with suppress(BrowserError):
+            seconds = min(_SETTLING, self._ledger.job.timeout / 2)
+            await page.wait_for_load_state("networkidle", timeout=1000 * seconds)
+
+    async def _prepare(self, request: Request, response: Response, page: Page, _: Request) -> None:
+        asked = 0
+
+        async def answer(route: Route) -> None:
+            nonlocal asked
+            asked += 1
+            with suppress(BrowserError):  # the page may have been closed meanwhile
+                if asked == 1:
+                    text = decode_text(response.body, header(response, "Content-Type"))
+                    await route.fulfill(body=text, content_type=_HTML)
+                elif asked <= _MOST_REQUESTS and route.request.resource_type in _NEEDED:
+                    await self._relay(route, request)
+                else:
+                    asked -= route.request.resource_type not in _NEEDED
+                    await route.abort("aborted")
+
+        await page.route("**", answer)
+
+    async def _relay(self, route: Route, page: Request) -> None:
+        url = route.request.url
+        try:
+            response = self._scripts.get(url) or await download(self._crawler, self._request(route, page))
+        except Exception as error:
+            if site_of(url) == site_of(page.url) and url not in self._refused:
+                self._refused.add(url)
+                why = faults.explain(error, self._ledger.job)
+                self._ledger.report(page.url, f"rendered without {url}: {why}")
+            await route.abort()
+            return
+        is_script = route.request.resource_type == "script" and response.status == 200
+        if is_script and not response.meta.get("inside") and self._has_room(response):
+            self._scripts[url] = response
+        passed = ("content-type", "access-control-allow-origin", "access-control-allow-credentials")
+        headers = {name: value for name in passed if (value := header(response, name))}
+        await route.fulfill(status=response.status, headers=headers, body=response.body)
+
+    def _has_room(self, script: Response) -> bool:
+        return sum(len(kept.body) for kept in (script, *self._scripts.values())) < _CACHED
+
+    def _request(self, route: Route, page: Request) -> Request:
+        wanted = route.request
+        headers = {name: value for name, value in wanted.headers.items() if name not in _NOT_PASSED}
+        is_own = site_of(wanted.url) == site_of(page.url)
+        meta = {"trusted": page.meta.get("inside", False), "unpaced": True, "dont_retry": True}
+        # Under scope = "any", a stranger's script must not borrow the login to the job's own site.
+        meta["anonymous"] = not is_own
+        return Request(
+            wanted.url, method=wanted.method, headers=headers, body=wanted.post_data_buffer, meta=meta
+        )

@@ -1,0 +1,52 @@
+"""`scrapy crawl`, with an exit status that tells whether the run did its work."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import gc
+import sys
+from typing import Any, ClassVar
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from wmspider.crawl import logs
+from wmspider.errors import WmspiderError
+
+
+class Command(crawl.Command):
+    default_settings: ClassVar[dict[str, Any]] = {"LOG_INSTALL_ROOT_HANDLER": False}
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process is not None and self.settings is not None
+        if len(args) != 1 or args[0] not in self.crawler_process.spider_loader.list():
+            raise UsageError("write: scrapy crawl monitor -a job=NAME", print_help=False)
+        _tune_interpreter()
+        try:
+            logs.install(self.settings)
+        except OSError as error:
+            sys.exit(f"{error.filename}: cannot write the log: {error.strerror}")
+        crawler = self.crawler_process.create_crawler(args[0])
+        crawling = self.crawler_process.crawl(crawler, **opts.spargs)
+        self.crawler_process.start()
+        gc.freeze()  # spares the collections at exit
+        error = crawling.exception() if isinstance(crawling, asyncio.Future) and crawling.done() else None
+        ledger = getattr(crawler.spider, "ledger", None)
+        if ledger is not None:
+            cause = ledger.abandon(error)
+        elif error is None or isinstance(error, WmspiderError):
+            cause = error and str(error)
+        else:
+            raise error
+        if cause:
+            logs.last_words(cause)
+        self.exitcode = int(bool(cause) or self.crawler_process.bootstrap_failed)
+
+
+def _tune_interpreter() -> None:
+    # Pages make many short-lived objects and few cycles, so the default collector mostly wastes time.
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 10)
+    # The thread that commits needs the interpreter back after each statement, and holds the store's lock.
+    sys.setswitchinterval(0.001)

@@ -1,0 +1,47 @@
+"""Gives each request the job's headers, its proxy and the cookies of this run."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+from scrapy.utils.httpobj import urlparse_cached
+
+from wmspider.crawl.credentials import Credentials, cookie_policy
+from wmspider.crawl.ledger import ledger_of
+from wmspider.job import Job
+
+
+class Headers:
+    """Scrapy's own cookie middleware would download a list of suffixes, blocking, at the first cookie."""
+
+    def __init__(self, job: Job, user_agent: str) -> None:
+        self._credentials = Credentials(job, user_agent)
+        self._proxy = job.proxy.reveal() if job.proxy else None
+        # By port, since another port may be somebody else's server.
+        self._jars: dict[int | None, CookieJar] = defaultdict(lambda: CookieJar(cookie_policy()))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(ledger_of(crawler).job, crawler.settings["USER_AGENT"])
+
+    def process_request(self, request: Request) -> None:
+        if self._proxy:
+            request.meta["proxy"] = self._proxy
+        request.headers.pop("Cookie", None)
+        if request.meta.get("anonymous"):
+            request.headers.update(self._credentials.common)
+            return
+        if jar := self._jars.get(urlparse_cached(request).port):
+            jar.add_cookie_header(request)
+        cookies = (request.headers.get("Cookie") or b"").decode(errors="replace")
+        request.headers.update(self._credentials.headers(request.url, cookies))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if b"Set-Cookie" in response.headers:
+            self._jars[urlparse_cached(request).port].extract_cookies(response, request)
+        return response

@@ -1,0 +1,66 @@
+"""A page's links, as canonical URLs."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
+
+from wmspider.extract import Document
+from wmspider.mentions.urls import canonical_url
+
+_REMEMBERED = 50_000
+
+
+class Links(NamedTuple):
+    """`beside` are on the page's own level: a redirect's target, frames, an index's sitemaps.
+
+    `below` is None for a page read on the last level, whose links were not worth resolving.
+    """
+
+    beside: list[str]
+    below: list[str] | None = None
+
+    def as_json(self) -> dict[str, list[str]]:
+        stored = {"beside": self.beside} if self.beside else {}
+        return stored if self.below is None else stored | {"below": self.below}
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
+        return cls((stored or {}).get("beside", []), (stored or {}).get("below"))
+
+
+class Resolver:
+    """Menus repeat on every page, so each link that does not depend on its page is resolved once."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, str], dict[str, str | None]] = {}
+        self._size = 0
+
+    def links(self, document: Document, *, below: bool) -> Links:
+        place = (document.base, document.encoding or "utf-8")
+        beside = self._resolve(document.embedded, *place)
+        return Links(beside, self._resolve(document.links, *place) if below else None)
+
+    def postponed(self, document: Document) -> Callable[[], list[str]]:
+        """The links below, kept small until a shorter path to the page makes them count."""
+        packed = zlib.compress(json.dumps(document.links).encode(), 1)
+        place = (document.base, document.encoding or "utf-8")
+        return lambda: self._resolve(json.loads(zlib.decompress(packed)), *place)
+
+    def _resolve(self, hrefs: Iterable[str], base: str, encoding: str) -> list[str]:
+        if self._size > _REMEMBERED:
+            self._known, self._size = {}, 0
+        known = self._known.setdefault(("/".join(base.split("/", 3)[:3]), encoding), {})
+        urls: dict[str | None, None] = {}
+        for href in dict.fromkeys(hrefs):
+            if href in known:
+                url = known[href]
+            else:
+                url = canonical_url(href, base, encoding)
+                if href.startswith(("/", "http://", "https://")):
+                    known[href] = url
+                    self._size += 1
+            urls[url] = None
+        return [url for url in urls if url]

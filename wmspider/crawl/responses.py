@@ -1,0 +1,57 @@
+"""Reading a response's headers, and downloads that are not pages of the crawl."""
+
+from __future__ import annotations
+
+from urllib.parse import quote, urljoin
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from wmspider.crawl.addresses import site_of
+from wmspider.crawl.credentials import is_as_safe
+from wmspider.errors import WmspiderError
+from wmspider.mentions.urls import canonical_url
+
+_PRINTABLE = bytes(range(0x21, 0x7F))
+_MOST_REDIRECTS = 10
+
+
+class RedirectFault(WmspiderError):
+    """Redirects that loop, or that lead off the web."""
+
+
+def header(response: Response, name: str) -> str | None:
+    value = response.headers.get(name)
+    return value.decode("latin-1") if value else None
+
+
+def redirect_of(response: Response) -> str | None:
+    location = response.headers.get("Location")
+    if response.status not in (301, 302, 303, 307, 308) or not location:
+        return None
+    try:
+        return urljoin(response.url, quote(location, safe=_PRINTABLE))
+    except ValueError:
+        return "about:invalid"
+
+
+async def download(crawler: Crawler, request: Request) -> Response:
+    """Follow redirects. A request's body and headers are never sent on to another site."""
+    meta = dict(request.meta)
+    for _ in range(_MOST_REDIRECTS):
+        response = await crawler.engine.download_async(request)
+        location = redirect_of(response)
+        if location is None:
+            return response
+        if canonical_url(location) is None:
+            raise RedirectFault("it redirects to something that is not a web address")
+        if site_of(location) != site_of(request.url):
+            meta["trusted"] = response.meta.get("inside", False)
+            if "anonymous" in meta:
+                meta["anonymous"] = True
+        if response.status in (307, 308) and request.body and is_as_safe(location, request.url):
+            request = request.replace(url=location, meta=meta)
+        else:
+            request = Request(location, meta=meta)
+    raise RedirectFault("it redirects in a loop")

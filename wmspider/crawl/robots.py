@@ -1,0 +1,70 @@
+"""robots.txt as RFC 9309 has it: a file that is absent allows all, and one that fails closes the host."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.utils.httpobj import urlparse_cached
+
+from wmspider.crawl import faults
+from wmspider.crawl.addresses import PrivateAddress, site_of
+from wmspider.crawl.download import Downloads
+from wmspider.crawl.identity import PRODUCT
+from wmspider.crawl.ledger import ledger_of
+from wmspider.crawl.pacing import Paused
+from wmspider.crawl.responses import RedirectFault, download, header
+from wmspider.errors import WmspiderError
+from wmspider.extract import decode_text
+
+_READ = 512 * 1024
+
+
+class Robots:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = ledger_of(crawler).job
+        self._rules: dict[str, asyncio.Task[Protego | WmspiderError]] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            return
+        parts, trusted = urlparse_cached(request), request.meta.get("trusted", False)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        if origin not in self._rules:
+            self._rules[origin] = asyncio.create_task(self._fetch(origin, trusted))
+        rules = await self._rules[origin]
+        if isinstance(rules, PrivateAddress):
+            self._rules.pop(origin, None)  # a seed may go where a stranger's link may not
+        if isinstance(rules, WmspiderError):
+            raise rules.with_traceback(None)
+        if not rules.can_fetch(request.url, PRODUCT):
+            raise faults.Disallowed("robots.txt disallows it")
+
+    async def _fetch(self, origin: str, trusted: bool) -> Protego | WmspiderError:
+        meta = {"dont_obey_robotstxt": True, "trusted": trusted, "download_maxsize": 10 * _READ}
+        try:
+            response = await download(self._crawler, Request(f"{origin}/robots.txt", meta=meta))
+        except RedirectFault:
+            return Protego.parse("")
+        except (faults.Halted, PrivateAddress, Paused) as error:
+            return error
+        except Exception as error:
+            return WmspiderError(f"{faults.explain(error, self._job)} (when asking for robots.txt)")
+        if response.status >= 500 or response.status == 429:
+            return WmspiderError(
+                f"robots.txt answered {faults.status(response.status)}, which closes the host"
+            )
+        body = response.body[:_READ] if 200 <= response.status < 300 else b""
+        rules = Protego.parse(decode_text(body, header(response, "Content-Type")) if body else "")
+        Downloads.from_crawler(self._crawler).pacer.slow_down(
+            site_of(origin), rules.crawl_delay(PRODUCT) or 0
+        )
+        return rules

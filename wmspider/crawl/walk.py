@@ -1,0 +1,304 @@
+"""The spider's callbacks: what each response means for the frontier, the store and the pipelines."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from wmspider.crawl import faults, revisit
+from wmspider.crawl.frontier import MOST_HOPS, MOST_URLS, Frontier, Node, Status
+from wmspider.crawl.ledger import Ledger, describe
+from wmspider.crawl.links import Links, Resolver
+from wmspider.crawl.logs import DETAIL, logger
+from wmspider.crawl.reading import read
+from wmspider.crawl.responses import header, redirect_of
+from wmspider.crawl.scope import Scope
+from wmspider.extract import Unreadable
+from wmspider.mentions.urls import canonical_url
+from wmspider.pipelines.page import PageItem
+from wmspider.store import pages, runs
+
+_RETURNS = 3  # how often a chain of redirects may pass one URL
+
+
+class _Redirect(NamedTuple):
+    """`trail` are the nodes that have redirected so far, and `location` is as the last one wrote it."""
+
+    trail: tuple[Node, ...]
+    location: str
+    url: str
+
+
+class Walk:
+    """A request's `meta` holds its `node` and, once it is under way, the `trail` of redirects behind it."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._job = ledger, ledger.job
+        job, store = ledger.job, ledger.store
+        self._urls = {url: written for written in job.url if (url := canonical_url(written))}
+        last = runs.history(store, job.name, 1, before=ledger.run.id)
+        self.frontier = Frontier(
+            job.levels,
+            Scope(job, list(self._urls)),
+            lambda urls: pages.states(store, job.name, urls),
+            lambda url: Links.from_json(pages.links(store, job.name, url)),
+            catching_up=any(run.state != "done" or run.counts.waiting for run in last),
+        )
+        self.budget = job.max_pages
+        self.first_seeds: set[Node] = set()
+        self._resolver = Resolver()
+        self._queued: set[Node] = set()
+        self._held: dict[Node, list[_Redirect]] = defaultdict(list)  # until that node has answered
+        self._gates: set[Node] = set()  # redirects that set a cookie, and so may lead elsewhere next time
+        self._read_any = False
+        self._first_fault: str | None = None
+
+    def start(self) -> list[Request]:
+        seeds = self.frontier.plant(list(self._urls))
+        # Seeds go first, but must leave room for the pages that they link to.
+        by_age = sorted(seeds, key=lambda seed: seed.known.checked_at if seed.known else 0)
+        self.first_seeds = set(by_age[: self.budget // 2])
+        wanted = list(seeds)
+        if self.frontier.catching_up:
+            for seed in by_age[self.budget // 2 :]:
+                wanted += self.frontier.follow(seed, self.frontier.stored(seed))
+        return self._requests(wanted)
+
+    def due_since(self, node: Node) -> float:
+        if node.known is None:
+            return 0
+        if node.is_seed or not self.frontier.is_last(node):
+            return node.known.checked_at
+        return revisit.due_at(node.known, self._job, self._ledger.revision)
+
+    def is_due(self, request: Request) -> bool:
+        node: Node = request.meta["node"]
+        if "trail" in request.meta or node.status is not Status.WAITING or node.known is None:
+            return True
+        if node.level == 1 or not self.frontier.is_last(node):
+            return True
+        return revisit.is_due(node.known, self._job, self._ledger.revision, self._ledger.store.clock())
+
+    def skip(self, request: Request) -> list[Request]:
+        """Pass over a page that is not due. Its frames, or the target of its redirect, may be."""
+        node: Node = request.meta["node"]
+        self._ledger.counts.skipped += 1
+        beside = self.frontier.stored(node).beside
+        return self._requests(self.frontier.settle(node, Status.SKIPPED, Links(beside) if beside else None))
+
+    def queue(self, node: Node) -> None:
+        if node.status is Status.WAITING:
+            self._queued.add(node)
+            self._ledger.counts.waiting = len(self._queued)
+
+    def depart(self, node: Node) -> Request:
+        self.budget -= 1
+        # A seed is asked for as it was written: what looks like a session id may be the user's key.
+        return self._request(node, self._urls.get(node.url, node.url), ())
+
+    def _requests(self, nodes: Iterable[Node]) -> list[Request]:
+        return [Request(node.url, meta={"node": node, "verbatim_url": True}) for node in nodes]
+
+    def _request(self, node: Node, url: str, trail: tuple[Node, ...]) -> Request:
+        node.status = Status.FETCHING
+        self._queued.discard(node)
+        self._ledger.counts.waiting = len(self._queued)
+        meta = {"node": node, "trail": trail, "trusted": node.trusted, "is_page": True}
+        return Request(url, self._parse, headers=self._conditions(node), meta=meta, errback=self._on_error)
+
+    def _conditions(self, node: Node) -> dict[str, str]:
+        """Ask for a 304 only if what is stored can stand in for the page."""
+        known = node.known
+        if known is None or known.revision != self._ledger.revision or self._job.render:
+            return {}
+        node.links = self.frontier.stored(node)
+        if node.links.below is None and not self.frontier.is_last(node):
+            return {}
+        conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
+        return {name: value for name, value in conditions.items() if value}
+
+    async def _parse(self, response: Response) -> AsyncIterator[Any]:
+        node, trail = response.meta["node"], response.meta["trail"]
+        node.inside = response.meta.get("inside", False)
+        page = None
+        if location := redirect_of(response):
+            node.status = Status.MOVED
+            if b"Set-Cookie" in response.headers:
+                self._gates.add(node)
+            requests = self._redirect(_Redirect((*trail, node), location, canonical_url(location) or ""))
+        elif response.status == 304 and node.links and _was_conditional(response):
+            self._ledger.counts.pages += 1
+            self._ledger.counts.unchanged += 1
+            self._ledger.commit(pages.Unchanged(node.url))
+            requests = self._arrive(node, trail, node.links)
+        elif 200 <= response.status < 300:
+            page, requests = await self._read(node, trail, response)
+        else:
+            requests = self._fail(node, trail, faults.status(response.status))
+        for request in (*requests, *self._release(node)):
+            yield request
+        if page:
+            yield page
+
+    async def _read(
+        self, node: Node, trail: tuple[Node, ...], response: Response
+    ) -> tuple[PageItem | None, list[Request]]:
+        try:
+            document = await read(self._job, response.body, response.url, header(response, "Content-Type"))
+            links = self._resolver.links(document, below=not self.frontier.is_last(node))
+        except Unreadable as error:
+            return None, self._unreadable(node, trail, error.cause, skipped=error.skipped)
+        except Exception as error:
+            logger.error("Could not read %s", node.url, exc_info=True, extra=DETAIL)
+            return None, self._fail(node, trail, describe(error))
+        if links.below is None and self.frontier.open_hubs:
+            node.postponed = self._resolver.postponed(document)
+        known = node.known if node.known and node.known.revision == self._ledger.revision else None
+        page = PageItem(
+            node.url, response.body, document, known.text_hash if known else None, links.as_json()
+        )
+        page.etag, page.last_modified = header(response, "ETag"), _last_modified(response)
+        return page, self._arrive(node, trail, links)
+
+    def _on_error(self, failure: Failure) -> Iterator[Request]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        node, trail, error = request.meta["node"], request.meta["trail"], failure.value
+        assert error is not None
+        if isinstance(error, faults.Halted):
+            return
+        if isinstance(error, StopDownload):
+            requests = self._unreadable(node, trail, "it is not text", skipped=True)
+        elif isinstance(error, faults.Disallowed):
+            self.budget += not trail
+            self._ledger.counts.skipped += 1
+            self._note_fault(node, str(error), shown=(*trail, node)[0].is_seed)
+            requests = self._requests(self.frontier.settle(node, Status.FAILED)) + self._moved(
+                trail, node.url
+            )
+        else:
+            requests = self._fail(node, trail, faults.explain(error, self._job))
+        # What an errback gives passes no spider middleware.
+        requests += self._release(node)
+        while requests:
+            if self.is_due(request := requests.pop()):
+                yield request
+            else:
+                requests += self.skip(request)
+
+    def _arrive(self, node: Node, trail: tuple[Node, ...], links: Links) -> list[Request]:
+        self._read_any = True
+        wanted = []
+        if (*trail, node)[0].is_seed:
+            self._keep_to(node, links)
+            if self.frontier.catching_up:  # links that scrolled off the page before their turn came
+                wanted = self.frontier.follow(node, self.frontier.stored(node))
+        wanted = self.frontier.settle(node, Status.READ, links) + wanted
+        return self._requests(wanted) + self._moved(trail, node.url)
+
+    def _keep_to(self, seed: Node, links: Links) -> None:
+        """The site is where a seed ends up, by a redirect or as a page that only frames or forwards."""
+        scope = self.frontier.scope
+        scope.adopt(seed.url)
+        if len(links.beside) == 1 and links.below is not None and set(links.below) <= set(links.beside):
+            scope.adopt(links.beside[0])
+        elif links.below and not any(map(scope.covers, links.below)):
+            logger.warning('%s links only to other sites; to follow those links, set scope = "any"', seed.url)
+
+    def _unreadable(self, node: Node, trail: tuple[Node, ...], why: str, *, skipped: bool) -> list[Request]:
+        """A type that we do not read is remembered like a page. A damaged file may be whole next time."""
+        self._ledger.counts.unreadable += 1
+        self._note_fault(node, why, shown=not skipped)
+        self._ledger.commit(self._blank(node.url, Links([])) if skipped else pages.Failed(node.url))
+        self.frontier.settle(node, Status.FAILED)
+        return self._moved(trail, node.url)
+
+    def _fail(self, node: Node, trail: tuple[Node, ...], why: str) -> list[Request]:
+        self._ledger.counts.failed += 1
+        self._note_fault(node, why, shown=True)
+        self._ledger.commit(pages.Failed(node.url))
+        self.frontier.settle(node, Status.FAILED)
+        return self._moved(trail, node.url)
+
+    def _note_fault(self, node: Node, why: str, *, shown: bool) -> None:
+        self._first_fault = self._first_fault or f"{node.url}: {why}"
+        if shown:
+            self._ledger.report(node.url, why)
+
+    def _redirect(self, redirect: _Redirect) -> list[Request]:
+        trail, location, url = redirect
+        if not url:
+            return self._fail(trail[-1], trail, "it redirects to something that is not a web address")
+        if len(trail) > MOST_HOPS or sum(node.url == url for node in trail) >= _RETURNS:
+            return self._fail(trail[-1], trail, "it redirects in a loop")
+        if not trail[0].is_seed and not self.frontier.scope.admits(url, is_link=False):
+            return self._moved(trail, url)
+        target, wanted = self.frontier.target(url, trail[-1])
+        requests = self._requests(node for node in wanted if node is not target)
+        if target.status is Status.FETCHING:
+            self._held[target].append(redirect)
+            return requests
+        comes_back = target.status is Status.MOVED and (target in trail or target in self._gates)
+        if comes_back or target.status in (Status.WAITING, Status.SKIPPED):
+            return [*requests, self._request(target, location, trail)]
+        return requests + self._moved(trail, url)
+
+    def _release(self, node: Node) -> list[Request]:
+        return [request for held in self._held.pop(node, ()) for request in self._redirect(held)]
+
+    def _moved(self, trail: tuple[Node, ...], url: str) -> list[Request]:
+        """Remember where a chain of redirects ended, so that `revisit` holds for its links too."""
+        links, wanted = Links([url], []), []
+        for node in dict.fromkeys(trail):
+            if node.url != url and node.status is Status.MOVED:
+                self._ledger.commit(self._blank(node.url, links))
+                wanted += self.frontier.settle(node, Status.MOVED, links)
+        return self._requests(wanted)
+
+    def _blank(self, url: str, links: Links) -> pages.Read:
+        digest = hashlib.blake2b(ascii(links).encode(), digest_size=20).digest()
+        return pages.Read(url, "", (), digest, self._ledger.revision, links=links.as_json())
+
+    def conclude(self) -> None:
+        ledger, nodes = self._ledger, self.frontier.nodes.values()
+        if not self._urls:
+            return
+        ledger.counts.unreadable += len(self.frontier.not_text)
+        ledger.counts.waiting = sum(node.status in (Status.WAITING, Status.FETCHING) for node in nodes)
+        if ledger.counts.waiting and self.budget <= 0:
+            ledger.halt(f"reached max_pages ({self._job.max_pages:,})")
+        elif self.frontier.is_full:
+            ledger.halt(f"kept only the first {MOST_URLS:,} links")
+        if not self._read_any and not ledger.stopped and not self._only_caught_up():
+            ledger.fail(
+                f"no seed could be read: {self._first_fault or ledger.note or 'it redirects in a loop'}"
+            )
+
+    def _only_caught_up(self) -> bool:
+        """The whole budget went to pages that earlier runs had not reached."""
+        return self.budget <= 0 and all(
+            self.frontier.nodes[url].status is Status.WAITING for url in self._urls
+        )
+
+
+def _was_conditional(response: Response) -> bool:
+    headers = response.request.headers if response.request else {}
+    return "If-None-Match" in headers or "If-Modified-Since" in headers
+
+
+def _last_modified(response: Response) -> str | None:
+    """A page stamped with this very second may change again within it, and keep the stamp."""
+    stamp = header(response, "Last-Modified")
+    return None if stamp == header(response, "Date") else stamp
+
+
+def walk_of(crawler: Crawler) -> Walk:
+    walk: Walk = vars(crawler.spider)["walk"]
+    return walk

@@ -1,0 +1,55 @@
+"""The item that the five pipelines work on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wmspider.extract import Block, Document
+    from wmspider.fst import Match
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    """A normalized block, shared by the pages that hold it. `matches` is None until it has been matched."""
+
+    block: Block
+    matches: Sequence[Match] | None = None
+    exhausted: bool = False
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class PageItem:
+    """One page on its way through the pipelines, each of which fills in its own fields.
+
+    `known_hash` is the stored `text_hash`, if the page was last matched with the present query.
+    `document` is None for a page that cannot be read, and `fault` may say why. `on_done` is called
+    when the page has left the pipelines.
+    """
+
+    url: str
+    body: bytes
+    document: Document | None
+    known_hash: bytes | None = None
+    links: Any = None
+    etag: str | None = None
+    last_modified: str | None = None
+    marks: Mapping[str, str] | None = None
+    fault: str | None = None
+    on_done: Callable[[], None] = lambda: None
+
+    # normalize: every block, and those of them that this run has not matched yet
+    passages: list[Passage] = field(default_factory=list)
+    fresh: list[Passage] = field(default_factory=list)
+    text_hash: bytes = b""
+    # tokenize and lookup
+    batch: Any = None
+
+    @property
+    def unchanged(self) -> bool:
+        return self.text_hash == self.known_hash
+
+    def __repr__(self) -> str:
+        return f"PageItem({self.url!r})"

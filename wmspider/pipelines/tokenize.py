@@ -1,0 +1,12 @@
+"""Tokens, for the blocks that are still to be matched."""
+
+from __future__ import annotations
+
+from wmspider.pipelines.page import PageItem
+from wmspider.pipelines.stage import Stage
+
+
+class Tokenize(Stage):
+    def work(self, page: PageItem) -> None:
+        if page.fresh:
+            page.batch = self.matcher.tokenize([passage.block.text for passage in page.fresh])
