@@ -1,0 +1,20 @@
+"""Unitex graphs and expressions, matched in memory. This package needs neither Scrapy nor the store."""
+
+from wmspider.fst.errors import (
+    BudgetWarning,
+    DictionaryError,
+    ExpressionError,
+    GraphError,
+    OptionError,
+)
+from wmspider.fst.matcher import Match, Matcher
+
+__all__ = [
+    "BudgetWarning",
+    "DictionaryError",
+    "ExpressionError",
+    "GraphError",
+    "Match",
+    "Matcher",
+    "OptionError",
+]

@@ -1,0 +1,186 @@
+"""The fast path: split texts into words, let the prefilter choose starts, and search only there.
+
+The general matcher runs on a short window of words, and reports how far it looked. Its answer is
+remembered under exactly those words. A rule that depends on the whole text sends the text to the
+general matcher whole, and the prefilter then only rules starts out.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, compress, count, takewhile
+from typing import Any
+
+from wmspider.fst.dictionaries import Dictionaries
+from wmspider.fst.entries import NeedsWholeText, TextEntries
+from wmspider.fst.prefilter import Prefilter, State
+from wmspider.fst.program import Kind, Program
+from wmspider.fst.search import Budget, Candidate, Search, select
+from wmspider.fst.text import Text, has_tags
+
+CACHE_BYTES = 40_000_000
+_LOOKAHEAD = 16  # words that the prefilter reads before it answers "maybe"
+_WINDOWS = (8, 32)  # words
+_END = " "  # stands for the end of the text in the memory of answers; no word is a space
+
+_Start = tuple[int, int]  # the index of a word in the batch, and its offset in its text
+
+
+@dataclass(slots=True)
+class Batch:
+    """The texts of one page on their way through the stages."""
+
+    texts: Sequence[str]
+    words: list[str]
+    states: list[State | None] | None = None
+    prefilter: Prefilter | None = None
+
+
+class Engine:
+    def __init__(self, program: Program, dictionaries: Dictionaries, policy: str, outputs: str) -> None:
+        self.program = program
+        self._dictionaries = dictionaries
+        self._policy = policy
+        self._outputs = outputs
+        self._looks_up = any(arc.kind in (Kind.MASK, Kind.DICTIONARY) for arc in program.arcs)
+        self._prefilter = Prefilter(program, dictionaries)
+        # A trie of words. A leaf is a tuple of candidates, with offsets from the first word.
+        self._answers: dict[str, Any] = {}
+
+    def tokenize(self, texts: Sequence[str]) -> Batch:
+        # One separator for each character, so that offsets follow from the lengths of the words.
+        return Batch(texts, " ".join(texts).replace("\n", " ").split(" "))
+
+    def lookup(self, batch: Batch) -> None:
+        if self._prefilter.size > CACHE_BYTES:
+            self._prefilter.release()
+            self._prefilter = Prefilter(self.program, self._dictionaries)
+            self._answers = {}
+        batch.prefilter = self._prefilter
+        batch.states = list(map(self._prefilter.first.__getitem__, batch.words))
+
+    def locate(self, batch: Batch) -> Iterator[tuple[int, list[Candidate], bool]]:
+        """For each text that may match: its index, its matches, and whether the budget was hit."""
+        starts = self._starts(batch)
+        # Tags change how a text is cut, and a leading BOM is dropped there only.
+        special = {
+            index
+            for index, text in enumerate(batch.texts)
+            if ("{" in text and has_tags(text)) or text[:1] == "\ufeff"
+        }
+        budget = Budget()
+        for index in sorted(starts.keys() | special):
+            text = batch.texts[index]
+            budget.grant(len(text))
+            if index in special:
+                found = self._whole(text, None, budget)
+            else:
+                found = self._by_windows(text, batch.words, starts[index], budget)
+            yield index, select(found, self._policy), budget.hit
+
+    def reference(self, text: str) -> list[Candidate]:
+        """The answer of the general matcher alone, to which the fast path must be equal."""
+        budget = Budget()
+        budget.grant(len(text))
+        return select(self._whole(text, None, budget), self._policy)
+
+    def _starts(self, batch: Batch) -> dict[int, list[_Start]]:
+        """The words in which a match may start, by text."""
+        if batch.prefilter is not self._prefilter:
+            self.lookup(batch)
+        assert batch.states is not None
+        words, states, maybe = batch.words, batch.states, self._prefilter.maybe
+        found: dict[int, list[_Start]] = {}
+        ends: list[int] = []
+        done = offset = base = end = 0
+        starts: list[_Start] = []
+        for index in compress(count(), states):
+            state = states[index]
+            if state is not maybe:
+                ahead = words[index + 1 : index + _LOOKAHEAD]
+                for word in ahead:
+                    state = state.words[word]  # type: ignore[union-attr]
+                    if state is None or state is maybe:
+                        break
+                if state is None:
+                    continue
+            offset += len("".join(words[done:index])) + index - done
+            done = index
+            if offset >= end:
+                ends = ends or list(accumulate(len(text) + 1 for text in batch.texts))
+                number = bisect_right(ends, offset)
+                base, end = ends[number - 1] if number else 0, ends[number]
+                starts = found[number] = []
+            starts.append((index, offset - base))
+        return found
+
+    def _by_windows(
+        self, text: str, words: list[str], starts: list[_Start], budget: Budget
+    ) -> list[Candidate]:
+        found: list[Candidate] = []
+        length = len(text)
+        try:
+            if self._looks_up and not self._dictionaries.is_local:
+                raise NeedsWholeText
+            for index, offset in starts:
+                answer, at, position = self._answers.get(words[index]), index, offset
+                while type(answer) is dict:
+                    position += len(words[at]) + 1
+                    at += 1
+                    answer = answer.get(words[at] if position <= length else _END)
+                if answer is None:
+                    answer = self._answer(words, index, length - offset, budget)
+                for start, end, output in answer:
+                    found.append((offset + start, offset + end, output))
+        except NeedsWholeText:
+            return self._whole(text, [(offset, offset + len(words[i])) for i, offset in starts], budget)
+        return found
+
+    def _answer(self, words: list[str], index: int, left: int, budget: Budget) -> tuple[Candidate, ...]:
+        """Search from the tokens of one word. `left` characters of the text remain, that word included."""
+        for size in _WINDOWS:
+            source = " ".join(words[index : index + size])[:left]
+            text = Text(source, self.program.alphabet, keep_bom=True)
+            entries = TextEntries(
+                text, self._dictionaries.lexicons, self._dictionaries.morphological, whole=False
+            )
+            limit = len(words[index])
+            starts = takewhile(lambda at: text.source_start(at) < limit, text.token_starts())  # noqa: B023
+            found = Search(self.program, entries, self._outputs, budget).candidates(starts)
+            at_end = entries.horizon >= len(text.chars)
+            if at_end and len(source) < left and not budget.hit:
+                continue
+            answer = tuple(_in_source(found, text))
+            if not budget.hit:
+                seen = source.count(" ", 0, len(source) if at_end else text.source_start(entries.horizon))
+                self._remember(words[index : index + seen + 1] + [_END] * at_end, answer)
+            elif at_end and len(source) < left:
+                return ()  # The window's end was taken for the text's, so these matches may be false.
+            return answer
+        raise NeedsWholeText
+
+    def _remember(self, key: list[str], answer: tuple[Candidate, ...]) -> None:
+        self._prefilter.size += sum(300 + 2 * len(word) for word in key)
+        self._prefilter.size += sum(150 + 2 * len(output or "") for _, _, output in answer)
+        node = self._answers
+        for word in key[:-1]:
+            node = node.setdefault(word, {})
+            if not isinstance(node, dict):
+                return
+        node[key[-1]] = answer
+
+    def _whole(self, source: str, spans: list[tuple[int, int]] | None, budget: Budget) -> list[Candidate]:
+        """Search a whole text, from the tokens that start within `spans`, or from all of them."""
+        text = Text(source, self.program.alphabet)
+        entries = self._dictionaries.apply(text, budget) if self._looks_up else TextEntries(text, [], [])
+        starts = text.token_starts()
+        if spans is not None:
+            edges = [edge for span in spans for edge in span]
+            starts = (at for at in starts if bisect_right(edges, text.source_start(at)) % 2)
+        return _in_source(Search(self.program, entries, self._outputs, budget).candidates(starts), text)
+
+
+def _in_source(candidates: set[Candidate], text: Text) -> list[Candidate]:
+    return [(text.source_start(start), text.source_end(end), output) for start, end, output in candidates]

@@ -1,0 +1,155 @@
+"""Morphological filters: POSIX regular expressions, rewritten for the `regex` package and given a time limit."""
+
+from __future__ import annotations
+
+import re
+
+import regex
+
+from wmspider.fst.alphabet import Alphabet
+from wmspider.fst.errors import Exhausted, Malformed
+from wmspider.fst.serbian import SerbianAlphabet, without_diacritics
+
+MAX_SIZE = 20_000  # atoms, once the counted repeats are written out
+_FIRST_TIMEOUT, _LAST_TIMEOUT = 0.25, 0.002  # seconds of processor time for one token
+_CLASSES = {"alpha", "digit", "alnum", "upper", "lower", "punct", "space", "blank", "xdigit"}
+_CLASSES |= {"cntrl", "graph", "print"}
+_SET = r"\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\]"
+_EXTENDED = re.compile(rf"{_SET}|\{{[0-9,]*\}}|\\.|.", re.DOTALL)
+_BASIC = re.compile(rf"{_SET}|\\\{{[0-9,]*\\\}}|\\.|.", re.DOTALL)
+_MEMBER = re.compile(r"\[:(\w+):\]|(.)-(.)|(.)", re.DOTALL)
+_BOUND = re.compile(r"\{([0-9]{0,5})(?:,([0-9]{0,5}))?\}")
+
+
+class Filter:
+    def __init__(self, source: str, flags: str, alphabet: Alphabet) -> None:
+        if set(flags) - set("fb"):
+            raise Malformed(f"_{flags}_ is not a filter option; the options are _f_, _b_ and _fb_")
+        self._alphabet = alphabet
+        self._timeout = _FIRST_TIMEOUT
+        self._pattern = self._unaccented = _Translation(source, flags, alphabet, False).compile()
+        if isinstance(alphabet, SerbianAlphabet) and alphabet.unaccented:
+            self._unaccented = _Translation(source, flags, alphabet, True).compile()
+
+    def accepts(self, text: str) -> bool:
+        alphabet = self._alphabet
+        pattern = self._unaccented if alphabet.is_unaccented(text) else self._pattern
+        try:
+            return pattern.search(alphabet.fold(text), timeout=self._timeout) is not None
+        except (TimeoutError, MemoryError):
+            # A page can hold thousands of tokens as bad as this one.
+            self._timeout = max(self._timeout / 2, _LAST_TIMEOUT)
+            raise Exhausted from None
+
+
+class _Translation:
+    def __init__(self, source: str, flags: str, alphabet: Alphabet, unaccented: bool) -> None:
+        self._source = source
+        self._basic = "b" in flags
+        self._exact = "f" in flags
+        self._alphabet = alphabet
+        self._unaccented = unaccented
+        self._groups: list[list[tuple[str, int]]] = [[]]  # atoms and their sizes, for each open group
+
+    def compile(self) -> regex.Pattern[str]:
+        for piece in (_BASIC if self._basic else _EXTENDED).findall(self._source):
+            self._add(_as_extended(piece, not self._groups[-1]) if self._basic else piece)
+        if len(self._groups) > 1:
+            raise self._error("a ( is never closed")
+        try:
+            return regex.compile("".join(atom for atom, _ in self._groups[0]), regex.DOTALL)
+        except (regex.error, RecursionError) as cause:
+            raise self._error(getattr(cause, "msg", "it nests too deeply")) from None
+
+    def _error(self, cause: str) -> Malformed:
+        return Malformed(f"the filter <<{self._source[:60]}>> is not valid: {cause}")
+
+    def _add(self, piece: str) -> None:
+        if piece == "(":
+            self._groups.append([])
+        elif piece == ")":
+            if len(self._groups) == 1:
+                raise self._error("a ) closes nothing")
+            inside = self._groups.pop()
+            size = sum(size for _, size in inside) + 1
+            self._groups[-1].append(("(" + "".join(atom for atom, _ in inside) + ")", size))
+        elif piece[0] in "*+?{":
+            self._repeat(piece)
+        else:
+            self._groups[-1].append((self._atom(piece), 1))
+
+    def _repeat(self, piece: str) -> None:
+        atoms, bound = self._groups[-1], _BOUND.fullmatch(piece)
+        if not atoms or atoms[-1][0] in ("|", "^"):
+            raise self._error(f"{piece} has nothing to repeat")
+        if piece[0] == "{" and not (bound and any(bound.groups())):
+            raise self._error("expected a count such as {2} or {2,4}")
+        atom, size = atoms.pop()
+        size *= max(int(bound[1] or 1), 1) + 1 if bound else 2 if piece == "+" else 1
+        if size > MAX_SIZE:
+            raise self._error("it repeats too many times")
+        atoms.append((f"(?:{atom}){piece}", size))
+
+    def _atom(self, piece: str) -> str:
+        if piece in ("|", "^", "."):
+            return piece
+        if piece == "$":
+            return r"\Z"
+        if piece in ("[", "\\"):
+            raise self._error("a [ is never closed" if piece == "[" else "nothing follows the backslash")
+        if piece[0] == "[":
+            return self._set(piece[1:-1])
+        if piece[0] == "\\" and (piece[1] in "123456789DWSB" or (self._exact and piece[1] in "dwsb")):
+            return f"(?:{piece})"
+        return "(?:" + "|".join(map(self._word, self._spellings(piece[-1]))) + ")"
+
+    def _spellings(self, char: str) -> list[str]:
+        folded = self._alphabet.fold(char)
+        found = [folded]
+        if self._unaccented or (char in "đĐђЂ" and getattr(self._alphabet, "unaccented", False)):
+            found.append(
+                without_diacritics(folded).capitalize() if char.isupper() else without_diacritics(folded)
+            )
+        return list(dict.fromkeys(found))
+
+    def _cases(self, char: str) -> str:
+        return regex.escape(char if self._exact else char + self._alphabet.capitals(char))
+
+    def _word(self, word: str) -> str:
+        return "".join(f"[{self._cases(char)}]" for char in word)
+
+    def _set(self, inside: str) -> str:
+        negated = inside.startswith("^")
+        members, digraphs = [], []
+        for name, first, last, single in _MEMBER.findall(inside[negated:]):
+            if name and name not in _CLASSES:
+                raise self._error(f"[:{name}:] is not a character class")
+            if first > last:
+                raise self._error(f"the range {first}-{last} runs backwards")
+            if name:
+                members.append(f"[:{name}:]")
+            elif first:
+                members.append(self._range(first, last))
+            # Cyrillic letters in a range are compared in Latin, like any others.
+            cyrillic = map(chr, range(max(ord(first), 0x400), min(ord(last), 0x45F) + 1)) if first else ()
+            for char in (*single, *(char for char in cyrillic if self._alphabet.fold(char) != char)):
+                for spelling in [self._alphabet.fold(char)] if negated else self._spellings(char):
+                    if len(spelling) == 1:
+                        members.append(self._cases(spelling))
+                    else:
+                        digraphs.append(self._word(spelling))
+        choices = "|".join(digraphs + [f"[{''.join(members)}]"] * bool(members))
+        return f"(?:(?!{choices}).)" if negated else f"(?:{choices})"
+
+    def _range(self, first: str, last: str) -> str:
+        ranges = [(first, last)]
+        if not self._exact and self._alphabet.is_lower(first) and self._alphabet.is_lower(last):
+            ranges.append((first.upper()[0], last.upper()[0]))
+        return "".join(f"{regex.escape(low)}-{regex.escape(high)}" for low, high in ranges if low <= high)
+
+
+def _as_extended(piece: str, first: bool) -> str:
+    """In basic syntax the operators and the ordinary characters swap their backslashes."""
+    if piece in ("+", "?", "|", "(", ")", "{", "}") or (first and piece == "*"):
+        return "\\" + piece
+    return piece.replace("\\", "") if piece[:2] in (r"\(", r"\)", r"\{") else piece

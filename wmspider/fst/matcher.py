@@ -1,0 +1,177 @@
+"""The public face of the engine."""
+
+from __future__ import annotations
+
+import warnings
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import starmap
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from wmspider.fst.engine import Batch, Engine
+from wmspider.fst.errors import BudgetWarning, OptionError
+from wmspider.fst.expression import read_expression
+from wmspider.fst.files import StrPath, digest
+from wmspider.fst.grammar import Grammar
+from wmspider.fst.needs import check_needs
+from wmspider.fst.normalize import normalize_text
+from wmspider.fst.phrases import read_phrases
+from wmspider.fst.program import Program
+from wmspider.fst.resources import Resources
+from wmspider.fst.search import Candidate
+from wmspider.fst.validation import validate
+
+POLICIES = ("longest", "shortest", "all")
+OUTPUTS = ("ignore", "merge", "replace")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`text[start:end]` is the match. `output` is None exactly when outputs are ignored."""
+
+    start: int
+    end: int
+    output: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    """By the index of each text: its matches, if it has any; and the texts whose search was cut short."""
+
+    matches: dict[int, list[Match]]
+    exhausted: list[int]
+
+
+class Options(TypedDict, total=False):
+    alphabet: StrPath | None
+    dictionaries: Iterable[StrPath]
+    morpho_dictionaries: Iterable[StrPath]
+    policy: str
+    outputs: str
+    language: str | None
+    unless: str | None
+    unaccented: bool
+    repository: StrPath | None
+    unitex_folder: StrPath | None
+    cache_dir: StrPath | None
+    confine: StrPath | None
+
+
+class Matcher:
+    """A query, ready to search texts. Build one with `from_file`, `from_expression` or `from_phrases`.
+
+    It gets faster as it meets more words, so keep it. Use it from one thread at a time.
+    """
+
+    def __init__(self, read: Callable[[Resources], Grammar], options: Options) -> None:
+        if unknown := sorted(options.keys() - Options.__optional_keys__):
+            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+        policy = _choice("policy", options.pop("policy", "longest"), POLICIES)
+        outputs = _choice("outputs", options.pop("outputs", "ignore"), OUTPUTS)
+        unless = options.pop("unless", None)
+        self._resources = Resources(**options)  # type: ignore[misc]
+        self.grammar = read(self._resources)
+        self._engine = self._build(self.grammar, policy, outputs)
+        self._unless = None
+        self._query: list[object] = [policy, outputs, [graph.states for graph in self.grammar.graphs]]
+        if unless is not None:
+            grammar = _expression(unless, self._resources)
+            self._unless = self._build(grammar, "longest", "ignore")
+            self._query.append([graph.states for graph in grammar.graphs])
+
+    def _build(self, grammar: Grammar, policy: str, outputs: str) -> Engine:
+        program = Program(grammar, self._resources.alphabet, outputs=outputs != "ignore")
+        validate(program)
+        return Engine(program, self._resources.dictionaries, policy, outputs)
+
+    @classmethod
+    def from_file(cls, path: StrPath, **options: Unpack[Options]) -> Matcher:
+        """Read an .fst2 file, or a .grf file with its subgraphs."""
+        return cls(lambda resources: resources.loader().load(Path(path)), options)
+
+    @classmethod
+    def from_expression(cls, expression: str, **options: Unpack[Options]) -> Matcher:
+        """Read a Unitex regular expression."""
+        return cls(lambda resources: _expression(expression, resources), options)
+
+    @classmethod
+    def from_phrases(cls, phrases: Iterable[str], **options: Unpack[Options]) -> Matcher:
+        """Match each phrase in any inflected form. The option `language` is required."""
+        if options.get("language") is None:
+            raise OptionError('phrases need a language, such as "sr"')
+        return cls(lambda resources: read_phrases(phrases, resources), options)
+
+    def find(self, text: str) -> list[Match]:
+        """The matches, in text order. Issues a `BudgetWarning` if the search was cut short."""
+        located = self.locate(self.tokenize([text]))
+        if located.exhausted:
+            warnings.warn("the step budget was hit, so some matches may be missing", BudgetWarning, 2)
+        return located.matches.get(0, [])
+
+    def tokenize(self, texts: Sequence[str]) -> Batch:
+        """The first of the three stages of `find`, for many texts at once."""
+        return self._engine.tokenize(texts)
+
+    def lookup(self, batch: Batch) -> None:
+        """The second stage: look up the words that this matcher has not met yet."""
+        self._engine.lookup(batch)
+
+    def locate(self, batch: Batch) -> Located:
+        """The last stage."""
+        found, exhausted = _run(self._engine, batch)
+        if self._unless and found:
+            indexes = list(found)
+            vetoes, cut = _run(self._unless, self._unless.tokenize([batch.texts[index] for index in indexes]))
+            for number, spans in vetoes.items():
+                found[indexes[number]] = _outside(found[indexes[number]], spans)
+            exhausted = sorted({*exhausted, *(indexes[number] for number in cut)})
+        return Located(
+            {index: list(starmap(Match, kept)) for index, kept in found.items() if kept}, exhausted
+        )
+
+    def check(self) -> list[str]:
+        """Return warnings. Raise `DictionaryError` if nothing can match for want of a dictionary."""
+        dictionaries = self._resources.dictionaries
+        found = check_needs(self._engine.program, dictionaries)
+        if self._unless:
+            found += [f"unless: {doubt}" for doubt in check_needs(self._unless.program, dictionaries)]
+        return found
+
+    @cached_property
+    def revision(self) -> str:
+        """A hash of the query, its options and its dictionaries. It does not depend on any path."""
+        return digest(repr(self._query), self._resources.revision())
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that was read."""
+        return list(self._resources.files.paths)
+
+
+def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise OptionError(f'{name} must be one of {", ".join(choices)}, not "{value}"')
+    return value
+
+
+def _expression(expression: str, resources: Resources) -> Grammar:
+    written = normalize_text(expression) if resources.language else expression.removeprefix("\ufeff")
+    return read_expression(written, resources.loader())
+
+
+def _run(engine: Engine, batch: Batch) -> tuple[dict[int, list[Candidate]], list[int]]:
+    results = list(engine.locate(batch))
+    return {index: found for index, found, _ in results if found}, [index for index, _, hit in results if hit]
+
+
+def _outside(candidates: list[Candidate], vetoes: list[Candidate]) -> list[Candidate]:
+    """The candidates that overlap no veto. No veto contains another, so their ends are in order too."""
+    starts = [start for start, _, _ in vetoes]
+    return [
+        candidate
+        for candidate in candidates
+        if not (before := bisect_left(starts, candidate[1])) or vetoes[before - 1][1] <= candidate[0]
+    ]

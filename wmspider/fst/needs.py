@@ -1,0 +1,121 @@
+"""Whether a query has the dictionaries that it needs."""
+
+from __future__ import annotations
+
+import re
+
+from wmspider.fst.dictionaries import Dictionaries
+from wmspider.fst.errors import DictionaryError
+from wmspider.fst.lexicon import Lexicon
+from wmspider.fst.program import METAS, Arc, Kind, Node, Program
+from wmspider.fst.validation import arcs_by_mode
+
+# With no DELA to ask, <N> is taken for a part of speech and <NATO> for a lemma.
+_PARTS_OF_SPEECH = {
+    "N",
+    "V",
+    "A",
+    "ADV",
+    "ADJ",
+    "PREP",
+    "CONJ",
+    "CONJC",
+    "CONJS",
+    "DET",
+    "PRO",
+    "PRON",
+    "NUM",
+}
+_PARTS_OF_SPEECH |= {"PAR", "PART", "INT", "INTJ", "NOUN", "VERB", "PROPN", "ADP", "AUX", "NProp", "Hum"}
+_PREPROCESSING = ("PNC", "^")
+
+
+def check_needs(program: Program, dictionaries: Dictionaries, *, fatal: bool = True) -> list[str]:
+    """Return warnings. If `fatal`, raise when every path needs a dictionary that is missing."""
+    warnings: list[str] = []
+    lacking: dict[Arc, str] = {}
+    for arc, inside in arcs_by_mode(program):
+        if arc.name in _PREPROCESSING and arc.mask:
+            warnings.append(f"{arc.spelling} matches nothing: only Unitex's preprocessing knows it")
+        elif arc.kind in (Kind.MASK, Kind.DICTIONARY) and arc.name != "TDIC":
+            if cause := _lack(arc, inside, dictionaries):
+                lacking[arc] = cause
+            else:
+                warnings += _doubts(arc, inside, dictionaries)
+        elif arc.kind is Kind.CLASS and arc.name == "LETTER" and not inside:
+            warnings.append("<LETTER> matches nothing outside $< and $>; use <WORD>")
+        elif arc.callee and not arc.callee.arcs and not arc.callee.final:
+            warnings.append(
+                f"the subgraph {arc.callee.graph.name} matches nothing: it is empty or was missing"
+            )
+    blocked = {arc for arc in lacking if not (arc.negated and arc.mask)}
+    if fatal and blocked and not _can_match(program, blocked):
+        arc = next(arc for arc in lacking if arc in blocked)
+        raise DictionaryError(lacking[arc], path=arc.origin.path, line=arc.origin.line)
+    return list(dict.fromkeys([*lacking.values(), *warnings]))
+
+
+def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries) -> str | None:
+    if inside:
+        if dictionaries.morphological or any(graph.feeds for graph in dictionaries.graphs):
+            return None
+        return f"{arc.spelling} between $< and $> needs a DELA dictionary in morpho_dictionaries"
+    if dictionaries.ranked:
+        return None
+    mask = arc.mask
+    if mask is None:
+        return f"{arc.spelling} needs a DELA dictionary (.dic or .bin) in dictionaries"
+    if mask.needs_codes or (mask.bare and mask.lemma in _PARTS_OF_SPEECH):
+        cause = f"{arc.spelling} needs parts of speech: add a DELA dictionary (.dic or .bin) to dictionaries"
+        return cause + ("; the built-in lemmas have none" if dictionaries.built_in else "")
+    if not dictionaries.built_in:
+        return (
+            f'{arc.spelling} needs a dictionary: set a language, such as "sr", or add a DELA to dictionaries'
+        )
+    if not dictionaries.built_in[0].read(mask.lemma or " ")[0]:
+        return f"{arc.spelling} needs a DELA dictionary: built-in lemmas are single words, as in <hot> <dog>"
+    return None
+
+
+def _doubts(arc: Arc, inside: bool, dictionaries: Dictionaries) -> list[str]:
+    mask = arc.mask
+    if mask is None:
+        return []
+    lexicons: list[Lexicon] = dictionaries.morphological if inside else dictionaries.dela
+    if any(lexicon.codes is None for lexicon in lexicons):
+        return []
+    known = {code for lexicon in lexicons for code in lexicon.codes or ()}
+    for graph in dictionaries.graphs:
+        pieces = (piece for out in graph.program.arcs for piece in out.output if isinstance(piece, str))
+        known.update(code for piece in pieces for code in re.split("[.+:]", piece))
+    doubts = [
+        f"no dictionary has the code {code} of {arc.spelling}"
+        for code in sorted((mask.required | mask.forbidden) - known)
+    ]
+    name = mask.lemma or ""
+    if mask.bare and name not in known and not dictionaries.graphs:
+        if dictionaries.built_in and not inside:
+            if name in _PARTS_OF_SPEECH:
+                doubts.append(f"no dictionary has the code {name} of {arc.spelling}")
+        elif not any(lexicon.read(name)[0] for lexicon in lexicons):
+            hint = f"; did you mean <{name.upper()}>?" if name.upper() in {*METAS, *known} else ""
+            doubts.append(f"no dictionary has {name} of {arc.spelling} as a code or a word{hint}")
+    return doubts
+
+
+def _can_match(program: Program, blocked: set[Arc]) -> bool:
+    matching: set[Node] = set()
+    while True:
+        before = len(matching)
+        for start, *_ in reversed(program.graphs):
+            order, seen = [start], {start}
+            for node in order:
+                for arc in node.arcs:
+                    if arc not in blocked and (arc.callee is None or arc.callee in matching):
+                        targets = arc.exits if arc.kind is Kind.CONTEXT and arc.negated else (arc.target,)
+                        order += set(targets) - seen
+                        seen.update(targets)
+            if any(node.final for node in order):
+                matching.add(start)
+        if len(matching) == before:
+            return program.start in matching

@@ -1,0 +1,164 @@
+"""Load what a query runs with: the alphabet, the dictionaries and the built-in lemmas."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from wmspider.fst.alphabet import Alphabet, read_pairs
+from wmspider.fst.automata import BinDictionary
+from wmspider.fst.compress import compress
+from wmspider.fst.dela import Entry
+from wmspider.fst.dictionaries import Dictionaries, DictionaryGraph
+from wmspider.fst.errors import DictionaryError
+from wmspider.fst.files import Files, StrPath, decode_lines, digest
+from wmspider.fst.grf import GraphLoader
+from wmspider.fst.lemmas import BuiltInLemmas, language_code
+from wmspider.fst.lexicon import DelaLexicon, Lexicon
+from wmspider.fst.program import Program
+from wmspider.fst.search import Budget
+from wmspider.fst.serbian import SerbianAlphabet
+from wmspider.fst.text import Text
+from wmspider.fst.validation import validate
+
+_SWITCHES = re.compile(r"-([rm]?)([bz]?)([als]?)[-+]?$")
+_POLICIES = {"a": "all", "s": "shortest"}
+_LISTS = ("system_dic.def", "user_dic.def")
+_CACHE_FORMAT = "1"
+
+
+class Resources:
+    def __init__(
+        self,
+        *,
+        alphabet: StrPath | None = None,
+        dictionaries: Iterable[StrPath] = (),
+        morpho_dictionaries: Iterable[StrPath] = (),
+        language: str | None = None,
+        unaccented: bool = True,
+        repository: StrPath | None = None,
+        unitex_folder: StrPath | None = None,
+        cache_dir: StrPath | None = None,
+        confine: StrPath | None = None,
+    ) -> None:
+        self.files = Files(confine)
+        self.language = None if language is None else language_code(language)
+        self._repository = None if repository is None else Path(repository)
+        self._cache = None if cache_dir is None else Path(cache_dir)
+        self._contents: list[bytes | str] = []
+        paths = _paths(dictionaries)
+        if unitex_folder is not None:
+            paths = self._default_dictionaries(Path(unitex_folder)) + paths
+            alphabet = alphabet or Path(unitex_folder, "Alphabet.txt")
+        pairs = None if alphabet is None else read_pairs(Path(alphabet), self.files)
+        self.alphabet = Alphabet(pairs, tolerant=self.language is not None)
+        if self.language == "sr":
+            self.alphabet = SerbianAlphabet(pairs, unaccented=unaccented)
+        self._contents.append(
+            repr((self.language, self.language == "sr" and unaccented, sorted(pairs or ())))
+        )
+        self._lexicons: dict[Path, tuple[Lexicon, list[bytes]]] = {}
+        ranked = [(_level(path), self._source(path)) for path in dict.fromkeys(paths)]
+        self._contents.append(repr([level for level, _ in ranked]))
+        morphological = [self._lexicon(path) for path in _paths(morpho_dictionaries)]
+        self.lemmas = BuiltInLemmas(self.language, self.alphabet, self._cache) if self.language else None
+        self.dictionaries = Dictionaries(ranked, morphological, self.lemmas)
+
+    def loader(self) -> GraphLoader:
+        return GraphLoader(self.files, self.alphabet, self._repository)
+
+    def revision(self) -> str:
+        return digest(*self._contents, self.lemmas.version() if self.lemmas else "")
+
+    def look_up(self, form: str) -> list[tuple[str, list[Entry]]]:
+        """Each dictionary's name, and the entries that it has for a word or compound, whatever its priority."""
+        text = Text(form.strip(), self.alphabet)
+        entries = self.dictionaries.apply(text, Budget())
+        found = []
+        for lexicon in dict.fromkeys([*entries.lexicons, *entries.morphological]):
+            pairs = entries.look_up(lexicon, 0, text.token(0)) if text.chars else []
+            found.append((lexicon.name, list(dict.fromkeys(e for end, e in pairs if end == len(text.chars)))))
+        return found
+
+    def _default_dictionaries(self, folder: Path) -> list[Path]:
+        if not self.files.exists(folder / "Alphabet.txt"):
+            raise DictionaryError("this is not a Unitex language folder: it has no Alphabet.txt", path=folder)
+        lists = [folder / name for name in _LISTS if self.files.exists(folder / name)]
+        names = [line.strip() for path in lists for line in self.files.read_lines(path, DictionaryError)]
+        if any(names):
+            return [folder / "Dela" / name for name in names if name]
+        held = sorted((folder / "Dela").glob("*"))
+        compiled = [path for path in held if path.suffix in (".bin", ".bin2")]
+        stems = {path.stem for path in compiled}
+        sources = [path for path in held if path.suffix == ".dic" and path.stem not in stems]
+        return compiled + sources + [path for path in held if path.suffix == ".fst2"]
+
+    def _source(self, path: Path) -> Lexicon | DictionaryGraph:
+        if path.suffix.lower() not in (".fst2", ".grf"):
+            return self._lexicon(path)
+        grammar = self.loader().load(path)
+        program = Program(grammar, self.alphabet, outputs=True)
+        validate(program)
+        switches = _SWITCHES.search(path.stem)
+        mode, feeds, policy = switches.groups() if switches else ("", "", "")
+        self._contents.append(repr((mode, feeds, policy, [graph.states for graph in grammar.graphs])))
+        outputs = "replace" if mode == "r" else "merge"
+        return DictionaryGraph(path.name, program, outputs, _POLICIES.get(policy, "longest"), feeds)
+
+    def _lexicon(self, path: Path) -> Lexicon:
+        if path not in self._lexicons:
+            suffix = path.suffix.lower()
+            if suffix not in (".dic", ".bin", ".bin2"):
+                raise DictionaryError("expected a .dic, .bin or .bin2 dictionary", path=path)
+            data = self.files.read_bytes(path, DictionaryError)
+            if suffix == ".dic":
+                compiled, inf = self._compiled(path, data)
+            else:
+                compiled, inf = data, self._inf(path) if data[:1] in (b"\0", b"\1") else []
+            lexicon = DelaLexicon(path.name, BinDictionary(path, compiled, inf), self.alphabet)
+            self._lexicons[path] = lexicon, [compiled, "\n".join(inf).encode()]
+        lexicon, contents = self._lexicons[path]
+        self._contents += contents
+        return lexicon
+
+    def _inf(self, binary: Path) -> list[str]:
+        path = binary.with_suffix(".INF" if binary.suffix.isupper() else ".inf")
+        if not self.files.exists(path):
+            raise DictionaryError(f"a .bin dictionary needs {path.name} beside it", path=binary)
+        count, *lines = self.files.read_lines(path, DictionaryError) or [""]
+        if not re.fullmatch("[0-9]{1,10}", count.strip()):
+            raise DictionaryError("expected the number of lines", path=path, line=1)
+        if len(lines) < int(count):
+            cause = f"the file is cut short: it has {len(lines)} of its {int(count)} lines"
+            raise DictionaryError(cause, path=path, line=len(lines) + 1)
+        return lines
+
+    def _compiled(self, path: Path, data: bytes) -> tuple[bytes, list[str]]:
+        nfc = self.alphabet.tolerant
+        stored = self._cache and self._cache / f"{digest(_CACHE_FORMAT, str(nfc), data)}.dela"
+        if stored:
+            # Compression gives the file a checksum: a damaged one is simply compiled again.
+            with contextlib.suppress(OSError, zlib.error):
+                lines, _, compiled = zlib.decompress(stored.read_bytes()).partition(b"\n\n")
+                return compiled, lines.decode().split("\n")
+        compiled, inf = compress(decode_lines(data, path, DictionaryError), path, nfc=nfc)
+        if stored:
+            with contextlib.suppress(OSError):
+                stored.parent.mkdir(parents=True, exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=stored.parent, delete=False) as draft:
+                    draft.write(zlib.compress("\n".join(inf).encode() + b"\n\n" + compiled, 1))
+                os.replace(draft.name, stored)
+        return compiled, inf
+
+
+def _paths(given: Iterable[StrPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]
+
+
+def _level(path: Path) -> int:
+    return {"-": 0, "+": 2}.get(path.stem[-1:], 1)

@@ -1,0 +1,284 @@
+"""The general matcher: every path from one token, on an explicit stack, within a step budget.
+
+It is the reference. The fast path only chooses where to run it, and remembers its answers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from wmspider.fst.dela import Entry, escape
+from wmspider.fst.entries import TextEntries
+from wmspider.fst.errors import Exhausted
+from wmspider.fst.outputs import Capture, Command, Span, Trail, apply_output
+from wmspider.fst.program import Arc, Kind, Node, Program
+from wmspider.fst.reading import character_moves, token_moves
+
+STEPS_PER_SEARCH = 500_000  # shared by the texts of one search
+STEPS_PER_CHARACTER = 50
+STEPS_PER_START = 200_000  # this one bounds the memory
+MAX_NESTING = 100  # contexts and weighted subgraphs, inside each other
+_PENALTY = 20_000  # for giving up on a start, so that slow filters use the budget up as well
+
+Candidate = tuple[int, int, str | None]  # start, end, output
+
+
+class Budget:
+    """`hit` says that some start was given up since the last `grant`."""
+
+    __slots__ = ("hit", "steps")
+
+    def __init__(self) -> None:
+        self.steps = STEPS_PER_SEARCH
+        self.hit = False
+
+    def grant(self, characters: int) -> None:
+        self.steps = max(self.steps, 0) + STEPS_PER_CHARACTER * (characters + 20)
+        self.hit = False
+
+
+class Path(NamedTuple):
+    node: Node
+    at: int
+    frame: int  # the innermost call, as an index into Search._frames; 0 is none
+    inside: bool  # in the morphological mode
+    trail: Trail
+
+
+class Search:
+    """`outputs` is "ignore", "merge" or "replace". `protect` escapes merged text for a DELA line."""
+
+    def __init__(
+        self, program: Program, entries: TextEntries, outputs: str, budget: Budget, *, protect: bool = False
+    ) -> None:
+        self._program = program
+        self._entries = entries
+        self._text = entries.text
+        self._outputs = outputs
+        self._budget = budget
+        self._protect = protect
+        self._variables = tuple((name, Capture()) for name in program.captures if outputs != "ignore")
+        self._frames: list[tuple[Node, int]] = []  # the state to return to, and the caller's frame
+        self._frame_numbers: dict[tuple[Node, int], int] = {}
+        self._floor = self._nesting = 0
+
+    def candidates(self, starts: Iterable[int]) -> set[Candidate]:
+        found: set[Candidate] = set()
+        for start in starts:
+            if self._budget.steps <= 0:
+                self._budget.hit = True
+                break
+            found.update(self._from(start))
+        return found
+
+    def _from(self, start: int) -> list[Candidate]:
+        self._frames, self._frame_numbers = [(self._program.start, 0)], {}
+        self._floor, self._nesting = max(self._budget.steps - STEPS_PER_START, 0), 0
+        first = Path(self._program.start, start, 0, False, Trail(start, "", -1, self._variables))
+        ends = []
+        try:
+            for path in self._explore(first):
+                if path.node.final and path.at > path.trail.start:
+                    ends.append(path)
+        except Exhausted:
+            self._budget.hit = True
+            self._budget.steps -= _PENALTY
+        ignore = self._outputs == "ignore"
+        return [(end.trail.start, end.at, None if ignore else end.trail.result) for end in _heaviest(ends)]
+
+    def _explore(self, first: Path) -> Iterator[Path]:
+        """Every path that `first` leads to, outside the calls that it makes on the way."""
+        if self._nesting > MAX_NESTING:
+            raise Exhausted
+        budget, entries = self._budget, self._entries
+        stack, seen = [first], {first}
+        while stack:
+            path = stack.pop()
+            if not path.frame:
+                yield path
+            following = self._reads(path) if len(path.node.controls) < len(path.node.arcs) else []
+            if path.node.arcs:
+                entries.horizon = max(entries.horizon, self._text.skip_space(path.at))
+            for arc in path.node.controls:
+                following += _CONTROLS[arc.kind](self, arc, path)
+            if path.frame and path.node.final:
+                node, frame = self._frames[path.frame]
+                following.append(Path(node, path.at, frame, path.inside, path.trail))
+            budget.steps -= 1 + len(following) * (1 + _size(path.trail) // 128)
+            if budget.steps < self._floor:
+                raise Exhausted
+            for new in following:
+                if new not in seen:
+                    seen.add(new)
+                    stack.append(new)
+
+    def _explore_apart(self, first: Path) -> list[Path]:
+        self._nesting += 1
+        paths = list(self._explore(first))
+        self._nesting -= 1
+        return paths
+
+    def _reads(self, path: Path) -> list[Path]:
+        start = path.at if path.inside else self._text.skip_space(path.at)
+        self._budget.steps -= len(path.node.arcs if path.inside else path.node.tests) // 4
+        moves = (character_moves if path.inside else token_moves)(path.node, start, self._entries)
+        return [new for arc, end, entry in moves for new in self._take(arc, path, start, end, entry)]
+
+    def _take(self, arc: Arc, path: Path, start: int, end: int, entry: Entry | None = None) -> list[Path]:
+        """Follow `arc`, which skips the text up to `start` and consumes it up to `end`."""
+        trail: Trail | None = path.trail
+        if self._outputs != "ignore":
+            trail = self._copy(path.trail, path.at, start)
+            only = arc.output[0] if len(arc.output) == 1 else None
+            if entry and isinstance(only, Command) and not only.action:
+                trail = trail.set(only.variable, entry)
+            else:
+                trail = apply_output(arc.output, trail, self._text.chars)
+            trail = trail and self._copy(trail, start, end)
+        return [Path(arc.target, end, path.frame, path.inside, trail)] if trail else []
+
+    def _copy(self, trail: Trail, start: int, end: int) -> Trail:
+        if self._outputs != "merge" or start == end:
+            return trail
+        text = self._text.chars[start:end]
+        return trail.copy(escape(text, ",.") if self._protect else text)
+
+    def _pass_if(self, holds: bool, arc: Arc, path: Path) -> list[Path]:
+        return self._take(arc, path, path.at, path.at) if holds else []
+
+    def _empty(self, arc: Arc, path: Path) -> list[Path]:
+        return self._pass_if(True, arc, path)
+
+    def _space(self, arc: Arc, path: Path) -> list[Path]:
+        after = self._text.skip_space(path.at)
+        return self._take(arc, path, path.at, after) if after > path.at else []
+
+    def _no_space(self, arc: Arc, path: Path) -> list[Path]:
+        return self._pass_if(self._text.skip_space(path.at) == path.at, arc, path)
+
+    def _text_start(self, arc: Arc, path: Path) -> list[Path]:
+        self._entries.require_whole()
+        return self._pass_if(path.at <= self._text.skip_space(0), arc, path)
+
+    def _text_end(self, arc: Arc, path: Path) -> list[Path]:
+        return self._pass_if(self._text.skip_space(path.at) == len(self._text.chars), arc, path)
+
+    def _call(self, arc: Arc, path: Path) -> list[Path]:
+        assert arc.callee
+        if arc.callee.weighted:
+            return self._weighted_call(arc, arc.callee, path)
+        frame = self._frame_numbers.setdefault((arc.target, path.frame), len(self._frames))
+        if frame == len(self._frames):
+            self._frames.append((arc.target, path.frame))
+        return [Path(arc.callee, path.at, frame, path.inside, path.trail)]
+
+    def _weighted_call(self, arc: Arc, callee: Node, path: Path) -> list[Path]:
+        """Only the heaviest results return, and their weight is forgotten."""
+        first = Path(callee, path.at, 0, path.inside, path.trail._replace(weight=-1))
+        return [
+            Path(arc.target, end.at, path.frame, end.inside, end.trail._replace(weight=path.trail.weight))
+            for end in _heaviest([end for end in self._explore_apart(first) if end.node.final])
+        ]
+
+    def _assign(self, arc: Arc, path: Path, value: Span | Capture) -> list[Path]:
+        trail = path.trail if self._outputs == "ignore" else path.trail.set(arc.name, value)
+        return [Path(arc.target, path.at, path.frame, path.inside, trail)]
+
+    def _open_input(self, arc: Arc, path: Path) -> list[Path]:
+        start = path.at if path.inside else self._text.skip_space(path.at)
+        if start == len(self._text.chars):
+            return []
+        old = path.trail.get(arc.name)
+        return self._assign(arc, path, Span(start, old.end if isinstance(old, Span) else -1))
+
+    def _close_input(self, arc: Arc, path: Path) -> list[Path]:
+        old = path.trail.get(arc.name)
+        return self._assign(arc, path, Span(old.start if isinstance(old, Span) else -1, path.at))
+
+    def _open_output(self, arc: Arc, path: Path) -> list[Path]:
+        return self._assign(arc, path, Capture("", True))
+
+    def _close_output(self, arc: Arc, path: Path) -> list[Path]:
+        old = path.trail.get(arc.name)
+        return self._assign(arc, path, Capture(old.text if isinstance(old, Capture) else ""))
+
+    def _context(self, arc: Arc, path: Path) -> list[Path]:
+        paths = self._explore_apart(Path(arc.target, path.at, 0, path.inside, path.trail))
+        ends = [end for end in paths if any(out.kind is Kind.CONTEXT_END for out in end.node.controls)]
+        if arc.negated:
+            trails = set() if ends else {path.trail}
+        else:
+            trails = {_with_inputs(path.trail, end.trail) for end in ends}
+        return [Path(node, path.at, path.frame, path.inside, trail) for node in arc.exits for trail in trails]
+
+    def _context_end(self, arc: Arc, path: Path) -> list[Path]:
+        return []
+
+    def _left_context(self, arc: Arc, path: Path) -> list[Path]:
+        start = self._text.skip_space(path.at)
+        return [Path(arc.target, start, path.frame, path.inside, path.trail._replace(start=start, result=""))]
+
+    def _enter_morphology(self, arc: Arc, path: Path) -> list[Path]:
+        start = self._text.skip_space(path.at)
+        return [Path(arc.target, start, path.frame, True, self._copy(path.trail, path.at, start))]
+
+    def _leave_morphology(self, arc: Arc, path: Path) -> list[Path]:
+        at_boundary = path.inside and self._text.is_boundary(path.at)
+        return [Path(arc.target, path.at, path.frame, False, path.trail)] if at_boundary else []
+
+
+_CONTROLS: dict[Kind, Callable[[Search, Arc, Path], list[Path]]] = {
+    Kind.SPACE: Search._space,
+    Kind.EMPTY: Search._empty,
+    Kind.NO_SPACE: Search._no_space,
+    Kind.TEXT_START: Search._text_start,
+    Kind.TEXT_END: Search._text_end,
+    Kind.CALL: Search._call,
+    Kind.OPEN_INPUT: Search._open_input,
+    Kind.CLOSE_INPUT: Search._close_input,
+    Kind.OPEN_OUTPUT: Search._open_output,
+    Kind.CLOSE_OUTPUT: Search._close_output,
+    Kind.CONTEXT: Search._context,
+    Kind.CONTEXT_END: Search._context_end,
+    Kind.LEFT_CONTEXT: Search._left_context,
+    Kind.ENTER_MORPHOLOGY: Search._enter_morphology,
+    Kind.LEAVE_MORPHOLOGY: Search._leave_morphology,
+}
+
+
+def _size(trail: Trail) -> int:
+    """Roughly the bytes that a copy of `trail` takes. Long outputs cost more steps, which bounds memory."""
+    if not trail.variables:
+        return len(trail.result)
+    return len(trail.result) + sum(len(v.text) if isinstance(v, Capture) else 16 for _, v in trail.variables)
+
+
+def _heaviest(paths: list[Path]) -> list[Path]:
+    best = max((path.trail.weight for path in paths), default=-1)
+    return [path for path in paths if path.trail.weight == best]
+
+
+def _with_inputs(trail: Trail, context: Trail) -> Trail:
+    for name, value in context.variables:
+        if not isinstance(value, Capture):
+            trail = trail.set(name, value)
+    return trail
+
+
+def select(candidates: Iterable[Candidate], policy: str) -> list[Candidate]:
+    """Apply a match policy to the candidates of one text, and put them in text order."""
+    ordered = sorted(set(candidates))
+    if policy == "all" or len(ordered) < 2:
+        return ordered
+    if policy == "longest":
+        kept, reach = {}, -1
+        for start, end in {start: end for start, end, _ in ordered}.items():
+            if end > reach:
+                kept[start] = reach = end
+    else:
+        kept, reach = {}, 1 << 62
+        for start, end in {start: end for start, end, _ in reversed(ordered)}.items():
+            if end < reach:
+                kept[start] = reach = end
+    return [candidate for candidate in ordered if kept.get(candidate[0]) == candidate[1]]
