@@ -27,7 +27,7 @@ from wmspider.crawl.threads import in_thread
 from wmspider.errors import WmspiderError
 from wmspider.extract import is_unreadable_type
 
-_SNIFFED = 512
+_SNIFFED = 2048
 
 
 class _PublicEndpoint:
@@ -51,7 +51,8 @@ class _PublicEndpoint:
 
 class _PublicPool(HTTPConnectionPool):
     def getConnection(self, key: Any, endpoint: Any) -> Any:
-        return super().getConnection(key, _PublicEndpoint(endpoint))  # type: ignore[no-untyped-call]
+        guarded: Any = _PublicEndpoint(endpoint)
+        return super().getConnection(key, guarded)
 
 
 class _PublicHandler(HTTP11DownloadHandler):
@@ -149,7 +150,7 @@ class Downloads:
         if request.meta["sniffing"] is None:
             return
         declared, start = request.meta["sniffing"]
-        start += data[:2048]
+        start += data[:4096]
         request.meta["sniffing"] = (declared, start) if len(start) < _SNIFFED else None
         if len(start) >= _SNIFFED and is_unreadable_type(declared or None, start):
             raise StopDownload(fail=True)

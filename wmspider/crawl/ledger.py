@@ -143,9 +143,11 @@ class Ledger:
     def abandon(self, error: BaseException | None) -> str | None:
         """Give the job back if the run never reached its end. Returns why the run failed, if it did."""
         if not self.finished:
-            self.fail(error or "the run was cut off before its end")
+            if error:
+                self.fail(error)
+            state: runs.State = "failed" if self.failure else "stopped"
             with suppress(WmspiderError):
-                runs.finish(self.store, self.run, "failed", self.counts, self.failure)
+                runs.finish(self.store, self.run, state, self.counts, self.failure or "stopped by a signal")
         self.store.close()
         return self.failure
 

@@ -47,6 +47,7 @@ class Lifecycle:
     def from_crawler(cls, crawler: Crawler) -> Self:
         self = cls(crawler)
         crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._stop_watching, signals.spider_closed)
         crawler.signals.connect(self._end, signals.engine_stopped)
         crawler.signals.connect(self._fail, signals.spider_error)
         crawler.signals.connect(self._fail, signals.item_error)
@@ -54,9 +55,13 @@ class Lifecycle:
 
     def _start(self) -> None:
         logger.info("Run %d of %s has started", self._ledger.run.id, self._ledger.job.name)
-        self._watching = asyncio.create_task(self._every(0.1, self._watch, self._crawled))
+        self._watching = asyncio.create_task(self._keep_watching())
         self._delivering = asyncio.create_task(self._every(1, self._deliver, self._crawled))
         self._beating = asyncio.create_task(self._every(1, self._beat, self._over))
+
+    def _stop_watching(self) -> None:
+        self._watch()
+        self._crawled.set()
 
     def _fail(self, failure: Failure) -> None:
         self._ledger.fail(failure.value or "an unknown failure")
@@ -74,7 +79,12 @@ class Lifecycle:
         except Exception as error:
             self._ledger.fail(error)
 
-    async def _watch(self) -> None:
+    async def _keep_watching(self) -> None:
+        while not self._crawled.is_set():
+            self._watch()
+            await asyncio.sleep(0.1)
+
+    def _watch(self) -> None:
         ledger, now = self._ledger, time.monotonic()
         if not self._crawler.crawling:  # Scrapy got SIGTERM or Ctrl-C, and would wait for every download
             ledger.halt("stopped by a signal", stopped=True)
@@ -112,7 +122,6 @@ class Lifecycle:
     async def _end(self) -> None:
         ledger = self._ledger
         await ledger.flush()
-        self._crawled.set()
         walk_of(self._crawler).conclude()
         with suppress(TimeoutError):
             await asyncio.wait_for(

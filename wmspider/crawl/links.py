@@ -40,6 +40,8 @@ class Resolver:
 
     def links(self, document: Document, *, below: bool) -> Links:
         place = (document.base, document.encoding or "utf-8")
+        if document.kind == "sitemap-index":
+            return Links(self._resolve(document.links, *place), [])
         beside = self._resolve(document.embedded, *place)
         return Links(beside, self._resolve(document.links, *place) if below else None)
 

@@ -60,7 +60,9 @@ class Alert:
             text_hash=page.text_hash,
             revision=self._ledger.revision,
             mentions=self._mentions(page, document.base) if document else (),
-            copy=document and Copy(page.body, document.media_type, document.extension, document.encoding),
+            copy=Copy(page.body, document.media_type, document.extension, document.encoding)
+            if document
+            else None,
             links=page.links,
             etag=page.etag,
             last_modified=page.last_modified,

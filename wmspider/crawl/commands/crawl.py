@@ -25,8 +25,8 @@ class Command(crawl.Command):
         _tune_interpreter()
         try:
             logs.install(self.settings)
-        except OSError as error:
-            sys.exit(f"{error.filename}: cannot write the log: {error.strerror}")
+        except OSError as fault:
+            sys.exit(f"{fault.filename}: cannot write the log: {fault.strerror}")
         crawler = self.crawler_process.create_crawler(args[0])
         crawling = self.crawler_process.crawl(crawler, **opts.spargs)
         self.crawler_process.start()
