@@ -50,14 +50,19 @@ def update_fields(path: Path, changes: Mapping[str, object], expected_digest: st
         write_text(path, edited(syntax.read_text(path), path, changes), expected)
 
 
-def write_text(path: Path, text: str, expected_digest: str | None = None) -> None:
-    """Replace the file, keeping its permissions and line ends. With `ABSENT`, only create it."""
+def write_text(path: Path, text: str, expected_digest: str | None = None, *, private: bool = False) -> None:
+    """Replace the file, keeping its line ends. With `ABSENT`, only create it.
+
+    Its permissions stay too, unless `private` closes it to all but its owner.
+    """
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("x", encoding="utf-8", errors="replace", newline=_line_end(target)) as file:
-            if target.exists():
+            if private:
+                draft.chmod(0o600)
+            elif target.exists():
                 shutil.copymode(target, draft)
             file.write(text)
             file.flush()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
-from sqlalchemy import ColumnElement, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Integer, cast, func, literal_column, select, tuple_, update
 
 from wmspider.items import Copy
 from wmspider.mentions.folding import fold
@@ -50,6 +51,7 @@ class Filter:
     text: str = ""
     unread: bool = False
     run_id: int | None = None
+    up_to_id: int | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions = [
@@ -65,6 +67,9 @@ class Filter:
             conditions.append(~mentions.c.is_read)
         if self.run_id is not None:
             conditions.append(mentions.c.run_id == self.run_id)
+        if self.up_to_id is not None:
+            # The sum keeps the planner on the indexes that give the order.
+            conditions.append(mentions.c.id + 0 <= self.up_to_id)
         return conditions
 
 
@@ -155,8 +160,33 @@ def mark(store: Store, which: Filter | Sequence[int], *, read: bool = True) -> N
 
 def hourly_counts(store: Store, job: str | None, since: float) -> list[tuple[str, float, int]]:
     """The job, the start of the hour, and how many mentions were found in it."""
-    query = select(activity).where(activity.c.hour >= int(since // 3600))
-    if job is not None:
-        query = query.where(activity.c.job == job)
+    query = select(activity).where(*_activity_of(job, since))
     with store.read() as connection:
         return [(row.job, row.hour * 3600.0, row.mentions) for row in connection.execute(query)]
+
+
+def _activity_of(job: str | None, since: float) -> list[ColumnElement[bool]]:
+    # Naming the jobs lets the key (job, hour) pass over all the earlier hours.
+    named = activity.c.job.in_(select(jobs.c.name)) if job is None else activity.c.job == job
+    return [named, activity.c.hour >= int(since // 3600)]
+
+
+def over_time(
+    store: Store, job: str | None, text: str, since: float, until: float
+) -> list[tuple[float, int]]:
+    """The start of each hour that has mentions, and how many. Only `text` makes this read the mentions."""
+    if text.strip():
+        hours = mentions.c.found_at / literal_column("3600")
+        # A cast truncates on SQLite, which may lack floor(), and rounds on PostgreSQL.
+        hour = cast(hours if store.is_sqlite else func.floor(hours), Integer)
+        query = select(hour, func.count()).where(*Filter(job, since, until, text).conditions()).group_by(hour)
+    else:
+        query = select(activity.c.hour, func.sum(activity.c.mentions)).group_by(activity.c.hour)
+        query = query.where(*_activity_of(job, since), activity.c.hour < math.ceil(until / 3600))
+    with store.read() as connection:
+        return [(hour * 3600.0, count) for hour, count in connection.execute(query).all()]
+
+
+def newest_id(store: Store) -> int:
+    with store.read() as connection:
+        return connection.scalar(select(func.max(mentions.c.id))) or 0

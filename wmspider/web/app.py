@@ -2,23 +2,89 @@
 
 from __future__ import annotations
 
-from flask import Flask
+from flask import Flask, Response, jsonify, make_response, render_template
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import IntegerConverter
 
+from wmspider import __version__
+from wmspider.alerts import view
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.store import Store
+from wmspider.web import access, formatting, language
+from wmspider.web.concordance import LARGEST_ID
+from wmspider.web.context import Centre
+from wmspider.web.editor import fields, uploads
+from wmspider.web.language import _
+from wmspider.web.views import api, editing, feeds, jobs, mentions, report, session, workbench
+
+
+class _Id(IntegerConverter):
+    """No larger than the databases' integers."""
+
+    regex = f"[0-9]{{1,{len(str(LARGEST_ID)) - 1}}}"
 
 
 def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
-    if host not in ("127.0.0.1", "localhost", "::1") and not home.password:
-        raise WmspiderError(f"to listen on {host}, set WMSPIDER_PASSWORD")
+    """`host` and `port` are where it will listen. Beyond loopback, the home must have a password."""
     app = Flask(__name__)
-
-    @app.get("/health")
-    def health() -> tuple[dict[str, object], int]:
-        from wmspider.scheduler.overview import health
-
-        report = health(home, store)
-        return report, 200 if report["ok"] else 503
-
+    app.config.update(MAX_CONTENT_LENGTH=uploads.MAX_BYTES, MAX_FORM_MEMORY_SIZE=5_000_000)
+    app.extensions["wmspider"] = Centre(home, store)
+    app.url_map.converters["id"] = _Id
+    app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
+    access.install(app, home, host, port)
+    _equip_templates(app, home)
+    for module in (api, editing, feeds, jobs, mentions, report, session, workbench):
+        app.register_blueprint(module.routes)
+    app.register_error_handler(HTTPException, _refused)
+    app.register_error_handler(WmspiderError, _failed)
     return app
+
+
+def _equip_templates(app: Flask, home: Home) -> None:
+    templates = app.jinja_env
+    templates.undefined = StrictUndefined
+    templates.trim_blocks = templates.lstrip_blocks = True
+    templates.globals.update(
+        _=language._,
+        _n=language._n,
+        language=language.language,
+        LANGUAGES=language.LANGUAGES,
+        FIELDS=fields.FIELDS,
+        UPLOADS=fields.UPLOADS,
+        endings=uploads.endings,
+        csrf_token=access.csrf_token,
+        is_let_in=access.is_let_in,
+        has_password=bool(home.password),
+        zone=formatting.zone,
+        version=__version__,
+    )
+    readable = ("clock", "day_heading", "day_name", "iso", "moment", "relative", "site", "span")
+    templates.filters.update({name: getattr(formatting, name) for name in readable})
+    templates.filters.update(number=language.number, cause=language.cause, link=view.link, place=view.place)
+
+
+def _refused(error: HTTPException) -> Response:
+    ours = {
+        404: _("There is nothing at this address. It may have been deleted."),
+        405: _("This address does not take that kind of request."),
+        413: _("That is too much to send. Uploads may be 100 MB at most."),
+        500: _("Something went wrong. The server's log says what."),
+    }
+    standard = error.description == type(error).description
+    response = _explained(
+        error.code or 500, (standard and ours.get(error.code or 500)) or str(error.description)
+    )
+    response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
+    return response
+
+
+def _failed(error: WmspiderError) -> Response:
+    return _explained(503, language.cause(str(error)))
+
+
+def _explained(status: int, text: str) -> Response:
+    if access.is_for_programs():
+        return make_response(jsonify(error=text), status)
+    return make_response(render_template("error.html", status=status, text=text), status)

@@ -1,0 +1,134 @@
+"""Which mentions a request asks for, and in what order."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import Protocol, TypeVar
+
+from flask import abort, request
+
+from wmspider.fst.serbian import latin
+from wmspider.store import mentions, runs
+from wmspider.store.mentions import Cursor, Filter, StoredMention
+from wmspider.web import formatting
+from wmspider.web.context import centre
+from wmspider.web.language import _
+
+MOST_SORTED = 5000
+_LONGEST_TEXT = 200
+LARGEST_ID = 2**63 - 1
+
+
+class Line(Protocol):
+    @property
+    def left(self) -> str: ...
+    @property
+    def match(self) -> str: ...
+    @property
+    def right(self) -> str: ...
+
+
+L = TypeVar("L", bound=Line)
+# A mark sorts after every Latin letter, which gives the Serbian order: c č ć d dž đ … l lj … n nj.
+_IN_ORDER = {
+    "č": "c\u0300",
+    "ć": "c\u0301",
+    "dž": "d\u0300",
+    "đ": "d\u0301",
+    "lj": "l\u0300",
+    "nj": "n\u0300",
+}
+_OWN_LETTER = re.compile("|".join(_IN_ORDER))
+
+
+def _words(text: str) -> list[str]:
+    words = " ".join(re.findall(r"\w+", latin(text.casefold())))
+    return unicodedata.normalize("NFD", _OWN_LETTER.sub(lambda found: _IN_ORDER[found[0]], words)).split()
+
+
+ORDERS: dict[str, Callable[[Line], object]] = {
+    "left": lambda line: (_words(line.left)[::-1], _words(line.match)),
+    "match": lambda line: (_words(line.match), _words(line.right)),
+    "right": lambda line: (_words(line.right), _words(line.match)),
+}
+
+
+def in_order(lines: Iterable[L], order: str) -> list[L]:
+    """By the word nearest to the match, then the next, in either script. Other orders change nothing."""
+    return sorted(lines, key=ORDERS[order]) if order in ORDERS else list(lines)  # type: ignore[arg-type]
+
+
+def refuse(name: str) -> None:
+    abort(400, _("The value of {name} is not valid.", name=name))
+
+
+def whole_number(name: str, low: int = 0, high: int = LARGEST_ID) -> int | None:
+    text = request.values.get(name, "").strip()
+    if text and not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
+        refuse(name)
+    return int(text) if text else None
+
+
+def _instant(name: str, *, end_of_day: bool = False) -> float | None:
+    """From a local day, or from an ISO time."""
+    text = request.args.get(name, "").strip()
+    if not text:
+        return None
+    try:
+        if len(text) <= 10:
+            at = formatting.midnight(date.fromisoformat(text) + timedelta(end_of_day))
+        else:
+            # A "+" that was not escaped arrives as a space.
+            given = datetime.fromisoformat(re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d$)", "+", text))
+            at = given.replace(tzinfo=given.tzinfo or formatting.zone()).timestamp()
+    except (ValueError, OverflowError):
+        at = math.nan
+    if not -86400 <= at < 10**10:
+        refuse(name)
+    return at
+
+
+def requested_filter() -> Filter:
+    text = request.args.get("text", "").strip()
+    if len(text) > _LONGEST_TEXT:
+        refuse("text")
+    wanted = Filter(
+        job=request.args.get("job", "").replace("\0", "") or None,
+        since=_instant("since"),
+        until=_instant("until", end_of_day=True),
+        text=text,
+        unread=request.args.get("unread", "").lower() in ("1", "on", "true"),
+        run_id=whole_number("run"),
+    )
+    # A run's job and times let an index find its mentions.
+    if wanted.run_id is not None and (run := runs.get(centre().store, wanted.run_id)):
+        wanted = replace(wanted, job=wanted.job or run.job, since=max(wanted.since or 0, run.started_at))
+    return wanted
+
+
+def requested_cursor() -> Cursor | None:
+    text = request.args.get("after")
+    found = re.fullmatch(r"(\d{1,12}\.\d{1,20})_(\d{1,18})", text or "")
+    if text and not found:
+        refuse("after")
+    return (float(found[1]), int(found[2])) if found else None
+
+
+def newest_page(
+    wanted: Filter, size: int, *, oldest_first: bool = False
+) -> tuple[list[StoredMention], str | None]:
+    """A page by time from the request's cursor, and the cursor of the next if there is one."""
+    rows = mentions.page_of(centre().store, wanted, size + 1, requested_cursor(), oldest_first=oldest_first)
+    if len(rows) <= size:
+        return rows, None
+    return rows[:size], f"{rows[size - 1].found_at!r}_{rows[size - 1].id}"
+
+
+def by_context(wanted: Filter, order: str) -> Sequence[StoredMention]:
+    """The newest `MOST_SORTED`, in one of `ORDERS`."""
+    return in_order(mentions.page_of(centre().store, wanted, MOST_SORTED), order)

@@ -1,0 +1,227 @@
+"""A grammar laid out as Unitex draws one: boxes of alternatives, read from left to right.
+
+Transitions with the same labels and target become one box. Boxes go into columns by their longest
+path from the start, and a line that passes a column gets a slot of its own there, so it crosses no box.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from wmspider.fst.grammar import Call, Grammar, Graph, Label
+
+MOST_GRAPHS = 40
+MOST_BOXES = 120
+LINE = 20
+_MOST_EDGES = 400
+_MOST_LINES = 12
+_LONGEST_LABEL = 36
+_CHARACTER = 7.9  # the width of one in the stylesheet's monospace font
+_COLUMN_GAP, _ROW_GAP, _MARGIN = 46, 14, 24
+
+
+class Line(NamedTuple):
+    """`graph` is the index of the subgraph that the line calls."""
+
+    text: str
+    graph: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """`x` is its left edge and `y` the height at which lines meet it."""
+
+    kind: Literal["start", "end", "box", "slot"]
+    lines: tuple[Line, ...] = ()
+    output: str = ""
+    column: int = 0
+    x: float = 0
+    y: float = 0
+    neighbours: list[Node] = field(default_factory=list, repr=False)
+
+    @property
+    def width(self) -> float:
+        if self.kind != "box":
+            return 0 if self.kind == "slot" else 22
+        return round(max(_columns(line.text) for line in self.lines) * _CHARACTER + 26)
+
+    @property
+    def height(self) -> float:
+        return 0 if self.kind == "slot" else LINE * max(1, len(self.lines)) + 6
+
+    @property
+    def room(self) -> float:
+        """How far it reaches below `y`; the output is written under the box."""
+        return self.height / 2 + (LINE if self.output else 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    """`paths` are SVG path data. A drawing that is not `whole` shows the part nearest the start."""
+
+    name: str
+    width: int
+    height: int
+    nodes: list[Node]
+    paths: list[str]
+    whole: bool
+
+
+Edge = tuple[Node, Node]
+
+
+def draw(grammar: Grammar) -> tuple[list[Drawing], int]:
+    """Drawings of the first `MOST_GRAPHS` graphs, and how many graphs there are."""
+    return [_drawing(graph, grammar) for graph in grammar.graphs[:MOST_GRAPHS]], len(grammar.graphs)
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+def _box(labels: tuple[Label | Call, ...], output: str, grammar: Grammar) -> Node:
+    lines = [
+        Line(_short(grammar.graphs[label.graph].name), label.graph)
+        if isinstance(label, Call)
+        else Line(_short(f'"{label.text}"' if label.exact and label.text.isalpha() else label.text))
+        for label in labels[:_MOST_LINES]
+    ]
+    if len(labels) > _MOST_LINES:
+        lines[-1] = Line(f"… +{len(labels) - _MOST_LINES + 1}")
+    return Node("box", tuple(lines), _short(output))
+
+
+def _boxes(graph: Graph, grammar: Grammar) -> tuple[list[Node], list[Edge], bool]:
+    start, end = Node("start"), Node("end")
+    boxes: dict[object, Node] = {}
+    edges: list[Edge] = []
+    waiting, whole = [(start, 0)], True
+    for node, number in waiting:
+        state = graph.states[number]
+        groups: dict[tuple[int, str], list[Label | Call]] = {}
+        for label, target in state.transitions:
+            groups.setdefault((target, "" if isinstance(label, Call) else label.output), []).append(label)
+        for (target, output), labels in groups.items():
+            key = target, tuple(labels)
+            if len(edges) >= _MOST_EDGES or (key not in boxes and len(boxes) >= MOST_BOXES):
+                whole = False
+                break
+            if key not in boxes:
+                boxes[key] = _box(key[1], output, grammar)
+                waiting.append((boxes[key], target))
+            edges.append((node, boxes[key]))
+        if state.final:
+            edges.append((node, end))
+    return [start, *boxes.values(), end], edges, whole
+
+
+def _assign_columns(nodes: list[Node], edges: list[Edge]) -> None:
+    """An edge that closes a loop is left out of the count, and so comes to point backwards."""
+    targets: dict[Node, list[Node]] = {node: [] for node in nodes}
+    for source, target in edges:
+        targets[source].append(target)
+    seen: set[Node] = set()
+    finished: dict[Node, int] = {}
+
+    def visit(node: Node) -> None:
+        seen.add(node)
+        for target in targets[node]:
+            if target not in seen:
+                visit(target)
+        finished[node] = len(finished)
+
+    visit(nodes[0])
+    for node in reversed(finished):
+        for target in targets[node]:
+            if finished[target] < finished[node]:
+                target.column = max(target.column, node.column + 1)
+    nodes[-1].column = max(node.column for node in nodes[:-1]) + 1
+
+
+def _route(source: Node, target: Node, slots: dict[tuple[Node, int, bool], Node]) -> list[Node]:
+    """Lines to one target share their slots."""
+    forward = source.column < target.column
+    passed = (
+        range(source.column + 1, target.column) if forward else range(source.column, target.column - 1, -1)
+    )
+    route = [
+        source,
+        *(slots.setdefault((target, at, forward), Node("slot", column=at)) for at in passed),
+        target,
+    ]
+    for one, other in pairwise(route):
+        one.neighbours.append(other)
+        other.neighbours.append(one)
+    return route
+
+
+def _settle(column: list[Node], wished: dict[Node, float]) -> None:
+    """Put the nodes in the order of their wished heights, as near to those as their sizes allow."""
+    column.sort(key=wished.__getitem__)
+    steps = (above.room + _ROW_GAP + below.height / 2 for above, below in pairwise(column))
+    offsets = list(accumulate(steps, initial=0))
+    # Nodes that would overlap move as one group, to the mean of their wishes.
+    groups: list[list[float]] = []
+    for node, offset in zip(column, offsets, strict=True):
+        groups.append([wished[node] - offset])
+        while len(groups) > 1 and fmean(groups[-2]) > fmean(groups[-1]):
+            groups[-2:] = [groups[-2] + groups[-1]]
+    shifts = [shift for group in groups for shift in [fmean(group)] * len(group)]
+    for node, offset, shift in zip(column, offsets, shifts, strict=True):
+        node.y = offset + shift
+
+
+def _arrange(columns: list[list[Node]]) -> None:
+    for side in (-1, 1, -1, 1, -1, 0, 0):
+        for column in columns[:: -1 if side > 0 else 1]:
+            wished = {}
+            for node in column:
+                near = [each.y for each in node.neighbours if side in (0, each.column - node.column)]
+                wished[node] = fmean(near) if near else node.y
+            _settle(column, wished)
+
+
+def _path(route: list[Node], spans: list[tuple[float, float]]) -> str:
+    source, target = route[0], route[-1]
+    forward = source.column < target.column
+    x, y, heading = spans[source.column][1], source.y, 1
+    parts = [f"M{source.x + source.width:.0f} {y:.0f}H{x:.0f}"]
+    for node in route[1:]:
+        left, right = spans[node.column]
+        onward = 1 if forward or node.kind != "slot" else -1
+        entry, leave = (left, right) if onward > 0 else (right, left)
+        bend = _COLUMN_GAP / 2
+        curve = x + heading * bend, y, entry - onward * bend, node.y, entry, node.y
+        parts.append("C" + " ".join(f"{number:.0f}" for number in curve))
+        x, y, heading = leave if node.kind == "slot" else node.x, node.y, onward
+        parts.append(f"H{x:.0f}")
+    return "".join(parts)
+
+
+def _drawing(graph: Graph, grammar: Grammar) -> Drawing:
+    nodes, edges, whole = _boxes(graph, grammar)
+    _assign_columns(nodes, edges)
+    slots: dict[tuple[Node, int, bool], Node] = {}
+    routes = [_route(*edge, slots) for edge in edges]
+    placed = [*nodes, *slots.values()]
+    columns = [[node for node in placed if node.column == at] for at in range(nodes[-1].column + 1)]
+    _arrange(columns)
+    top = min(node.y - node.height / 2 for node in placed) - _MARGIN / 2
+    spans, x = [], float(_MARGIN)
+    for column in columns:
+        width = max(max(node.width, _columns(node.output) * _CHARACTER) for node in column)
+        for node in column:
+            node.x, node.y, node.neighbours = round(x + (width - node.width) / 2), round(node.y - top), []
+        spans.append((x, x + width))
+        x += width + _COLUMN_GAP
+    height = max(node.y + node.room for node in placed) + _MARGIN / 2
+    paths = [_path(route, spans) for route in routes]
+    return Drawing(graph.name, round(x - _COLUMN_GAP + _MARGIN), round(height), nodes, paths, whole)

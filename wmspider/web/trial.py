@@ -1,0 +1,100 @@
+"""Trying a query, in the bounded process. Nothing is stored or sent."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+from wmspider.items import Mention
+from wmspider.job import Job, JobError, Problem, build_matcher, parse_job
+from wmspider.web.drawing import Drawing, draw
+from wmspider.web.editor.checks import require_confined
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL
+
+    from wmspider.fst import Matcher
+
+MOST_MATCHES = 500
+LONGEST_TEXT = 200_000
+SEARCH_SECONDS = 10
+SECONDS = 60
+
+
+class Target(NamedTuple):
+    """`kind` is "text", "address" or "pages", and `value` the text, the URL or a job's name."""
+
+    kind: str
+    value: str
+    database: URL
+
+
+@dataclass(slots=True)
+class Outcome:
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    drawings: list[Drawing] = field(default_factory=list)
+    graphs: int = 0
+    found: list[tuple[str, Mention]] = field(default_factory=list)  # with its page's title
+    pages: int = 0
+    cut_short: bool = False
+
+
+def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target: Target) -> Outcome:
+    outcome = Outcome()
+    try:
+        job = parse_job(text, path, home)
+        require_confined(job, home, fresh)
+        matcher, outcome.warnings = build_matcher(job, home)
+        outcome.drawings, outcome.graphs = draw(matcher.grammar)
+        if target.value:
+            _search(matcher, _pages(job, target), outcome)
+    except JobError as error:
+        outcome.problems = error.problems
+    except WmspiderError as error:
+        outcome.problems = [Problem(target.kind, str(error))]
+    return outcome
+
+
+def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
+    if target.kind == "text":
+        yield "", "", target.value.splitlines()
+    elif target.kind == "address":
+        from wmspider.crawl.fetch import fetch
+        from wmspider.extract import extract
+
+        # Without the job: its credentials must not go to an address typed here.
+        body, content_type, url = fetch(target.value)
+        document = extract(body, url=url, content_type=content_type, select=job.select, remove=job.remove)
+        yield url, document.title, [block.text for block in document.blocks]
+    else:
+        from wmspider.store import Store, pages
+
+        with Store(target.database) as store:
+            yield from pages.texts(store, target.value)
+
+
+def _search(matcher: Matcher, pages: Iterator[tuple[str, str, list[str]]], outcome: Outcome) -> None:
+    from wmspider.extract import Block, normalized
+    from wmspider.mentions import find_mentions
+
+    deadline = None
+    seen: set[str] = set()  # of earlier pages: a menu or a sidebar is on all of them
+    for url, title, blocks in pages:
+        deadline = deadline or time.monotonic() + SEARCH_SECONDS
+        outcome.pages += 1
+        for block in (normalized(Block(text)) for text in blocks if text not in seen):
+            located = matcher.locate(matcher.tokenize([block.text]))
+            outcome.cut_short |= bool(located.exhausted)
+            if matches := located.matches.get(0, [])[: MOST_MATCHES + 1]:
+                outcome.found += [(title, each) for each in find_mentions(url, block, matches, base=url)]
+            if len(outcome.found) > MOST_MATCHES or time.monotonic() > deadline:
+                del outcome.found[MOST_MATCHES:]
+                outcome.cut_short = True
+                return
+        seen.update(blocks)

@@ -1,0 +1,157 @@
+"""The JSON API. Its names are public: add to them, and never change one."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, abort, request, url_for
+from flask.typing import ResponseReturnValue
+
+from wmspider.scheduler import overview
+from wmspider.store import mentions, outbox, runs
+from wmspider.store.mentions import StoredMention
+from wmspider.web import access, concordance
+from wmspider.web.context import centre
+from wmspider.web.formatting import iso
+from wmspider.web.views.jobs import overview_of
+
+routes = Blueprint("api", __name__)
+Json = dict[str, Any]
+_PAGE = 100
+_LARGEST_PAGE = 1000
+_PARAMETERS = ("job", "text", "since", "until", "unread", "run", "order", "limit")
+
+
+def _limit() -> int:
+    return concordance.whole_number("limit", 1, _LARGEST_PAGE) or _PAGE
+
+
+def _page(items: list[Json], after: object) -> Json:
+    same: Json = {name: request.args[name] for name in _PARAMETERS if name in request.args}
+    return {"items": items, "next": url_for(str(request.endpoint), **same, after=after) if after else None}
+
+
+def require_known(job: str | None) -> None:
+    """A misspelt name must not look like a job that has found nothing."""
+    if job and job not in centre().home.job_files() and job not in runs.job_states(centre().store):
+        abort(404, f"There is no job {job!r}.")
+
+
+def _run(run: runs.Run) -> Json:
+    times = {"started_at": iso(run.started_at), "finished_at": iso(run.finished_at)}
+    return {
+        "id": run.id,
+        "job": run.job,
+        "state": run.state,
+        **times,
+        "note": run.note,
+        "counts": asdict(run.counts),
+    }
+
+
+def _job(row: overview.JobOverview, backlog: outbox.Backlog | None) -> Json:
+    job = row.job
+    definition = job and {
+        "url": list(job.url),
+        "folder": job.folder and str(job.folder),
+        "mailbox": job.mailbox and str(job.mailbox),
+        "phrases": list(job.phrases),
+        "query": job.query,
+        "graph": job.graph and str(job.graph),
+        "language": job.language,
+        "levels": job.levels,
+        "interval": job.interval,
+        "paused": job.paused,
+    }
+    return {
+        "name": row.name,
+        "state": row.state,
+        "error": row.error,
+        "definition": definition,
+        "mentions": row.totals.mentions,
+        "unread": row.totals.unread,
+        "alerts_waiting": backlog.waiting if backlog else 0,
+        "alerts_failed": backlog.failed if backlog else 0,
+        "active_run": row.active and _run(row.active),
+        "last_run": row.last and _run(row.last),
+        "next_run_at": iso(row.next_due),
+        "overdue": row.overdue,
+    }
+
+
+def _mentions(rows: list[StoredMention]) -> list[Json]:
+    pages = mentions.page_counts(centre().store, [row.id for row in rows])
+    texts = ("url", "title", "page_url", "left", "match", "right", "sentence", "output")
+    return [
+        {"id": row.id, "job": row.job, "run": row.run_id, "found_at": iso(row.found_at)}
+        | {name: getattr(row, name) for name in texts}
+        | {"read": row.is_read, "pages": pages.get(row.id, 0)}
+        | {"copy": row.copy and url_for("mentions.original", mention_id=row.id)}
+        for row in rows
+    ]
+
+
+@routes.get("/api/jobs")
+def list_jobs() -> Json:
+    store, limit, after = centre().store, _limit(), request.args.get("after", "")
+    rows = [row for row in overview.overview(centre().home, store) if row.name > after]
+    rows.sort(key=lambda row: row.name)
+    backlog = outbox.backlog(store)
+    items = [_job(row, backlog.get(row.name)) for row in rows[:limit]]
+    return _page(items, len(rows) > limit and rows[limit - 1].name)
+
+
+@routes.get("/api/jobs/<name>")
+def one_job(name: str) -> Json:
+    return _job(overview_of(name), outbox.backlog(centre().store, name).get(name))
+
+
+@routes.get("/api/runs")
+def list_runs() -> Json:
+    job, limit = request.args.get("job") or None, _limit()
+    require_known(job)
+    rows = runs.history(centre().store, job, limit + 1, concordance.whole_number("after"))
+    return _page([_run(run) for run in rows[:limit]], len(rows) > limit and rows[limit - 1].id)
+
+
+@routes.get("/api/runs/<id:run_id>")
+def one_run(run_id: int) -> Json:
+    run = runs.get(centre().store, run_id) or abort(404)
+    failures = runs.failures(centre().store, run_id)
+    return _run(run) | {"failures": [{"url": url, "reason": reason} for url, reason in failures]}
+
+
+@routes.get("/api/mentions")
+def list_mentions() -> Json:
+    wanted, order = concordance.requested_filter(), request.args.get("order") or "newest"
+    require_known(wanted.job)
+    if order not in ("newest", "oldest"):
+        concordance.refuse("order")
+    rows, cursor = concordance.newest_page(wanted, _limit(), oldest_first=order == "oldest")
+    return _page(_mentions(rows), cursor)
+
+
+@routes.get("/api/mentions/<id:mention_id>")
+def one_mention(mention_id: int) -> Json:
+    store = centre().store
+    (mention,) = _mentions(mentions.by_id(store, [mention_id])) or abort(404)
+    sightings = [
+        {
+            "url": each.url,
+            "title": each.title,
+            "first_seen": iso(each.first_seen),
+            "gone_at": iso(each.gone_at),
+        }
+        for each in mentions.sightings_of(store, mention_id)
+    ]
+    return mention | {"sightings": sightings}
+
+
+@routes.get("/health")
+@access.public
+def health() -> ResponseReturnValue:
+    """Open to an uptime check. The details name jobs and nodes, so they are for those let in."""
+    report = overview.health(centre().home, centre().store)
+    known = access.is_let_in() or access.has_credentials()
+    return report if known else {"ok": report["ok"]}, 200 if report["ok"] else 503

@@ -1,0 +1,107 @@
+"""The table of jobs, and its buttons."""
+
+from __future__ import annotations
+
+import shutil
+from collections import defaultdict
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from wmspider.errors import WmspiderError
+from wmspider.job import Job
+from wmspider.scheduler import control
+from wmspider.scheduler.overview import JobOverview, overview
+from wmspider.store import erasure, mentions, outbox, schedule
+from wmspider.web.charts import Days
+from wmspider.web.context import centre, job_file
+from wmspider.web.language import _, cause
+from wmspider.web.views.session import back
+
+routes = Blueprint("jobs", __name__)
+
+
+def overview_of(name: str) -> JobOverview:
+    rows = overview(centre().home, centre().store)
+    return next((row for row in rows if row.name == name), None) or abort(404)
+
+
+@routes.app_template_filter()
+def sources(job: Job) -> list[str]:
+    """The job's addresses, or its folder or mailbox."""
+    return list(job.url) or [without_home(str(job.folder or job.mailbox))]
+
+
+@routes.app_template_filter()
+def query(job: Job) -> str:
+    return job.graph.name if job.graph else job.query or ", ".join(job.phrases)
+
+
+@routes.app_template_filter()
+def without_home(text: str) -> str:
+    """Paths inside the home read better from there."""
+    home = centre().home.path
+    return text.replace(f"{home}/", "") if home.name else text
+
+
+@routes.get("/")
+def table() -> ResponseReturnValue:
+    home, store, days = centre().home, centre().store, Days.recent(14)
+    hours = defaultdict(list)
+    for name, start, count in mentions.hourly_counts(store, None, days.since):
+        hours[name].append((start, count))
+    rows = overview(home, store)
+    return render_template(
+        "jobs.html",
+        rows=rows,
+        charts={row.name: days.bars(hours[row.name]) for row in rows},
+        backlog=outbox.backlog(store),
+        scheduled=schedule.leader(store) is not None,
+    )
+
+
+@routes.post("/jobs/<name>/<any(start, pause, stop, run):action>")
+def steer(name: str, action: str) -> ResponseReturnValue:
+    home, store, row = centre().home, centre().store, overview_of(name)
+    try:
+        if action == "stop":
+            control.stop(store, name)
+        if action != "run":
+            control.set_paused(home, name, action != "start")
+        if action in ("start", "run") and not row.active:
+            control.run_now(store, name)
+    except WmspiderError as error:
+        flash(cause(without_home(str(error))), "error")
+        return back()
+    done = {
+        "start": _("{name} is started.", name=name),
+        "pause": _("{name} is paused. No new run will start.", name=name),
+        "stop": _("{name} is stopped, and stays paused until you start it.", name=name),
+        "run": _("A run of {name} will start in a moment.", name=name),
+    }
+    flash(_("{name} is running already.", name=name) if action == "run" and row.active else done[action])
+    return back()
+
+
+@routes.route("/jobs/<name>/delete", methods=["GET", "POST"])
+def delete(name: str) -> ResponseReturnValue:
+    store, row = centre().store, overview_of(name)
+    erase = request.form.get("mentions") == "erase"
+    busy = erase and bool(row.active or schedule.entry(store, name).ticket)
+    if request.method != "POST" or busy:
+        page = render_template(
+            "delete.html", row=row, backlog=outbox.backlog(store, name).get(name), busy=busy
+        )
+        return page, 409 if busy else 200
+    try:
+        job_file(name).unlink()
+    except OSError as error:
+        raise WmspiderError(f"cannot be deleted: {error.strerror}", path=error.filename) from None
+    control.stop(store, name)
+    if erase:
+        erasure.erase(store, name)
+        shutil.rmtree(centre().home.var / "runs" / name, ignore_errors=True)
+        flash(_("{name} is deleted, with its mentions.", name=name))
+    else:
+        flash(_("{name} is deleted. Its mentions are kept.", name=name))
+    return redirect(url_for(".table"), 303)

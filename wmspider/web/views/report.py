@@ -1,0 +1,114 @@
+"""A job's report: its progress, runs, failed pages, alerts, logs and feeds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, flash, render_template, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from wmspider.alerts.redaction import redact
+from wmspider.crawl import artifacts
+from wmspider.job import Job
+from wmspider.store import mentions, outbox, runs, schedule
+from wmspider.store.mentions import Filter
+from wmspider.web.concordance import whole_number
+from wmspider.web.context import centre
+from wmspider.web.language import _, _n, cause
+from wmspider.web.views.jobs import overview_of
+from wmspider.web.views.session import back
+
+routes = Blueprint("report", __name__)
+_RUNS = 10
+_FAILURES = 200
+_LOG_TAIL = 16_000  # bytes
+
+
+def _run_of(name: str, run_id: int) -> runs.Run:
+    run = runs.get(centre().store, run_id)
+    return run if run and run.job == name else abort(404)
+
+
+@routes.get("/jobs/<name>")
+def report(name: str) -> ResponseReturnValue:
+    home, store, row = centre().home, centre().store, overview_of(name)
+    chosen = whole_number("run")
+    run = _run_of(name, chosen) if chosen else row.active or row.last
+    history = runs.history(store, name, _RUNS + 1, whole_number("before"))
+    return render_template(
+        "report.html",
+        row=row,
+        run=run,
+        chosen=chosen,
+        history=history[:_RUNS],
+        older=len(history) > _RUNS,
+        failures=runs.failures(store, run.id)[:_FAILURES] if run else [],
+        deliveries=outbox.listing(store, name, run_id=chosen, limit=50 if chosen else 12),
+        backlog=outbox.backlog(store, name).get(name),
+        newest=mentions.page_of(store, Filter(job=name), 5),
+        log=run and _tail(artifacts.log_path(home, name, run.id), row.job),
+        has_feed=run and artifacts.feed_path(home, name, run.id).is_file(),
+        scheduled=schedule.leader(store) is not None,
+    )
+
+
+def _tail(path: Path, job: Job | None) -> str:
+    try:
+        with path.open("rb") as file:
+            if (size := file.seek(0, os.SEEK_END)) > _LOG_TAIL:
+                file.seek(size - _LOG_TAIL)
+                file.readline()
+            else:
+                file.seek(0)
+            return redact(file.read(_LOG_TAIL).decode(errors="replace"), job, centre().home)
+    except OSError:
+        return ""
+
+
+@routes.get("/jobs/<name>/runs/<id:run_id>.log")
+def log(name: str, run_id: int) -> ResponseReturnValue:
+    home, job = centre().home, overview_of(name).job
+    path = artifacts.log_path(home, name, _run_of(name, run_id).id)
+    if not path.is_file():
+        abort(404)
+
+    def lines() -> Iterator[str]:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            while some := file.readlines(100_000):
+                yield redact("".join(some), job, home)
+
+    return Response(lines(), mimetype="text/plain")
+
+
+@routes.get("/jobs/<name>/runs/<id:run_id>.jsonl")
+def feed(name: str, run_id: int) -> ResponseReturnValue:
+    path = artifacts.feed_path(centre().home, name, _run_of(name, run_id).id)
+    if not path.is_file():
+        abort(404)
+    return send_file(path, "application/jsonl", as_attachment=True, download_name=f"{name}-{run_id}.jsonl")
+
+
+@routes.post("/jobs/<name>/retry")
+def retry(name: str) -> ResponseReturnValue:
+    count = outbox.retry(centre().store, overview_of(name).name, whole_number("delivery"))
+    flash(_n("{n} alert will be tried again now.", "{n} alerts will be tried again now.", count))
+    return back(url_for(".report", name=name))
+
+
+@routes.post("/jobs/<name>/test-alert")
+def test_alert(name: str) -> ResponseReturnValue:
+    from wmspider.alerts.trial import send_trial
+
+    job = overview_of(name).job
+    outcomes = send_trial(centre().home, job) if job else []
+    # Failures first: the session's cookie has room for only a few messages.
+    for label, error in sorted(outcomes, key=lambda outcome: not outcome[1])[:6]:
+        if error:
+            flash(f"{cause(label)}: {cause(error)}"[:300], "error")
+        else:
+            flash(_("A test alert went to {recipient}.", recipient=cause(label)))
+    if not outcomes:
+        flash(_("This job has nobody to alert."), "warning")
+    return back(url_for(".report", name=name))

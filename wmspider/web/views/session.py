@@ -1,0 +1,63 @@
+"""Logging in and out, and each browser's language and colours."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote
+
+from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from wmspider.web import access
+from wmspider.web.context import centre
+from wmspider.web.language import LANGUAGES, _
+
+routes = Blueprint("session", __name__)
+_PREFERENCES = {"language": tuple(LANGUAGES), "theme": ("auto", "light", "dark")}
+_YEAR = 365 * 86400
+
+
+def back(default: str | None = None) -> Response:
+    """Return to the page that the request names as `next`, if that is one of ours."""
+    wanted = request.values.get("next", "")
+    ours = re.fullmatch(r"/(?![/\\])[^\x00-\x1f\\]*", wanted)
+    return redirect(wanted if ours else default or url_for("jobs.table"), 303)
+
+
+@routes.app_template_global()
+def this_page() -> str:
+    """Where a form on the page returns to."""
+    query = request.query_string.decode("latin-1")
+    path = quote(request.script_root + request.path)
+    return f"{path}?{query}" if query else path
+
+
+@routes.route("/login", methods=["GET", "POST"])
+@access.public
+def login() -> ResponseReturnValue:
+    if not centre().home.password or access.is_let_in():
+        return back()
+    if request.method != "POST":
+        return render_template("login.html", error=None)
+    if not access.is_password(request.form.get("password", "")):
+        return render_template("login.html", error=_("That is not the password.")), 403
+    session.clear()
+    session.permanent = session["let_in"] = True
+    return back()
+
+
+@routes.post("/logout")
+def logout() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for(".login"), 303)
+
+
+@routes.post("/preferences")
+@access.public
+def preferences() -> ResponseReturnValue:
+    response = back()
+    for name, choices in _PREFERENCES.items():
+        if request.form.get(name) in choices:
+            response.set_cookie(name, request.form[name], max_age=_YEAR, samesite="Lax", httponly=True)
+    return response
