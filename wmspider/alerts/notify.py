@@ -7,7 +7,7 @@ import logging
 import re
 from typing import TYPE_CHECKING
 
-from wmspider.alerts import wording
+from wmspider.alerts import redaction, wording
 from wmspider.alerts.parcel import ChannelDown, Parcel, Refused
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
@@ -35,6 +35,7 @@ def check(job: Job) -> None:
 
 
 def send(job: Job, home: Home, to: str, parcel: Parcel) -> None:
+    redaction.install(job, home)  # The HTTP library logs the paths that it asks for.
     service = _service(next(url for url in job.alarm.notify if recipient(url) == to))
     if service is None:
         raise ChannelDown("not a complete Apprise URL")

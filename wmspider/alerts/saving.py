@@ -46,7 +46,9 @@ def _save(job: Job, folder: Path, found: Sequence[StoredMention], parcel: Parcel
     first = found[0]
     stem = _stem(job, first)
     if copy := parcel.copy(first.copy) if first.copy else None:
-        extension = copy.extension.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,8}", copy.extension) else ".bin"
+        extension = (
+            copy.extension.lower() if re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension) else ".bin"
+        )
         stem = _place(folder, stem, extension, copy.body)
     _place(folder, stem, CONCORDANCE, wording.concordance(job, found).encode(errors="replace"))
 

@@ -18,8 +18,9 @@ from jinja2 import (
     TemplateSyntaxError,
     select_autoescape,
 )
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from wmspider.errors import WmspiderError
 
@@ -87,7 +88,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         path = self._known.get(name.lower())
         return None if path is None else (decode_text(path.read_bytes()), str(path), None)
 
-    def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:
         if time.thread_time() > self._deadline:
             raise SecurityError(f"it takes longer than {_MOST_SECONDS} seconds")
         return super().call(context, callee, *arguments, **options)

@@ -27,9 +27,10 @@ class Faulty:
 
 @dataclass(frozen=True, slots=True)
 class Passed:
-    """So many documents are as they were when last read."""
+    """`count` documents need no reading. `postponed` do, but `max_pages` leaves them to the next run."""
 
     count: int
+    postponed: int = 0
 
 
 Result = Fetched | Faulty | Passed

@@ -1,0 +1,49 @@
+from contextlib import closing
+
+import pytest
+
+from tests.conftest import missing
+from tests.sources import dovecot as server
+from tests.support.stored import Clock
+from wmspider.sources import Faulty, Fetched, Passed, documents
+from wmspider.store import Store, pages, runs
+from wmspider.store.sightings import Alerting
+
+
+class Reader:
+    """Reads a job's source and commits what it gives, as a run does, but searches nothing."""
+
+    def __init__(self, workspace, store):
+        self.workspace, self.store = workspace, store
+
+    def run(self, revision="r1", commit=True):
+        job = self.workspace.load()
+        results = list(documents(job, self.store, revision, self.workspace.home))
+        fetched = [each for each in results if isinstance(each, Fetched)]
+        self.faults = {
+            each.url.rpartition("/")[2]: each.reason for each in results if isinstance(each, Faulty)
+        }
+        self.passed = sum(each.count for each in results if isinstance(each, Passed))
+        self.postponed = sum(each.postponed for each in results if isinstance(each, Passed))
+        if commit:
+            run = runs.start(self.store, job.name)
+            visits = [pages.Read(each.url, "", [], b"", revision, etag=each.etag) for each in fetched]
+            marks = {name: value for each in fetched for name, value in each.marks.items()}
+            pages.commit(self.store, run, visits, Alerting(), marks)
+            runs.finish(self.store, run, "done", runs.Counts())
+        self.store.clock.now += 60
+        return fetched
+
+
+@pytest.fixture
+def reader(workspace):
+    with Store.open(workspace.home, Clock()) as store:
+        yield Reader(workspace, store)
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    if not server.program():
+        missing("Dovecot's IMAP server")
+    with closing(server.Dovecot()) as running:
+        yield running

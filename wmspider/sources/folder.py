@@ -1,0 +1,113 @@
+"""A folder of documents, with its subfolders."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from wmspider.alerts.saving import CONCORDANCE, SAVED_NAME
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+from wmspider.job import Job
+from wmspider.sources import files
+from wmspider.sources.patterns import Parts, Selection
+from wmspider.sources.results import Faulty, Fetched, Passed, Result
+from wmspider.store import Store, pages
+
+
+def check(folder: Path) -> None:
+    try:
+        os.scandir(folder).close()
+    except OSError as error:
+        raise WmspiderError(files.reason(error), path=folder) from None
+
+
+def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Result]:
+    known = pages.states(store, job.name)
+    due: list[tuple[float, str, str]] = []
+    unchanged = 0
+    for found in _walk(job, home):
+        if isinstance(found, Faulty):
+            yield found
+            continue
+        path, status = found
+        url = files.url_of(path)
+        state = known.get(url)
+        if state and state.revision == revision and state.etag == _etag(status):
+            unchanged += 1
+        else:
+            # New files first, then those read longest ago, so that a limit never starves the same ones.
+            due.append((state.checked_at if state else 0.0, url, path))
+    yield Passed(unchanged)
+    room = job.max_pages
+    for done, (_, url, path) in enumerate(sorted(due)):
+        if not room:
+            yield Passed(0, postponed=len(due) - done)
+            return
+        if result := _read(path, url, job.max_size):
+            room -= isinstance(result, Fetched)
+            yield result
+
+
+def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Faulty]:
+    """The files to be searched. No link is followed: what one points to inside is met under its own name."""
+    assert job.folder
+    root, var = os.path.realpath(job.folder), os.path.realpath(home.var)
+    check(job.folder)
+    if Path(root).is_relative_to(var):
+        raise WmspiderError("var/ holds wmspider's own state, and cannot be watched", path=job.folder)
+    saved = job.alarm.location and os.path.realpath(job.alarm.location)
+    selection = Selection(job.include, job.exclude)
+    pending: list[tuple[str, Parts]] = [(root, ())]
+    while pending:
+        folder, above = pending.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except OSError as error:
+            yield Faulty(files.url_of(folder), files.reason(error))
+            continue
+        for entry in entries:
+            parts = (*above, entry.name)
+            try:
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.path != var and not selection.excludes(parts):
+                        pending.append((entry.path, parts))
+                elif entry.is_file(follow_symlinks=False) and selection.takes(parts):
+                    ours = (folder == saved or entry.name.endswith(CONCORDANCE)) and SAVED_NAME.fullmatch(
+                        entry.name
+                    )
+                    if not ours:
+                        yield entry.path, entry.stat(follow_symlinks=False)
+            except FileNotFoundError:
+                pass
+            except OSError as error:
+                yield Faulty(files.url_of(entry.path), files.reason(error))
+
+
+def _etag(status: os.stat_result) -> str:
+    """Copying tools keep a file's time of modification; its time of change they cannot keep."""
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
+def _is_settled(status: os.stat_result) -> bool:
+    """A second write within one tick of the file system's clock would leave the etag as it is."""
+    tick = 2.0 if status.st_ctime_ns % 10**9 == 0 else 0.01
+    return not 0 <= time.time() - status.st_ctime < tick
+
+
+def _read(path: str, url: str, limit: int) -> Fetched | Faulty | None:
+    """None if the file has gone, or a folder above it has become a link, since the walk."""
+    try:
+        if os.path.realpath(path) != path:
+            return None
+        with files.open_plain(path) as file:
+            status = os.fstat(file.fileno())
+            etag = _etag(status) if _is_settled(status) else "unsettled"
+            return Fetched(url, files.read_whole(file, limit), None, etag)
+    except FileNotFoundError:
+        return None
+    except (OSError, files.TooLarge) as error:
+        return Faulty(url, files.reason(error))
