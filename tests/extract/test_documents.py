@@ -18,6 +18,8 @@ FULL = "Posle sednice koja je trajala do kasno uveče novinarima se obratio"
         (f"{FULL} Ta-\ndić.", [f"{FULL} Tadić."]),
         ("BORIS TA-\nDIĆ", ["BORIS TADIĆ"]),
         ("šef NATO-\na i Pavlović-\nLažetić, 5-\n7", ["šef NATO-a i Pavlović-Lažetić, 5-7"]),
+        ("srpsko-\nhrvatska ekono-\nmijama", ["srpsko-hrvatska ekonomijama"]),
+        ("Boris\n\x1b[1;31mTadić\x1b[0m\x1a", ["Boris Tadić"]),
         ("crno-beli i crno-\nbeli", ["crno-beli i crno-beli"]),
         (f"Naslov vesti\n{FULL}\non.\n{FULL}", ["Naslov vesti", f"{FULL} on.", FULL]),
         ("Spisak:\n- prvi\n- drugi", ["Spisak:", "- prvi", "- drugi"]),
@@ -37,6 +39,19 @@ def test_pdf_lines_are_joined_across_hyphens_and_pages():
     )
     assert (document.kind, document.title, document.problems) == ("pdf", "Bilten", [])
     assert texts(document) == ["Prva vest", f"{FULL} Tadić.", f"{FULL} Boris Tadić, opet.", "Bilten vlade"]
+
+
+def test_pdf_paragraphs_part_at_gaps_and_changes_of_size():
+    content = (
+        b"BT /F 20 Tf 12 TL 50 750 Td (Naslov vesti) Tj /F 10 Tf T* (Prvi red i) Tj T* (Drugi red) Tj"
+        b" T* T* (Govori Boris) Tj T* T* T* (Tadic) Tj ET"
+    )
+    assert texts(read(pdf(content))) == ["Naslov vesti", "Prvi red i Drugi red", "Govori Boris Tadic"]
+
+
+def test_a_numbered_footer_does_not_split_a_name():
+    document = read(pdf(page_of("Govori Boris", "Bilten, list 1"), page_of("Tadić.", "Bilten, list 2")))
+    assert texts(document) == ["Govori Boris Tadić.", "Bilten, list 1", "Bilten, list 2"]
 
 
 LOCK = b"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O(%s)/U(%s)>>" % (b"o" * 32, b"u" * 32)

@@ -7,7 +7,8 @@ from wmspider.extract import Unreadable
 
 RSS = """<?xml version="1.0" encoding="windows-1250"?>
 <rss version="2.0"><channel><image><title>Logo</title></image><title>Vesti &amp; sport</title><link>/</link>
-<item><title>Stara</title><link>/stara?a=1&copy=2&amp;b=3</link><pubDate>Mon, 01 Jun 2026 10:00:00 +0200</pubDate>
+<item><title>Stara</title><link>/stara?a=1&copy=2&amp;b=3</link>
+  <pubDate>Mon, 01 Jun 2026 10:00:00 +0200</pubDate>
   <description>&lt;p&gt;Boris &lt;b&gt;T&lt;/b&gt;adi&amp;#263; &scaron;eta.&lt;/p&gt;</description></item>
 <item><title><![CDATA[Tadić & </item>Nikolić]]></title><guid>http://127.0.0.1/nova</guid>
   <pubDate>Mon, 01 Jun 2026 09:00:00 GMT</pubDate><description>Prvi red<br>bez kraja</description></item>
@@ -23,7 +24,8 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/blog/"><title>Blo
   <published>2025-01-01T00:00:00Z</published><updated>2026-02-01T00:00:00+01:00</updated></entry></feed>"""
 SITEMAP = """<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
 <url><loc>/bez-datuma</loc></url>
-<url><image:image><image:loc>/slika.jpg</image:loc></image:image><loc> /stara </loc><lastmod>2025-03-01</lastmod></url>
+<url><image:image><image:loc>/slika.jpg</image:loc></image:image>
+  <loc> /stara </loc><lastmod>2025-03-01</lastmod></url>
 <url><loc>/vest</loc><news:news><news:publication_date>2026-03-02T10:00Z</news:publication_date></news:news></url>
 <url><loc><![CDATA[/nova?a&b]]></loc><lastmod>2026-03-01T10:00:00+01:00</lastmod></url></urlset>"""
 
@@ -85,7 +87,7 @@ def test_declared_entities_are_never_expanded(tmp_path):
     secret.write_text("tajna")
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     doctype = f'<!DOCTYPE rss [<!ENTITY e0 "ha">{entities}<!ENTITY f SYSTEM "{secret.as_uri()}">]>'
-    feed = f"<?xml version='1.0'?>{doctype}<rss><channel><item><title>Tadić &e10; &f;</title></item></channel></rss>"
+    feed = f"<?xml version='1.0'?>{doctype}<rss><item><title>Tadić &e10; &f;</title></item></rss>"
     assert texts(read(feed)) == ["Tadić &e10; &f;"]
     assert texts(read(feed.replace("rss", "tei"))) == ["Tadić &e10; &f;"]
 

@@ -33,6 +33,7 @@ def page(markup, **options):
         ("<p>a</p></body></html><p>b</p></html>c", ["a", "b", "c"]),
         ("<p>a<script>never closed", ["a"]),
         ("<p>a < b & c\0d", ["a < b & cd"]),
+        ("<p>Ta&#1;dić &#27; ćuti", ["Tadić ćuti"]),
         ("<a href=/1>vesti</a><a href=/2>sport</a>", ["vesti sport"]),
         ("<a href=/1>Ta</a><a href=/1>dić</a>em", ["Tadićem"]),
         ("<span>Politika</span><span>Tadić</span><time>danas</time>", ["Politika Tadić danas"]),
@@ -44,11 +45,10 @@ def test_text_is_what_a_reader_sees(markup, expected):
     assert texts(page(markup)) == expected
 
 
-@given(
-    st.lists(
-        st.sampled_from(["", "b", "i", "span", "em", "font", "a href=/x", "x-y"]), min_size=13, max_size=13
-    )
-)
+INLINE = ["", "b", "i", "span", "em", "font", "a href=/x", "x-y"]
+
+
+@given(st.lists(st.sampled_from(INLINE), min_size=13, max_size=13))
 def test_inline_markup_never_splits_a_word(tags):
     letters = zip(tags, "Boris Tadićem", strict=True)
     markup = "".join(f"<{tag}>{letter}</{tag.split()[0]}>" if tag else letter for tag, letter in letters)
@@ -80,7 +80,8 @@ def test_too_many_blocks_are_refused(monkeypatch):
 
 def test_links_are_raw_distinct_and_in_order():
     document = page(
-        '<title> Vesti\n dana </title><base href="../b/"><base href="/late/"><a href=" x y ">1</a><a name=n>2</a>'
+        '<title> Vesti\n dana </title><base href="../b/"><base href="/late/">'
+        '<a href=" x y ">1</a><a name=n>2</a>'
         '<a href="/č?a=1&copy=2&amp;b">3</a><a href="x y">4</a><map><area href=m></map>'
         "<template><a href=no>5</a></template><link href=style.css><img src=p.png>"
     )

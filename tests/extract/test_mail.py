@@ -96,6 +96,12 @@ def test_too_many_parts_are_reported():
     assert (len(document.blocks), document.problems) == (199, ["the message is too large to read to its end"])
 
 
+def test_an_endless_header_is_cut_short():
+    assert texts(read(HEAD + b'Content-Type: multipart/mixed; a="' + b";" * 500_000 + b"\n\nTadic")) == [
+        "Tadic"
+    ]
+
+
 def test_endless_nesting_is_refused():
     with pytest.raises(Unreadable, match="nested too deeply"):
         read(HEAD + b"Content-Type: message/rfc822\n\n" * 3000)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wmspider.errors import WmspiderError
 from wmspider.fst.normalize import normalize_text
+
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 class Unreadable(WmspiderError):
@@ -48,16 +51,22 @@ class Document:
     problems: list[str] = field(default_factory=list)
 
 
+def one_line(text: str) -> str:
+    """Normalized text without control characters, which XML, mail headers and terminals cannot take."""
+    text = normalize_text(text)
+    return text if text.isprintable() else normalize_text(_CONTROL.sub("", text))
+
+
 def normalized(block: Block) -> Block:
     """The block in the spelling that is matched and stored. Its text may come out empty."""
     raw, links, times, labels, entry = block
-    text = normalize_text(raw)
+    text = one_line(raw)
     if text == raw:
         return block
     if links:
-        links = tuple([(href, text if part == raw else normalize_text(part)) for href, part in links])
+        links = tuple([(href, text if part == raw else one_line(part)) for href, part in links])
     if times:
-        times = tuple(map(normalize_text, times))
+        times = tuple(map(one_line, times))
     if labels:
-        labels = tuple(map(normalize_text, labels))
+        labels = tuple(map(one_line, labels))
     return Block(text, links, times, labels, entry)

@@ -10,11 +10,10 @@ from urllib.parse import urljoin
 
 from wmspider.extract import limits
 from wmspider.extract.charset import decode
-from wmspider.extract.document import Block, Document
+from wmspider.extract.document import Block, Document, one_line
 from wmspider.extract.html import base_url, fragment_blocks
 from wmspider.extract.plain import paragraphs
 from wmspider.extract.records import Field, records, unescaped
-from wmspider.fst.normalize import normalize_text
 
 _DATES = ("updated", "atom:updated", "modified", "pubdate", "published", "dc:date", "issued", "lastmod")
 _NEWS_DATE = re.compile(r"publication_date>([^<]*)")
@@ -108,7 +107,7 @@ def _blocks(fields: list[Field], names: tuple[str, ...], atom: bool) -> list[Blo
 
 
 def _line(blocks: list[Block]) -> str:
-    return normalize_text(" ".join(block.text for block in blocks))
+    return one_line(" ".join(block.text for block in blocks))
 
 
 def _time(fields: list[Field]) -> float:

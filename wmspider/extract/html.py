@@ -10,9 +10,8 @@ from lxml import etree
 
 from wmspider.extract import limits
 from wmspider.extract.charset import to_utf8
-from wmspider.extract.document import Block, Document
+from wmspider.extract.document import Block, Document, one_line
 from wmspider.extract.walker import TEMPLATE_END, Walker
-from wmspider.fst.normalize import normalize_text
 
 _CHUNK = 16 * 1024
 
@@ -27,7 +26,9 @@ def read_html(
         from wmspider.extract.selectors import narrowed
 
         if (kept := narrowed(markup, select, remove)) is None:
-            problems.append("nested too deeply for select and remove, so all of the text was searched")
+            problems.append(
+                "too large or nested too deeply for select and remove, so all of the text was searched"
+            )
         else:
             blocks = kept
     return Document(
@@ -36,7 +37,7 @@ def read_html(
         extension=".html",
         base=base_url(url, walker.base),
         encoding=encoding,
-        title=normalize_text(walker.title or ""),
+        title=one_line(walker.title or ""),
         blocks=blocks,
         links=[href for href in dict.fromkeys(walker.hrefs) if href],
         embedded=[href for href in dict.fromkeys(walker.embedded) if href],

@@ -13,6 +13,8 @@ MAX_TEXT = 20 * MEGABYTE
 # The sitemap protocol allows files of this size.
 MAX_UNPACKED = 50 * MEGABYTE
 MAX_BLOCKS = 200_000
+MAX_LINES = 2_000_000
+MAX_TREE_TAGS = 200_000
 MARKUP_SECONDS = 5.0
 
 PDF_PAGE_SECONDS = 5.0
@@ -38,6 +40,11 @@ class MarkupClock:
 def check_blocks(count: int) -> None:
     if count > MAX_BLOCKS:
         raise Unreadable(f"more than {MAX_BLOCKS:,} blocks of text")
+
+
+def check_lines(count: int) -> None:
+    if count > MAX_LINES:
+        raise Unreadable(f"more than {MAX_LINES:,} lines")
 
 
 def check_size(size: int, limit: int) -> None:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import codecs
 import contextlib
-import email
 import re
 import time
 from collections.abc import Callable
 from email.errors import MessageError
+from email.feedparser import BytesFeedParser
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from wmspider.extract import limits
 from wmspider.extract.charset import decode, decode_text
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.document import Block, Document, Unreadable, one_line
 from wmspider.extract.html import fragment_blocks
 from wmspider.extract.plain import paragraphs
-from wmspider.fst.normalize import normalize_text
 
 # Reads an attachment, given its bytes, name and content type.
 Reader = Callable[[bytes, str, str], Document]
@@ -27,18 +27,15 @@ _ENCODED_WORDS = re.compile(r"(?:\s?=\?[\w*:.-]+\?[bq]\?[ !->@-~]*+\?=(?:\s+(?==
 _QUOTE_MARKS = re.compile(r"(?:> ?)*+")
 _NOT_DOCUMENTS = ("image/", "audio/", "video/", "application/pgp-signature", "pkcs7-signature")
 _MAX_HEADER = 10_000
-_MAX_DELIMITERS = 50_000
+_MAX_HEADERS = 1000
+_MAX_DEPTH = 50
+_CHUNK = 64 * 1024
 
 
 def read_mail(body: bytes, url: str, read_attachment: Reader) -> Document:
-    if body.count(b"\n--") > _MAX_DELIMITERS or body.count(b"\n") > 10 * limits.MAX_BLOCKS:
-        raise Unreadable("the message has too many parts or lines")
-    try:
-        message = email.message_from_bytes(body.removeprefix(codecs.BOM_UTF8).lstrip())
-    except RecursionError:
-        raise Unreadable("the message is nested too deeply") from None
+    message = _parsed(body.removeprefix(codecs.BOM_UTF8).lstrip())
     parts = _Parts(read_attachment)
-    blocks = parts.message(message, 0)
+    blocks = parts.message(message)
     return Document(
         kind="mail",
         media_type="message/rfc822",
@@ -51,6 +48,35 @@ def read_mail(body: bytes, url: str, read_attachment: Reader) -> Document:
     )
 
 
+class _BoundedMessage(Message):
+    """The standard parser is quadratic in a header's length, and recursive in a message's depth."""
+
+    depth = 0
+
+    def set_raw(self, name: str, value: str) -> None:
+        if len(self) < _MAX_HEADERS:
+            super().set_raw(name, value[:_MAX_HEADER])
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > _MAX_DEPTH:
+            raise Unreadable("the message is nested too deeply")
+        super().attach(payload)
+
+
+def _parsed(body: bytes) -> Message:
+    limits.check_lines(max(body.count(b"\n"), body.count(b"\r")))
+    parser = BytesFeedParser(_BoundedMessage)
+    clock = limits.MarkupClock()
+    try:
+        for start in range(0, len(body), _CHUNK):
+            parser.feed(body[start : start + _CHUNK])
+            clock.check()
+        return parser.close()
+    except (ValueError, TypeError):
+        raise Unreadable("the message is damaged") from None
+
+
 class _Parts:
     """A walk over one message's parts, within its limits. A bad part costs that part alone."""
 
@@ -61,21 +87,20 @@ class _Parts:
         self._room = limits.MAX_TEXT
         self._deadline = time.monotonic() + limits.MAIL_SECONDS
 
-    def message(self, message: Message, depth: int) -> list[Block]:
+    def message(self, message: Message) -> list[Block]:
         subject = _header(message, "subject")
-        return ([Block(subject)] if subject else []) + self._part(message, depth)
+        return ([Block(subject)] if subject else []) + self._part(message)
 
-    def _part(self, part: Message, depth: int) -> list[Block]:
+    def _part(self, part: Message) -> list[Block]:
         self._parts_left -= 1
-        spent = self._parts_left < 0 or self._room < 0 or time.monotonic() > self._deadline
-        if spent or depth > 10 * limits.MAX_NESTING:
+        if self._parts_left < 0 or self._room < 0 or time.monotonic() > self._deadline:
             self.problems.append("the message is too large to read to its end")
             return []
         if not part.is_multipart():
             return self._leaf(part)
         children = [child for child in part.get_payload() if isinstance(child, Message)]
         if part.get_content_maintype() == "message":
-            return [block for child in children for block in self.message(child, depth + 1)]
+            return [block for child in children for block in self.message(child)]
         if part.get_content_subtype() == "encrypted":
             self.problems.append("the message is encrypted")
             return []
@@ -84,8 +109,8 @@ class _Parts:
             children.sort(
                 key=lambda child: not child.is_multipart() and child.get_content_type() != "text/html"
             )
-            return next(filter(None, (self._part(child, depth + 1) for child in children)), [])
-        return [block for child in children for block in self._part(child, depth + 1)]
+            return next(filter(None, (self._part(child) for child in children)), [])
+        return [block for child in children for block in self._part(child)]
 
     def _leaf(self, part: Message) -> list[Block]:
         data, media_type = part.get_payload(decode=True), part.get_content_type()
@@ -139,7 +164,7 @@ def _unquoted(text: str) -> str:
 
 def _header(message: Message, name: str) -> str:
     """A header's text, whether it has encoded words or raw bytes in any encoding."""
-    raw = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")[:_MAX_HEADER]
+    raw = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")
     if not raw.isascii() or "\0" in raw:
         charset = None if name == "content-type" else _header(message, "content-type")
         raw = decode_text(raw.encode(errors="surrogateescape"), charset)
@@ -157,7 +182,7 @@ def _decoded_words(text: str) -> str:
             for data, charset in words
         )
 
-    return normalize_text(_ENCODED_WORDS.sub(decoded, text))
+    return one_line(_ENCODED_WORDS.sub(decoded, text))
 
 
 def _filename(part: Message) -> str:
@@ -165,7 +190,7 @@ def _filename(part: Message) -> str:
         name = part.get_filename() or ""
     except (ValueError, LookupError, TypeError):
         return "attachment"
-    return _decoded_words(decode_text(name[:_MAX_HEADER].encode(errors="replace")))
+    return _decoded_words(decode_text(name.encode(errors="replace")))
 
 
 def _title(message: Message) -> str:

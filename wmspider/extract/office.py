@@ -13,11 +13,11 @@ from typing import IO, Any
 from lxml import etree
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable
-from wmspider.fst.normalize import normalize_text
+from wmspider.extract.document import Block, Document, Unreadable, one_line
 
 _DOCX_PART = re.compile(r"word/(document|footnotes|endnotes|comments|header|footer)\d*\.xml")
 _MAX_MEMBERS = 20_000
+_MAX_DEPTH = 100
 _CHUNK = 64 * 1024
 
 
@@ -65,6 +65,8 @@ class _Paragraphs:
             self._unseen += 1
         elif name in self._vocabulary.paragraphs:
             self._open.append([])
+            if len(self._open) > _MAX_DEPTH:
+                raise Unreadable("the document is nested too deeply")
         elif self._open and name in self._vocabulary.characters:
             self._open[-1].append(self._vocabulary.characters[name])
 
@@ -116,7 +118,7 @@ class _Package:
         return paragraphs.blocks
 
     def title(self, name: str) -> str:
-        return normalize_text(" ".join(block.text for block in self.blocks(name, _TITLE)))
+        return one_line(" ".join(block.text for block in self.blocks(name, _TITLE)))
 
     def _open(self, name: str) -> IO[bytes]:
         member = self._archive.getinfo(name)

@@ -14,9 +14,8 @@ from collections.abc import Iterator
 from importlib import resources
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.document import Block, Document, Unreadable, one_line
 from wmspider.extract.plain import paragraphs
-from wmspider.fst.normalize import normalize_text
 
 _PAGE_NUMBER = re.compile(
     r"\W*(?:(?:strana|страна|str|стр|page)\W*)?\d{1,4}(?:\W+(?:(?:od|од|of) )?\d{1,4})?\W*", re.I
@@ -101,7 +100,7 @@ def read_pdf(body: bytes, url: str) -> Document:
         media_type="application/pdf",
         extension=".pdf",
         base=url,
-        title=normalize_text(answers[0].get("title", "")),
+        title=one_line(answers[0].get("title", "")),
         blocks=blocks,
         problems=[f"the PDF is {fault}"] if fault else [],
     )
@@ -110,19 +109,26 @@ def read_pdf(body: bytes, url: str) -> Document:
 def _blocks(pages: list[str]) -> list[Block]:
     """Page numbers and running heads are set aside, so that a sentence can run on to the next page."""
     lined = [[line.strip() for line in page.translate(_SPELLING).strip().splitlines()] for page in pages]
-    at_edges = Counter(line for lines in lined for line in {*lines[:2], *lines[-2:]})
-    running = {line for line, count in at_edges.items() if count >= max(2, len(pages) * 0.4)}
-    aside: dict[str, None] = {}
-    for lines in lined:
-        for edge in (0, 0, -1, -1):
-            if len(lines) > 1 and _is_margin(lines[edge], running):
-                aside[lines.pop(edge)] = None
+    filled = ([line for line in lines if line] for lines in lined)
+    at_edges = Counter(shape for lines in filled for shape in set(map(_shape, lines[:2] + lines[-2:])))
+    running = {shape for shape, count in at_edges.items() if count >= max(2, len(pages) * 0.4)}
+    aside = dict.fromkeys(line for lines in lined for line in _margins(lines, running))
     text = "\n".join(line for lines in lined for line in lines)
-    return paragraphs(text) + [Block(line) for line in aside if line and not _is_page_number(line)]
+    return paragraphs(text) + [Block(line) for line in aside if not _is_page_number(line)]
 
 
-def _is_margin(line: str, running: set[str]) -> bool:
-    return _is_page_number(line) or (line in running and not line.endswith("-"))
+def _margins(lines: list[str], running: set[str]) -> Iterator[str]:
+    """Take up to two lines of margin from each end of a page."""
+    for edge in (0, 0, -1, -1):
+        line = lines[edge] if len(lines) > 1 else ""
+        if _is_page_number(line) or (_shape(line) in running and not line.endswith("-")):
+            yield lines.pop(edge)
+            if not lines[edge]:
+                del lines[edge]
+
+
+def _shape(line: str) -> str:
+    return re.sub(r"\d+", "0", line)
 
 
 def _is_page_number(line: str) -> bool:

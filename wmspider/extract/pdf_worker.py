@@ -8,11 +8,22 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 import signal
 import sys
 import time
 from collections.abc import Iterator
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+
+class _Line(NamedTuple):
+    """pdfium joins hyphenated lines, so a line may end lower on the page than it begins."""
+
+    text: str
+    first_y: float
+    last_y: float
+    height: float
 
 
 def main() -> None:
@@ -58,7 +69,7 @@ def _answers(body: bytes, request: dict[str, Any]) -> Iterator[dict[str, str | N
             _allow(request["page_seconds"])
             try:
                 with contextlib.closing(pdf[number]) as page:
-                    text = page.get_textpage().get_text_range().replace("\0", "")
+                    text = _page_text(page.get_textpage()).replace("\0", "")
             except pypdfium2.PdfiumError:
                 problem, text = problem or f"damaged on page {number + 1}", ""
             room -= len(text)
@@ -67,6 +78,41 @@ def _answers(body: bytes, request: dict[str, Any]) -> Iterator[dict[str, str | N
                 break
             yield {"page": text}
     yield {"end": problem}
+
+
+def _page_text(page: Any) -> str:
+    """The page's lines, with an empty one where a gap or a change of size shows a new paragraph."""
+    import pypdfium2
+
+    text: str = page.get_text_range()
+    try:
+        lines = list(_lines(page, text))
+    except pypdfium2.PdfiumError:
+        return text
+    steps = [above.last_y - below.first_y for above, below in pairwise(lines)]
+    pieces = [line.text for line in lines[:1]]
+    for index, (above, below) in enumerate(pairwise(lines)):
+        usual = min(
+            (step for step in steps[max(index - 1, 0) : index + 2] if step > below.height / 2), default=0
+        )
+        resized = max(above.height, below.height) > 1.25 * min(above.height, below.height)
+        # A name may run on past a picture, or in another font.
+        is_name = above.text.split()[-1].istitle() and above.text[-1].isalpha() and below.text[0].isupper()
+        spaced = 0 < 1.35 * usual < steps[index]
+        apart = (spaced and resized) if is_name else (spaced or resized)
+        pieces.append("\n" + below.text if apart and not below.text[0].islower() else below.text)
+    return "\n".join(pieces)
+
+
+def _lines(page: Any, text: str) -> Iterator[_Line]:
+    from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
+
+    for found in re.finditer(r"\S(?:[^\r\n]*\S)?", text):
+        first, last = (
+            page.get_charbox(FPDFText_GetCharIndexFromTextIndex(page, at), loose=True)
+            for at in (found.start(), found.end() - 1)
+        )
+        yield _Line(found[0], first[1], last[1], first[3] - first[1])
 
 
 if __name__ == "__main__":

@@ -8,13 +8,17 @@ from itertools import groupby
 
 from wmspider.extract import limits
 from wmspider.extract.charset import decode
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.document import Block, Document
 
 # No editor wraps at this width, so a longer line is a whole paragraph.
 _UNWRAPPED = 200
+_RARE_LINE_ENDS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _BULLET = re.compile(r"[-*•▪◦–]\s|\d{1,2}\)\s")
 _COMPOUND = re.compile(r"(?<!\w)\w++-\w++")
 _BROKEN_WORD = re.compile(r"(\w+)[-‐]\Z")
+# The first half of a Serbian adjective such as "srpsko-hrvatski".
+_HALF_COMPOUND = re.compile(r"\w{3}(?:[sčš]ko|[elvr]no|[счш]ко|[елвр]но)\Z")
 _FIRST_WORD = re.compile(r"\w+")
 
 
@@ -24,10 +28,8 @@ def read_text(body: bytes, url: str, content_type: str | None) -> Document:
 
 
 def paragraphs(text: str) -> list[Block]:
-    # DOS editors end a file with Ctrl-Z.
-    text = text.rstrip("\x1a")
-    if max(text.count("\n"), text.count("\r")) > 5 * limits.MAX_BLOCKS:
-        raise Unreadable(f"more than {5 * limits.MAX_BLOCKS:,} lines")
+    text = _COLOUR_CODE.sub("", text)
+    limits.check_lines(max(text.count("\n"), text.count("\r")) + sum(map(text.count, _RARE_LINE_ENDS)))
     lines = [line.strip() for line in text.replace("\r\r\n", "\n").splitlines()]
     hyphenated = any(line.endswith(("-", "‐")) for line in lines)
     compounds = {word.lower() for word in _COMPOUND.findall(text)} if hyphenated else set()
@@ -63,6 +65,8 @@ def _unhyphenated(line: str, following: str, compounds: set[str]) -> str | None:
     if not (broken and rest):
         return None
     head, tail = broken[1], rest[0]
+    if len(tail) >= 5 and _HALF_COMPOUND.search(head):
+        return line
     one_word = (tail[0].islower() and (head[-1].islower() or len(head) == 1)) or (head + tail).isupper()
     if one_word and head[-1].isalpha() and tail[0].isalpha() and f"{head}-{tail}".lower() not in compounds:
         return line[:-1]

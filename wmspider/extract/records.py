@@ -71,7 +71,8 @@ def records(text: str, names: Collection[str]) -> Iterator[list[Field]]:
             )
             opened = None
         if name == record:
-            yield fields
+            if fields:
+                yield fields
             record, fields = "" if closing else record, []
         elif not opened and not closing and len(fields) < _MAX_FIELDS:
             if attributes.endswith("/"):

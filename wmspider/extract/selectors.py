@@ -10,6 +10,7 @@ from typing import Any
 from lxml import etree
 
 from wmspider.errors import WmspiderError
+from wmspider.extract import limits
 from wmspider.extract.document import Block
 from wmspider.extract.walker import Walker
 
@@ -23,7 +24,9 @@ def check_selector(selector: str) -> None:
 
 
 def narrowed(markup: bytes, select: Sequence[str], remove: Sequence[str]) -> list[Block] | None:
-    """The blocks inside `select` and outside `remove`; None if the page is too deep for a tree."""
+    """The blocks inside `select` and outside `remove`; None if the page is too deep or large for a tree."""
+    if markup.count(b"<") > limits.MAX_TREE_TAGS:
+        return None
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root: Any = etree.fromstring(_PAGE_END.sub(b"", markup) or b" ", parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
