@@ -23,17 +23,15 @@ from tests.sources import dovecot
 from tests.support.workspace import Workspace
 
 KINDS = ("folder", "maildir", "mbox", "imap")
-WORDS = (
-    ["grad", "reka", "most", "voz", "škola", "pijaca", "kiša", "žetva", "predstava", "izložba", "otvara", "gradi", "čeka", "danas", "sutra", "u", "na"]
-)
+WORDS = "grad reka most voz škola pijaca kiša žetva predstava izložba otvara gradi čeka danas sutra u na"
 MENTION_EVERY = 100
 
 
 def texts(count: int) -> Iterator[str]:
     """About 2 KB each, in six paragraphs."""
-    chance = random.Random(1)
+    chance, words = random.Random(1), WORDS.split()
     for number in range(count):
-        paragraphs = [" ".join(chance.choices(WORDS, k=55)).capitalize() + "." for _ in range(6)]
+        paragraphs = [" ".join(chance.choices(words, k=55)).capitalize() + "." for _ in range(6)]
         if number % MENTION_EVERY == 0:
             paragraphs.append(f"Tadić je potpisao akt broj {number}.")
         yield "\n\n".join(paragraphs) + "\n"

@@ -69,14 +69,14 @@ def test_a_temporary_refusal_backs_off_and_later_alerts_gather_behind_it(any_des
     assert len(mail.messages) == 2
 
 
-def test_an_outage_of_many_runs_ends_in_two_mails(desk, mail):
+def test_an_outage_of_many_runs_ends_in_few_mails(desk, mail):
     up, desk.home = desk.home, replace(desk.home, smtp_url=f"smtp://127.0.0.1:{free_port()}")
-    for n in range(5):
+    for n in range(12):
         desk.find(f"w{n}")
         assert "Connection refused" in desk.deliver().errors[0]
     desk.home = up
-    assert counts(desk.deliver()) == (5, 0, 0)
-    assert len(mail.messages) == 2
+    assert counts(desk.deliver()) == (12, 0, 0)
+    assert len(mail.messages) == 3
 
 
 def test_a_permanent_refusal_is_kept_shown_and_can_be_retried(any_desk, mail):
@@ -109,6 +109,36 @@ def test_a_hanging_mail_server_holds_up_no_other_channel(desk, hook, monkeypatch
         assert (len(hook.posts), len(desk.saved_names())) == (2, 4)
         assert ("desk@example.org", "sending", 1) in desk.states()
     assert counts(desk.deliver()) == (0, 2, 0)
+
+
+def test_the_end_of_a_run_saves_pages_while_the_mail_server_still_hangs(desk, monkeypatch):
+    monkeypatch.setattr("wmspider.alerts.delivery.PATIENCE", 0)
+    desk.alarm(email="desk@example.org", location="saved")
+    with ThreadPoolExecutor(1) as pool, socket.create_server(("127.0.0.1", 0)) as silent:
+        desk.home = replace(desk.home, smtp_url=f"smtp://127.0.0.1:{silent.getsockname()[1]}")
+        desk.find("jedan")
+        desk.wait(5)
+        earlier = desk.deliver(final=False)
+        desk.find("dva")
+        ending = pool.submit(desk.deliver)
+        eventually(lambda: len(list(desk.saved.glob("2*"))) == 4)
+        assert not ending.done()
+    assert (earlier.sent + ending.result().sent, len(ending.result().errors)) == (2, 1)
+
+
+def test_a_message_that_breaks_the_channel_does_not_shut_it_for_good(desk, mail, monkeypatch):
+    from wmspider.alerts import smtp
+
+    def drop(session, sender, recipient, message, transfer=smtp._transfer):
+        if b"otrov" in message:
+            raise ConnectionResetError
+        transfer(session, sender, recipient, message)
+
+    monkeypatch.setattr(smtp, "_transfer", drop)
+    desk.find("otrov")
+    desk.deliver()
+    desk.find("dobro")
+    assert [counts(desk.deliver()) for _ in range(3)] == [(0, 2, 0), (0, 2, 0), (1, 1, 0)]
 
 
 def test_a_run_does_not_wait_for_ever_on_a_stuck_server(desk, monkeypatch):

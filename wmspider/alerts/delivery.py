@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -43,11 +42,7 @@ def deliver(
     """
     result = Delivered()
     allowed = CHANNELS if channels is None else channels
-    earlier = _senders_of(store, job, allowed)
-    if final:
-        for sender in earlier:
-            sender.wait()
-    _collect(earlier, result)
+    _collect(_senders_of(store, job, allowed), result)
     if queues := batches.queues(store, job.name):
         mine = routes(job)
         back = [route for route in mine if route in queues and queues[route].orphaned]
@@ -61,8 +56,12 @@ def deliver(
             if route in queues and route.channel in allowed
             if (ripe := _due(store, job, route, queues[route], final)) is not None
         }
-        started = [Sender(store, home, job, route, ripe) for route, ripe in due.items()]
-        _run(started, final, result)
+        _start([Sender(store, home, job, route, ripe) for route, ripe in due.items()], final)
+    senders = _senders_of(store, job, allowed)
+    for sender in senders:
+        sender.wait(None if final else PATIENCE)
+    _collect(senders, result)
+    if queues:
         result.waiting, result.failed, _ = outbox.backlog(store, job.name).get(job.name, outbox.Backlog())
     if final:
         outbox.expire(store, job.name)
@@ -128,18 +127,13 @@ def _senders_of(store: Store, job: Job, channels: Collection[str]) -> list[Sende
         ]
 
 
-def _run(senders: list[Sender], final: bool, result: Delivered) -> None:
+def _start(senders: list[Sender], final: bool) -> None:
+    """A route has one sender at a time. A final one takes its turn behind the one at work."""
     with _senders_lock:
-        senders = [sender for sender in senders if _senders.setdefault(sender.key, sender) is sender]
         for sender in senders:
-            sender.start()
-    deadline = time.monotonic() + PATIENCE
-    for sender in senders:
-        if final:
-            sender.wait()
-        else:
-            sender.join(max(0.0, deadline - time.monotonic()))
-    _collect(senders, result)
+            if final or sender.key not in _senders:
+                sender.start_after(_senders.get(sender.key))
+                _senders[sender.key] = sender
 
 
 def _collect(senders: list[Sender], result: Delivered) -> None:

@@ -22,6 +22,7 @@ from wmspider.store.outbox import Route
 
 STUCK_AFTER = 180.0
 _RENEW_EVERY = 15.0
+_LOOK_PAST_EVERY = 4
 logger = logging.getLogger(__name__)
 
 
@@ -35,28 +36,49 @@ class Sender(threading.Thread):
         self._store, self._home, self._job, self._route, self._ripe = store, home, job, route, ripe
         self._channel = CHANNELS[route.channel]
         self._causes: list[str] = []
-        self._progress_at = time.monotonic()
+        self._born_at = self._progress_at = time.monotonic()
+        self._earlier: Sender | None = None
+        self._up = False
+
+    def start_after(self, earlier: Sender | None) -> None:
+        """Start, and take over the count and the errors of the route's earlier sender once it has ended."""
+        self._earlier = earlier
+        self.start()
 
     def is_stuck(self) -> bool:
         """A server that drips its answer never trips a socket's timeout."""
+        if earlier := self._earlier:
+            return earlier.is_stuck()
         return self.is_alive() and time.monotonic() - self._progress_at > STUCK_AFTER
 
-    def wait(self) -> None:
+    def wait(self, most_age: float | None = None) -> None:
+        """Until it has ended, is stuck, or is `most_age` seconds old."""
         while self.is_alive() and not self.is_stuck():
-            self.join(0.2)
+            if most_age is not None and time.monotonic() - self._born_at > most_age:
+                return
+            self.join(0.1)
 
     def errors(self) -> list[str]:
-        causes = self._causes + ([f"no answer in {STUCK_AFTER:.0f} seconds"] if self.is_stuck() else [])
+        causes = self._causes + ([_no_answer()] if self.is_stuck() else [])
         return [f"{self._route.label}: {cause}" for cause in dict.fromkeys(causes)]
 
     def run(self) -> None:
         store, name, tried = self._store, self._job.name, set[int]()
+        if earlier := self._earlier:
+            earlier.wait()
+            self.sent, self._causes = earlier.sent, list(earlier._causes)
+            if earlier.is_stuck():
+                self._causes.append(_no_answer())
+            self._progress_at, self._earlier = time.monotonic(), None
+            if not earlier._up:
+                return  # The channel has only just failed, and a second timeout would tell no more.
         try:
             # Old batches go first, so that during an outage new alerts gather instead of making many mails.
             up, more = self._drain(tried), True
             while up and more:
                 more = batches.fix(store, name, self._route, self._ripe, self._channel.split)
                 up = self._drain(tried)
+            self._up = up
         except Exception as error:
             self._note(error)
 
@@ -72,7 +94,8 @@ class Sender(threading.Thread):
                 permanent = isinstance(error, Refused) and error.permanent
                 delay = None if permanent else timing.back_off(batch.attempts)
                 batches.mark_unsent(self._store, batch, self._note(error), delay)
-                if not isinstance(error, Refused):
+                # Now and then the next one is tried anyway, in case this message is itself the fault.
+                if not isinstance(error, Refused) and batch.attempts % _LOOK_PAST_EVERY:
                     return False
             else:
                 batches.mark_sent(self._store, batch)
@@ -107,3 +130,7 @@ class Sender(threading.Thread):
             cause = f"{type(error).__name__}: {error}"
         self._causes.append(" ".join(redact(cause, self._job, self._home).split())[:500])
         return self._causes[-1]
+
+
+def _no_answer() -> str:
+    return f"no answer in {STUCK_AFTER:.0f} seconds"

@@ -22,7 +22,18 @@ _COLOURS = {
     **dict.fromkeys(("paused", "resting", "moved"), "dim"),
     "waiting": "yellow",
 }
-_FIGURES = ("Mentions", "Unread", "Waiting", "Failed", "Run", "Pages", "New", "Alerts", "Tries")
+_FIGURES = (
+    "Mentions",
+    "Unread",
+    "Alerts waiting",
+    "Refused",
+    "Failed",
+    "Run",
+    "Pages",
+    "New",
+    "Alerts",
+    "Tries",
+)
 
 
 def show(home: Home, store: Store, name: str | None) -> None:
@@ -31,7 +42,7 @@ def show(home: Home, store: Store, name: str | None) -> None:
         console.width = 250
     now, backlogs = store.clock(), outbox.backlog(store, name)
     rows = [row for row in overview(home, store) if name in (None, row.name)]
-    heads = ("Job", "State", "Last run", "Next run", "Mentions", "Unread", "Waiting", "Failed")
+    heads = ("Job", "State", "Last run", "Next run", "Mentions", "Unread", "Alerts waiting", "Refused")
     _table(console, heads, [_summary(row, backlogs.get(row.name, Backlog()), now) for row in rows])
     if name is not None:
         _details(console, store, name, now)
