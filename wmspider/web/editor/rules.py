@@ -90,8 +90,11 @@ def _origin(url: object) -> tuple[str, str]:
 
 def _redirects_secrets(job: Job, before: Written, after: Written) -> bool:
     """Whether what the job sends could now reach someone that it did not reach before."""
-    known = {_origin(url) for field in ("url", "mailbox") for url in listed(before.get(field))}
-    destinations = [*job.url, *([job.mailbox] if isinstance(job.mailbox, str) else [])]
+    known = [_origin(url) for field in ("url", "mailbox") for url in listed(before.get(field))]
+    wanted = [_origin(url) for url in job.url or listed(job.mailbox) if isinstance(url, str)]
+    # Credentials go to the first seed, so a new order is a new destination.
+    if wanted and (wanted[:1] != known[:1] or not set(wanted) <= set(known)):
+        return True
     loosened = {
         "login.url": job.login,
         "proxy": job.proxy,
@@ -99,7 +102,7 @@ def _redirects_secrets(job: Job, before: Written, after: Written) -> bool:
         "scope": job.scope == "any",
         "render": job.render,
     }
-    return any(_origin(url) not in known for url in destinations) or any(
+    return any(
         now and after.get(field) != before.get(field) for field, now in loosened.items()
     )
 
