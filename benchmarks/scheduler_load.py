@@ -63,7 +63,8 @@ def report(histories, interval, began, ended):
     """Print the figures of the runs, and return the number of faults."""
     pairs = [pair for history in histories for pair in pairwise(history)]
     overlaps = sum(one.finished_at is None or one.finished_at > two.started_at for one, two in pairs)
-    failed = sum(run.state in ("failed", "died") for history in histories for run in history)
+    causes = [run.note for history in histories for run in history if run.state in ("failed", "died")]
+    failed = len(causes)
     # A run is missed when a whole interval goes by after it was due.
     starts = [[began - interval, *(run.started_at for run in history), ended] for history in histories]
     missed = sum(max(0, int((two - one) // interval) - 1) for times in starts for one, two in pairwise(times))
@@ -71,6 +72,8 @@ def report(histories, interval, began, ended):
     print(
         f"first runs, all due at once, began after: {spread(h[0].started_at - began for h in histories if h)}"
     )
+    for cause in set(causes):
+        print(f"a run failed: {cause}")
     late = (two.started_at - one.started_at - interval for one, two in pairs)
     print(f"later runs began late, against the previous start plus the interval, by: {spread(late)}")
     return missed + overlaps + failed

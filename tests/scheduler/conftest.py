@@ -18,11 +18,11 @@ def call(url, form=None, credentials=None):
         return json.load(response)
 
 
-def start(workspace, *arguments, prelude=""):
+def start(workspace, *arguments, port=0, prelude=""):
     """Start a wmspider command that listens, and wait until it does. `prelude` can shorten its waits."""
     path = workspace.path / f"log-{len(list(workspace.path.glob('log-*')))}.txt"
     code = f"{prelude}\nfrom wmspider.cli import main\nmain()"
-    process = workspace.start(sys.executable, "-c", code, *arguments, "--port", 0, log=path.name)
+    process = workspace.start(sys.executable, "-c", code, *arguments, "--port", port, log=path.name)
     process.log = lambda: path.read_text(encoding="utf-8")
 
     def address():

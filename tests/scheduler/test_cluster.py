@@ -91,6 +91,30 @@ def test_when_a_node_is_killed_in_mid_crawl_every_mention_arrives_once(machine, 
         assert CREDENTIALS["SCRAPYD_PASSWORD"] not in server.log()
 
 
+def test_a_run_moves_without_failing_when_its_node_shuts_down(machine, postgres_url, site):
+    gate = threading.Event()
+    site.pages["/"] = lambda _: gate.wait(200) and Reply(page("Tadić kasni."))
+    centre, east = (machine(name, WMSPIDER_DATABASE_URL=postgres_url) for name in ("centre", "east"))
+    node = start(east, "node")
+    (centre.path / "pošta").mkdir()
+    (centre.path / "pošta/pismo.txt").write_text("Tadić piše.", encoding="utf-8")
+    centre.job("фасцикла", folder="../pošta")
+    centre.job("моје вести", url=site.url, timeout=200)
+    locked = node.url.replace("//", "//ana:wrong@").replace("127.0.0.1", "localhost")
+    server = start(centre, "serve", "--node", node.url, "--node", locked)
+    with centre.store() as store:
+        assert ended(store, "фасцикла")[0].counts.mentions == 1
+        assert schedule.entry(store, "фасцикла").node == "local"
+        eventually(site.fetched)
+        node.terminate()
+        assert node.wait(60) == 0
+        gate.set()
+        assert "refuses the user name or the password" in server.log()
+
+        start(east, "node", port=node.url.rpartition(":")[2])
+        assert [run.state for run in ended(store, "моје вести", 2)] == ["stopped", "done"]
+
+
 def test_a_node_needs_credentials_and_a_shared_database(workspace, machine):
     assert "SCRAPYD_PASSWORD" in workspace.run("wmspider", "node", "--port", 0).err
     assert "PostgreSQL" in machine("node").run("wmspider", "node", "--port", 0).err

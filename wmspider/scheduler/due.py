@@ -12,6 +12,8 @@ from wmspider.store.schedule import Entry
 OVERDUE_AFTER = 120.0
 # How long a run may outlast its `max_time`, or a request to stop, before it counts as hung.
 GRACE = 60.0
+# How long a run may take to load its query. A large dictionary is compiled on its first use.
+LOADING_LIMIT = 600.0
 _ON_TIME = 1.0
 _CLOCK_SLIP = 60.0
 

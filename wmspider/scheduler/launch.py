@@ -82,8 +82,16 @@ class Launch(threading.Thread):
             with faults.survived(self._job.name):
                 self._step()
             if not self.is_over:
-                time.sleep(_POLL if time.monotonic() < self._launched_at + 60 else 1)
+                self._rest()
         self._context.wake.set()
+
+    def _rest(self) -> None:
+        """Look often while a change is near, and seldom during a long crawl."""
+        if self._run and self._run.state == "running" and not self._context.stopping.is_set():
+            age = time.monotonic() - self._launched_at
+            self._context.stopping.wait(min(1.0, _POLL + age / 10))
+        else:
+            time.sleep(_POLL)
 
     def _step(self) -> None:
         if not self._submitted:
@@ -143,8 +151,9 @@ class Launch(threading.Thread):
         self._run = run
         if begun:
             self._context.wake.set()
-        if begun or (state == "running" and self._hung_at == _NEVER):
             self._hung_at = now + self._job.max_time + due.GRACE
+        elif state == "running" and self._hung_at == _NEVER:
+            self._hung_at = now + due.LOADING_LIMIT
 
     def _pass_on_stop(self, now: float) -> None:
         if self._job.path.exists():
@@ -163,15 +172,20 @@ class Launch(threading.Thread):
     def _kill(self, now: float) -> None:
         self._killed_at = min(self._killed_at, now)
         if not self._withdrawn:
-            limit = format_duration(self._job.max_time)
-            hung = f"the run hung, and was killed {due.GRACE:.0f} s after its max_time of {limit}"
-            silent = self._run is not None and self._run.state == "died"
-            self._cause = self._cause or ("the run fell silent, and was killed" if silent else hung)
+            self._cause = self._cause or self._how_it_hung()
         with suppress(NodeError):
             self.node.kill(self._ticket)
         if self._run:
             # A process that outlived its scrapyd has nobody else to end it.
             processes.kill(self._run.host, self._run.process)
+
+    def _how_it_hung(self) -> str:
+        if self._run is None:
+            return f"the run had not begun after {format_duration(due.LOADING_LIMIT)}, and was killed"
+        if self._run.state == "died":
+            return "the run fell silent, and was killed"
+        limit = format_duration(self._job.max_time)
+        return f"the run hung, and was killed {due.GRACE:.0f} s after its max_time of {limit}"
 
     def _settle(self, *, lost: bool) -> None:
         """Put the run's end on record if its process could not, and free the job."""

@@ -14,6 +14,7 @@ from wmspider.crawl import artifacts
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, build_matcher, load_job
+from wmspider.scheduler import due
 from wmspider.scheduler.environment import run_environment
 from wmspider.store import Store, bundles, run_files
 
@@ -47,7 +48,7 @@ def _ask_matcher(home: Home, job: Job) -> list[Path]:
     command = [sys.executable, "-m", __name__, job.name]
     try:
         done = subprocess.run(
-            command, env=run_environment(home), capture_output=True, timeout=job.max_time + 60
+            command, env=run_environment(home), capture_output=True, timeout=due.LOADING_LIMIT
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise WmspiderError(f"cannot list the job's files: {error}", path=job.path) from None
