@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,21 +23,27 @@ def matcher_options(job: Job, home: Home) -> dict[str, Any]:
     return {name: getattr(job, name) for name in _OPTIONS} | {"cache_dir": home.var / "cache"}
 
 
+def query_matcher(
+    graph: Path | None, query: str | None, phrases: Sequence[str], options: dict[str, Any]
+) -> Matcher:
+    """The matcher for whichever of the three ways to ask is used."""
+    from wmspider.fst import Matcher
+
+    if graph is not None:
+        return Matcher.from_file(graph, **options)
+    if query is not None:
+        return Matcher.from_expression(query, **options)
+    return Matcher.from_phrases(phrases, **options)
+
+
 def build_matcher(job: Job, home: Home, *, confine: Path | None = None) -> tuple[Matcher, list[str]]:
     """The job's matcher and the warnings about it. Raises JobError if it could never match.
 
     With `confine`, no file outside that folder is read.
     """
-    from wmspider.fst import Matcher
-
     options = matcher_options(job, home) | {"confine": confine}
     try:
-        if job.graph:
-            matcher = Matcher.from_file(job.graph, **options)
-        elif job.query:
-            matcher = Matcher.from_expression(job.query, **options)
-        else:
-            matcher = Matcher.from_phrases(job.phrases, **options)
+        matcher = query_matcher(job.graph, job.query, job.phrases, options)
         return matcher, matcher.check()
     except WmspiderError as error:
         raise blame(job, _field_at_fault(job, error), str(error)) from None

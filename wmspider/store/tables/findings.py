@@ -39,6 +39,7 @@ mentions = Table(
     Index(None, "job", "found_at", "id"),
     Index(None, "found_at", "id"),
     Index(None, "is_read", "job", "found_at", "id"),
+    Index(None, "is_read", "found_at", "id"),
     sqlite_autoincrement=True,
 )
 

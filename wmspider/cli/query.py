@@ -1,0 +1,107 @@
+"""The options that say what to look for, and the matcher that they make."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wmspider.cli.inputs import warn
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+
+if TYPE_CHECKING:
+    from wmspider.fst import Matcher
+    from wmspider.job import Job
+
+
+class Policy(StrEnum):
+    LONGEST = "longest"
+    SHORTEST = "shortest"
+    ALL = "all"
+
+
+class Outputs(StrEnum):
+    IGNORE = "ignore"
+    MERGE = "merge"
+    REPLACE = "replace"
+
+
+def _option(*names: str, panel: str = "Query", **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=panel, show_default=False, **details)
+
+
+def _resource(*names: str, **details: Any) -> Any:
+    return _option(*names, panel="Language", **details)
+
+
+Graph = Annotated[Path | None, _option("--graph", "-g", metavar="FILE", help="A .grf or .fst2 file.")]
+Query = Annotated[str | None, _option("--query", "-q", metavar="EXPR", help="A Unitex regular expression.")]
+Phrases = Annotated[
+    list[str] | None, _option("--phrase", "-p", metavar="TEXT", help="A phrase, in any inflected form.")
+]
+JobName = Annotated[str | None, _option("--job", "-j", metavar="NAME", help="Take the rest from this job.")]
+Unless = Annotated[str | None, _option(metavar="EXPR", help="Drop matches that overlap this expression's.")]
+PolicyOption = Annotated[Policy | None, _option(help="Which matches to keep; by default the longest.")]
+OutputsOption = Annotated[Outputs | None, _option(help="What to do with outputs; by default ignore them.")]
+Repository = Annotated[Path | None, _option(metavar="DIR", help="Where calls that start with :: look.")]
+Language = Annotated[str | None, _resource("--language", "-l", metavar="CODE", help="Such as sr or en.")]
+Dictionaries = Annotated[
+    list[Path] | None, _resource("--dictionary", "-d", metavar="FILE", help="A DELA file. Repeatable.")
+]
+Morphological = Annotated[
+    list[Path] | None,
+    _resource("--morpho-dictionary", metavar="FILE", help="One for the morphological mode."),
+]
+Alphabet = Annotated[Path | None, _resource(metavar="FILE", help="A Unitex Alphabet.txt.")]
+UnitexFolder = Annotated[Path | None, _resource(metavar="DIR", help="A Unitex language folder.")]
+Unaccented = Annotated[bool | None, _resource(help="Whether Serbian typed without diacritics matches.")]
+
+_OPTIONS = (
+    *("alphabet", "dictionaries", "morpho_dictionaries", "language", "unaccented", "unitex_folder"),
+    *("repository", "policy", "outputs", "unless"),
+)
+
+
+def job_named(name: str | None) -> Job | None:
+    if name is None:
+        return None
+    from wmspider.job import load_job
+
+    return load_job(Home.find(), name)
+
+
+def options_of(given: dict[str, Any], job: Job | None) -> dict[str, Any]:
+    """A matcher's options: the job's, with those of the command line in their place."""
+    home = Home.find()
+    # A folder that is no home gets no var/ for the sake of a cache.
+    options: dict[str, Any] = {"cache_dir": home.var / "cache"} if home.jobs.is_dir() else {}
+    if job:
+        from wmspider.job import matcher_options
+
+        options = matcher_options(job, home)
+    for name in _OPTIONS:
+        if (value := given.get(name)) not in (None, [], ()):
+            options[name] = value.value if isinstance(value, StrEnum) else value
+    return options
+
+
+def matcher_of(given: dict[str, Any], job: Job | None) -> Matcher:
+    """`given` holds a command's arguments by name. A query there replaces the job's."""
+    from wmspider.job.query import query_matcher
+
+    graph, query, phrases = given.get("graph"), given.get("query"), given.get("phrases") or ()
+    asked = (graph is not None) + (query is not None) + bool(phrases)
+    if asked > 1 or not (asked or job):
+        raise WmspiderError("give one of --query, --graph and --phrase, or a job")
+    options = options_of(given, job)
+    if job and not asked:
+        graph, query, phrases = job.graph, job.query, job.phrases
+    elif given.get("unless") is None:
+        options.pop("unless", None)
+    matcher = query_matcher(graph, query, phrases, options)
+    for warning in matcher.check():
+        warn(warning)
+    return matcher
