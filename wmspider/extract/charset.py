@@ -6,7 +6,7 @@ import codecs
 import re
 from functools import lru_cache
 
-from wmspider.extract.legacy import LATIN, legacy_encoding
+from wmspider.codepages import LATIN, legacy_encoding
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

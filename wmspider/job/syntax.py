@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from wmspider.codepages import legacy_encoding
 from wmspider.job.errors import JobError, Problem
 
 MAX_BYTES = 1_000_000
@@ -36,7 +37,7 @@ def _decode(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("cp1251" if re.search(rb"[\xc0-\xff]{4}", data) else "cp1250", "replace")
+        return data.decode(legacy_encoding(data, ()), "replace")
 
 
 def mend(text: str) -> str:

@@ -60,14 +60,15 @@ def legacy_encoding(body: bytes, declared: Sequence[str]) -> str:
 
 
 def _sample(body: bytes) -> tuple[Counter[int], Counter[int], int]:
-    """Count the high bytes that a letter follows, the others, and those in runs of three or more."""
+    """Count the high bytes that a letter follows, the others, and those that make up words alone."""
     inside, final = bytearray(), bytearray()
     in_words = 0
     for found in _HIGH_RUN.finditer(body):
         run, letter = found.groups()
         inside += run if letter else run[:-1]
         final += b"" if letter else run[-1:]
-        if len(set(run)) >= 3:
+        alone = not letter and not body[found.start() - 1 : found.start()].isalpha()
+        if len(set(run)) >= 3 or (alone and len(run) >= 2 and min(run) >= 0xC0):
             in_words += len(run)
         if len(inside) + len(final) > _SAMPLE:
             break
