@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable
 from typing import Any, Self
 
 from scrapy import Request
@@ -31,22 +30,15 @@ class Revisits(DeltaFetch):  # type: ignore[misc]
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
-            for kept in self._due([output]):
+            for kept in self._due(output):
                 yield kept
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         async for output in result:
-            for kept in self._due([output]):
+            for kept in self._due(output):
                 yield kept
 
-    def _due(self, outputs: Iterable[Any]) -> Iterator[Any]:
-        pending = deque(outputs)
-        while pending:
-            output = pending.popleft()
-            if isinstance(output, Request) and not self.reset and not self._walk.is_due(output):
-                self.stats.inc_value("deltafetch/skipped")
-                pending += self._walk.skip(output)
-            else:
-                yield output
+    def _due(self, output: Any) -> Iterable[Any]:
+        return self._walk.only_due([output]) if isinstance(output, Request) and not self.reset else [output]

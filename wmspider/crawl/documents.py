@@ -82,6 +82,9 @@ async def read_documents(ledger: Ledger) -> AsyncIterator[PageItem]:
             yield result
         elif isinstance(result, Passed):
             ledger.counts.skipped += result.count
+            if result.postponed:
+                ledger.counts.waiting = result.postponed
+                ledger.note = f"reached max_pages ({ledger.job.max_pages:,})"
         else:
             ledger.counts.failed += 1
             ledger.report(result.url, result.reason)

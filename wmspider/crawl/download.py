@@ -1,7 +1,8 @@
 """The download handler: it waits its turn, guards private addresses, and gives up at once when the run halts.
 
 In a request's `meta`, `trusted` allows a private address, `unpaced` skips the site's delay, and `is_page`
-ends the download of what is not text. `inside` is set if the answer came from a private address.
+ends the download of what is not text. `answered` is set once headers have come, and `inside` if they came
+from a private address.
 """
 
 from __future__ import annotations
@@ -28,6 +29,7 @@ from wmspider.errors import WmspiderError
 from wmspider.extract import is_unreadable_type
 
 _SNIFFED = 2048
+_MEDIA = ("image/", "video/", "audio/", "application/zip", "application/octet-stream")
 
 
 class _PublicEndpoint:
@@ -117,11 +119,12 @@ class Downloads:
             await asyncio.sleep(meta["back_off"])
         if not meta.get("unpaced"):
             await self._take_turn(site)
-        meta["download_timeout"] = self._ledger.job.timeout
+        meta["download_timeout"], meta["answered"] = self._ledger.job.timeout, False
         response = await (self._anywhere if trusted or proxied else self._public_only).download_request(
             request
         )
-        meta["inside"] = bool(private) if proxied else addresses.is_private(str(response.ip_address))
+        peer = None if proxied else response.ip_address
+        meta["inside"] = addresses.is_private(str(peer)) if peer else bool(private)
         if not meta["inside"]:
             self._public_sites.add(site)
         return response
@@ -140,10 +143,14 @@ class Downloads:
             self._lookups[host] = in_thread(addresses.private_address_of, host)
         return await asyncio.shield(self._lookups[host])
 
-    def _note_type(self, headers: Headers, request: Request) -> None:
+    def _note_type(self, headers: Headers, body_length: int | str, request: Request) -> None:
         # Packed bytes tell nothing, and servers do not pack pictures or archives.
         is_plain = headers.get("Content-Encoding") in (None, b"identity")
         declared = (headers.get("Content-Type") or b"").decode("latin-1")
+        too_large = isinstance(body_length, int) and body_length > self._ledger.job.max_size
+        if too_large and request.meta.get("is_page") and declared.lower().startswith(_MEDIA):
+            raise StopDownload(fail=True)  # not a failure to try again on every run
+        request.meta["answered"] = True
         request.meta["sniffing"] = (declared, b"") if is_plain and request.meta.get("is_page") else None
 
     def _sniff(self, data: bytes, request: Request) -> None:

@@ -62,6 +62,8 @@ def fetch(url: str, job: Job | None = None) -> Download:
 def _explain(error: object) -> str:
     if isinstance(error, URLError):
         return _explain(error.reason)
+    if isinstance(error, http.client.IncompleteRead):
+        return "the connection broke before the page was whole"
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"its certificate could not be verified ({error.verify_message})"
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

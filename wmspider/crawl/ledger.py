@@ -92,17 +92,19 @@ class Ledger:
     @contextmanager
     def handling(self, page: PageItem) -> Iterator[None]:
         """A pipeline's failure costs this page, which stays due, and makes the run end as failed."""
-        url = page.url
         try:
             yield
         except Exception as error:
-            logger.error("A pipeline failed on %s", url, exc_info=True, extra=DETAIL)
-            self.counts.failed += 1
-            self.report(url, describe(error))
-            self.fail(f"a pipeline failed on {url}: {describe(error)}", halt=False)
-            self.commit(pages.Failed(url))
+            self._lose(page.url, error)
+            self.commit(pages.Failed(page.url))
             page.on_done()
             raise DropItem("a pipeline failed") from None
+
+    def _lose(self, url: str, error: Exception) -> None:
+        logger.error("A pipeline failed on %s", url, exc_info=error, extra=DETAIL)
+        self.counts.failed += 1
+        self.report(url, describe(error))
+        self.fail(f"a pipeline failed on {url}: {describe(error)}", halt=False)
 
     def commit(
         self, visit: pages.Visit, marks: Mapping[str, str] | None = None
@@ -132,12 +134,16 @@ class Ledger:
         if self.failure:
             marks = {}  # a bookmark must not move past a page that was lost
         visits = [entry.visit for entry in entries]
-        if not self._store_failed:
-            try:
+        try:
+            if not self._store_failed:
                 return await in_thread(pages.commit, self.store, self.run, visits, self.alerting, marks)
-            except Exception as error:
-                self._store_failed = True
-                self.fail(error)
+        except WmspiderError as error:
+            self._store_failed = True
+            self.fail(error)
+        except Exception as error:
+            if len(entries) > 1:  # the fault is in one page, and must not cost the others
+                return [(await self._store([entry]))[0] for entry in entries]
+            self._lose(visits[0].url, error)
         return [[] for _ in entries]
 
     def abandon(self, error: BaseException | None) -> str | None:

@@ -60,7 +60,7 @@ class PageScheduler(BaseScheduler):
         self._order = count()
         job = self._ledger.job
         # More would only wait out the delay, ahead of any new link that is found meanwhile.
-        self._at_once = 2 if job.delay or job.render else 8
+        self._at_once = 4 if job.delay or job.render else 8
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -89,7 +89,8 @@ class PageScheduler(BaseScheduler):
             return None
         if self._under_way:
             return self._under_way.popleft()
-        if self._walk.budget <= 0:
+        # The last of a page's links may be the new one, so all of them are awaited.
+        if self._walk.budget <= 0 or self._walk.announced:
             return None
         busy = Counter(site_of(request.url) for request in self._crawler.engine.downloader.active)
         heads = [

@@ -50,6 +50,8 @@ class Retries:
         return self._again(request) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, exceptions.DownloadTimeoutError) and request.meta.get("answered"):
+            return None  # a slow drip would only cost as much again
         passing = isinstance(exception, _PASSING_ERRORS) and not is_certificate_fault(exception)
         return self._again(request) if passing else None
 

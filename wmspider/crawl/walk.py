@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -54,6 +54,7 @@ class Walk:
         )
         self.budget = job.max_pages
         self.first_seeds: set[Node] = set()
+        self.announced = 0  # requests on their way to the scheduler
         self._resolver = Resolver()
         self._queued: set[Node] = set()
         self._held: dict[Node, list[_Redirect]] = defaultdict(list)  # until that node has answered
@@ -79,7 +80,15 @@ class Walk:
             return node.known.checked_at
         return revisit.due_at(node.known, self._job, self._ledger.revision)
 
-    def is_due(self, request: Request) -> bool:
+    def only_due(self, requests: Iterable[Request]) -> Iterator[Request]:
+        pending = deque(requests)
+        while pending:
+            if self._is_due(request := pending.popleft()):
+                yield request
+            else:
+                pending += self._skip(request)
+
+    def _is_due(self, request: Request) -> bool:
         node: Node = request.meta["node"]
         if "trail" in request.meta or node.status is not Status.WAITING or node.known is None:
             return True
@@ -87,14 +96,16 @@ class Walk:
             return True
         return revisit.is_due(node.known, self._job, self._ledger.revision, self._ledger.store.clock())
 
-    def skip(self, request: Request) -> list[Request]:
+    def _skip(self, request: Request) -> list[Request]:
         """Pass over a page that is not due. Its frames, or the target of its redirect, may be."""
         node: Node = request.meta["node"]
+        self.announced -= 1
         self._ledger.counts.skipped += 1
         beside = self.frontier.stored(node).beside
         return self._requests(self.frontier.settle(node, Status.SKIPPED, Links(beside) if beside else None))
 
     def queue(self, node: Node) -> None:
+        self.announced -= 1
         if node.status is Status.WAITING:
             self._queued.add(node)
             self._ledger.counts.waiting = len(self._queued)
@@ -105,40 +116,45 @@ class Walk:
         return self._request(node, self._urls.get(node.url, node.url), ())
 
     def _requests(self, nodes: Iterable[Node]) -> list[Request]:
-        return [Request(node.url, meta={"node": node, "verbatim_url": True}) for node in nodes]
+        requests = [Request(node.url, meta={"node": node, "verbatim_url": True}) for node in nodes]
+        self.announced += len(requests)
+        return requests
 
     def _request(self, node: Node, url: str, trail: tuple[Node, ...]) -> Request:
         node.status = Status.FETCHING
         self._queued.discard(node)
         self._ledger.counts.waiting = len(self._queued)
-        meta = {"node": node, "trail": trail, "trusted": node.trusted, "is_page": True}
-        return Request(url, self._parse, headers=self._conditions(node), meta=meta, errback=self._on_error)
+        stored = self._stand_in(node)
+        known = node.known if stored else None
+        validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
+        headers = {name: value for name, value in validators.items() if value}
+        meta = {"node": node, "trail": trail, "stored": stored, "trusted": node.trusted, "is_page": True}
+        return Request(url, self._parse, headers=headers, meta=meta, errback=self._on_error)
 
-    def _conditions(self, node: Node) -> dict[str, str]:
-        """Ask for a 304 only if what is stored can stand in for the page."""
+    def _stand_in(self, node: Node) -> Links | None:
+        """The stored links, if what is stored can stand in for the page. Only then is a 304 asked for."""
         known = node.known
-        if known is None or known.revision != self._ledger.revision or self._job.render:
-            return {}
-        node.links = self.frontier.stored(node)
-        if node.links.below is None and not self.frontier.is_last(node):
-            return {}
-        conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
-        return {name: value for name, value in conditions.items() if value}
+        if not known or not (known.etag or known.last_modified):
+            return None
+        if known.revision != self._ledger.revision or self._job.render:
+            return None
+        stored = self.frontier.stored(node)
+        return stored if stored.below is not None or self.frontier.is_last(node) else None
 
     async def _parse(self, response: Response) -> AsyncIterator[Any]:
         node, trail = response.meta["node"], response.meta["trail"]
         node.inside = response.meta.get("inside", False)
         page = None
         if location := redirect_of(response):
-            node.status = Status.MOVED
+            node.status, node.links = Status.MOVED, None
             if b"Set-Cookie" in response.headers:
                 self._gates.add(node)
             requests = self._redirect(_Redirect((*trail, node), location, canonical_url(location) or ""))
-        elif response.status == 304 and node.links and _was_conditional(response):
+        elif response.status == 304 and response.meta["stored"]:
             self._ledger.counts.pages += 1
             self._ledger.counts.unchanged += 1
             self._ledger.commit(pages.Unchanged(node.url))
-            requests = self._arrive(node, trail, node.links)
+            requests = self._arrive(node, trail, response.meta["stored"])
         elif 200 <= response.status < 300:
             page, requests = await self._read(node, trail, response)
         else:
@@ -186,12 +202,7 @@ class Walk:
         else:
             requests = self._fail(node, trail, faults.explain(error, self._job))
         # What an errback gives passes no spider middleware.
-        requests += self._release(node)
-        while requests:
-            if self.is_due(request := requests.pop()):
-                yield request
-            else:
-                requests += self.skip(request)
+        yield from self.only_due([*requests, *self._release(node)])
 
     def _arrive(self, node: Node, trail: tuple[Node, ...], links: Links) -> list[Request]:
         self._read_any = True
@@ -206,17 +217,21 @@ class Walk:
     def _keep_to(self, seed: Node, links: Links) -> None:
         """The site is where a seed ends up, by a redirect or as a page that only frames or forwards."""
         scope = self.frontier.scope
-        scope.adopt(seed.url)
+        if not scope.covers(seed.url):
+            logger.info("A seed has moved to %s", seed.url)
+            scope.adopt(seed.url)
         if len(links.beside) == 1 and links.below is not None and set(links.below) <= set(links.beside):
             scope.adopt(links.beside[0])
         elif links.below and not any(map(scope.covers, links.below)):
             logger.warning('%s links only to other sites; to follow those links, set scope = "any"', seed.url)
 
     def _unreadable(self, node: Node, trail: tuple[Node, ...], why: str, *, skipped: bool) -> list[Request]:
-        """A type that we do not read is remembered like a page. A damaged file may be whole next time."""
+        """It is remembered like a page, but a damaged file only once it has stayed so for three runs."""
         self._ledger.counts.unreadable += 1
         self._note_fault(node, why, shown=not skipped)
-        self._ledger.commit(self._blank(node.url, Links([])) if skipped else pages.Failed(node.url))
+        blank, known = self._blank(node.url, Links([])), node.known
+        for_good = skipped or (known and (known.failures >= 2 or known.text_hash == blank.text_hash))
+        self._ledger.commit(blank if for_good else pages.Failed(node.url))
         self.frontier.settle(node, Status.FAILED)
         return self._moved(trail, node.url)
 
@@ -286,11 +301,6 @@ class Walk:
         return self.budget <= 0 and all(
             self.frontier.nodes[url].status is Status.WAITING for url in self._urls
         )
-
-
-def _was_conditional(response: Response) -> bool:
-    headers = response.request.headers if response.request else {}
-    return "If-None-Match" in headers or "If-Modified-Since" in headers
 
 
 def _last_modified(response: Response) -> str | None:

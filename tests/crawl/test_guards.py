@@ -1,0 +1,136 @@
+"""Here 127.0.0.2 plays a public address, and every name is resolved by a mock."""
+
+import gzip
+import socket
+from contextlib import closing
+
+import pytest
+
+from tests.conftest import missing
+from tests.crawl.support import endless, faults, found, last_run, redirect, said
+from tests.support.site import Reply, Site, page
+from wmspider.crawl import addresses
+from wmspider.crawl.fetch import FetchError, fetch
+
+HTML = {"Content-Type": "text/html"}
+MOCKS = """
+import socket
+from wmspider.crawl import addresses
+
+def mock(set_attribute, real=socket.getaddrinfo):
+    def resolve(host, port, *arguments, **options):
+        # rebind.test looks public to the early check, which names no port, and is private when connected to.
+        public = host in ("news.test", "127.0.0.2") or (host == "rebind.test" and port is None)
+        return real("127.0.0.2" if public else "127.0.0.1", port, *arguments, **options)
+
+    set_attribute(socket, "getaddrinfo", resolve)
+    set_attribute(addresses, "is_private", lambda address: address != "127.0.0.2")
+"""
+IN_CRAWL = """
+mock(setattr)
+from twisted.internet._resolver import GAIResolver
+GAIResolver.__init__.__defaults__ = (None, lambda *arguments: socket.getaddrinfo(*arguments))
+"""
+
+
+@pytest.fixture
+def public(site):
+    """A public site whose links and redirects lead to the private `site`."""
+    try:
+        public = Site("127.0.0.2")
+    except OSError:
+        missing("the loopback address 127.0.0.2")
+    hosts = {"literal": "127.0.0.1", "number": "2130706433", "named": "intra.test", "rebound": "rebind.test"}
+    links = [f"http://{host}:{site.port}/{path}" for path, host in hosts.items()]
+    public.pages = {f"/to-{link.rpartition('/')[2]}": redirect(f"{link}-2") for link in links}
+    public.pages["/"] = page(said("javno"), links=[*links, *public.pages])
+    site.fallback = page(said("tajno"))
+    with closing(public):
+        yield public
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+
+
+def test_a_public_site_never_leads_to_a_private_address(workspace, site, public, patch_crawl):
+    patch_crawl(MOCKS + IN_CRAWL)
+    workspace.job(url=f"http://news.test:{public.port}/", scope="any")
+    assert found(workspace.crawl()) == ["javno"]
+    assert not site.hits
+    assert len(faults(workspace)) == 8 and all("private address" in why for why in faults(workspace).values())
+
+    # A private seed is the user's choice, and still lends nothing to a public one.
+    site.pages["/own"] = page(said("sopstveno"))
+    workspace.job("both", url=[f"{site.url}/own", f"http://news.test:{public.port}/to-literal"])
+    assert found(workspace.crawl("both")) == ["sopstveno"]
+    assert set(site.fetched()) == {"/own"}
+
+
+def test_a_single_fetch_has_the_same_guard(site, public, monkeypatch):
+    mocks = {"socket": socket, "addresses": addresses}
+    exec(MOCKS, mocks)
+    mocks["mock"](monkeypatch.setattr)
+    for path in ("literal", "number", "named", "rebound"):
+        with pytest.raises(FetchError, match="private address"):
+            fetch(f"http://news.test:{public.port}/to-{path}")
+    assert not site.hits
+    assert said("tajno") in fetch(site.url).body.decode()
+
+
+@pytest.fixture
+def hostile(site):
+    site.pages = {
+        "/large": Reply(b"<p>" + b"a " * 200_000),
+        "/flood": endless(b"<p>jos</p>" * 1000, 0, HTML),
+        "/bomb": Reply(gzip.compress(b" " * 30_000_000), 200, {"Content-Encoding": "gzip"}),
+        "/drip": endless(b"<p>kap", 0.1, HTML),
+        "/cut": Reply(said("pola"), 200, {"Content-Length": 9999, "Connection": "close"}),
+    }
+    return site
+
+
+def test_a_hostile_page_costs_that_page_alone(workspace, hostile):
+    picture = endless(b"\x89PNG\r\n\x1a\n" + bytes(3000), 0.05, HTML)
+    hostile.pages |= {
+        "/picture": picture,
+        "/film": Reply(bytes(400_000), 200, {"Content-Type": "video/mp4"}),
+        "/damaged": Reply(b"%PDF-1.4\n" + bytes(200)),
+        "/good": Reply(gzip.compress(page(said("celo")).encode()), 200, {"Content-Encoding": "gzip"}),
+    }
+    hostile.pages["/"] = page(links=hostile.pages)
+    workspace.job(url=hostile.url, max_size="100 KB", timeout=4, retries=1)
+    assert found(workspace.crawl()) == ["celo"]
+    why = faults(workspace)
+    assert set(why) == {"large", "flood", "bomb", "drip", "cut", "damaged"}
+    assert all("max_size" in why[path] for path in ("large", "flood", "bomb")) and "4s" in why["drip"]
+    assert {path for path, count in hostile.fetched().items() if count > 1} == {"/cut"}
+    counts = last_run(workspace).counts
+    assert (counts.failed, counts.unreadable) == (5, 3)
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("large", "max_size"),
+        ("flood", "max_size"),
+        ("bomb", "max_size"),
+        ("drip", "within 1s"),
+        ("cut", "before the page was whole"),
+        ("absent", "HTTP 404"),
+    ],
+)
+def test_a_single_fetch_has_the_same_limits(workspace, hostile, path, cause):
+    workspace.job(url=hostile.url, max_size="100 KB", timeout=1 if path == "drip" else 60)
+    with pytest.raises(FetchError, match=cause):
+        fetch(f"{hostile.url}/{path}", workspace.load())
+
+
+def test_a_single_fetch_follows_redirects_but_not_off_the_web(site, tmp_path):
+    site.pages = {"/": redirect("/%C4%87"), "/%C4%87": "vest", "/file": redirect(tmp_path.as_uri())}
+    assert fetch(site.url) == (b"vest", "text/html; charset=utf-8", f"{site.url}/%C4%87")
+    assert fetch(f"{site.url}/ć#vrh").body == b"vest"
+    for url in (tmp_path.as_uri(), f"{site.url}/file"):
+        with pytest.raises(FetchError, match="not an http"):
+            fetch(url)

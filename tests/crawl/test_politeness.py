@@ -1,0 +1,86 @@
+import asyncio
+import time
+from itertools import pairwise
+
+import pytest
+
+from tests.crawl.support import faults, found, redirect, said
+from tests.support.site import Reply, page
+from wmspider.crawl import pacing
+from wmspider.home import Home
+
+PLAIN = {"Content-Type": "text/plain"}
+
+
+def test_robots_txt_is_followed_to_another_host_and_read_in_its_own_encoding(workspace, site, other_site):
+    rules = "User-agent: monitor\nDisallow: /\n\nUser-agent: WMspider\nDisallow: /društvo\nCrawl-delay: 0.3\n"
+    other_site.pages["/rules"] = Reply(rules.encode("utf-16"), 200, PLAIN)
+    site.pages = {
+        "/robots.txt": redirect(f"{other_site.url}/rules"),
+        "/": page(links=["/društvo", "/hop", "/a"]),
+        "/hop": redirect("/dru%C5%A1tvo/2"),
+        "/a": page(said("dozvoljeno")),
+    }
+    workspace.job(url=site.url)
+    assert found(workspace.crawl()) == ["dozvoljeno"]
+    assert set(site.fetched()) == {"/", "/hop", "/a"}
+    assert site.hits[-1].at - other_site.hits[0].at >= 0.6
+    assert all(hit.headers["User-Agent"].startswith("wmspider/") for hit in site.hits)
+
+
+def test_a_failing_robots_txt_closes_its_host_alone(workspace, site, other_site):
+    site.pages = {"/robots.txt": Reply(status=503), "/closed": page(said("zatvoreno"))}
+    other_site.pages = {"/robots.txt": Reply(status=403), "/": page(said("otvoreno"))}
+    workspace.job(url=[f"{site.url}/closed", other_site.url], retries=1)
+    assert found(workspace.crawl()) == ["otvoreno"]
+    assert [hit.path for hit in site.hits] == ["/robots.txt"] * 2
+    assert "robots.txt answered HTTP 503" in faults(workspace)["closed"]
+
+
+def test_retry_after_is_waited_out_and_a_long_one_outlasts_the_run(workspace, site):
+    answers = [Reply(status=429, headers={"Retry-After": "1"}), page(said("strpljenje"))]
+    site.pages["/"] = lambda _: answers.pop(0) if answers else Reply("", 503, {"Retry-After": "900"})
+    workspace.job(url=site.url)
+    assert found(workspace.crawl()) == ["strpljenje"]
+    assert site.hits[2].at - site.hits[1].at >= 1
+
+    assert "asked for a pause" in workspace.crawl().err
+    site.hits.clear()
+    assert "asked for a pause" in workspace.crawl().err
+    assert not site.hits
+
+
+def test_two_jobs_share_their_sites_delay(workspace, site):
+    site.pages = {"/": page(links=map(str, range(4)))} | {f"/{n}": page("vest") for n in range(4)}
+    for name in ("one", "two"):
+        workspace.job(name, url=site.url, delay=0.3)
+    both = [workspace.start("scrapy", "crawl", "monitor", "-a", f"job={name}") for name in ("one", "two")]
+    assert [process.wait() for process in both] == [0, 0]
+    # The whole span, since a loaded machine can hold up any one request on its way.
+    assert len(site.hits) == 12 and site.hits[-1].at - site.hits[0].at >= 9 * 0.3
+
+
+def test_runs_take_turns_at_the_longer_of_their_delays(tmp_path):
+    turns = []
+
+    async def run(name, delay):
+        pacer = pacing.Pacer(Home(tmp_path), delay)
+        for _ in range(3):
+            await pacer.wait("news.test")
+            turns.append((name, time.time()))
+            await asyncio.sleep(0)
+
+    async def both():
+        await asyncio.gather(run("slow", 0.05), run("quick", 0.01))
+
+    asyncio.run(both())
+    assert [name for name, _ in turns] == ["slow", "quick"] * 3
+    assert turns[-1][1] - turns[0][1] >= 0.2 and all(a[1] < b[1] for a, b in pairwise(turns))
+
+
+@pytest.mark.parametrize("content", [b"", b"torn", b"\x7f" * 24, b"\xff" * 24])
+def test_a_damaged_turns_file_holds_nothing_up(tmp_path, content):
+    pacer = pacing.Pacer(Home(tmp_path), 1000)
+    asyncio.run(pacer.wait("news.test"))
+    next((tmp_path / "var/sites").iterdir()).write_bytes(content)
+    asyncio.run(asyncio.wait_for(pacer.wait("news.test"), 30))
