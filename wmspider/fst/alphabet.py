@@ -48,6 +48,9 @@ class Alphabet:
     def is_lower(self, char: str) -> bool:
         return char.islower() if self.pairs is None else char in self._capitals
 
+    def has_case(self, char: str) -> bool:
+        return self.is_lower(char) or self.is_upper(char)
+
     def capitals(self, char: str) -> str:
         if self.pairs is not None:
             return self._capitals.get(char, "")
@@ -86,8 +89,10 @@ class Alphabet:
         return token.islower() if self.pairs is None else self._smalls.keys().isdisjoint(token)
 
     def spellings(self, token: str) -> list[Iterable[str]]:
-        """For each letter of `token`, how a dictionary form that accepts the token may spell it."""
-        return [dict.fromkeys(char + self.smalls(char)) for char in token]
+        """For each part of `token` in turn, how a dictionary form that accepts the token may spell it."""
+        # Only the first letter of most words is a capital, and one long step is quicker than many.
+        parts = (token[0], token[1:]) if len(token) > 1 and self.is_plain(token[1:]) else token
+        return [(part,) if len(part) > 1 else dict.fromkeys(part + self.smalls(part)) for part in parts]
 
     def is_unaccented(self, token: str) -> bool:
         """Whether `token` may have been typed without its diacritics."""

@@ -19,6 +19,7 @@ _PIECE = re.compile(r"((?:\\.|[^ \\-])*+)([ -]?)", re.DOTALL)
 _SEPARATOR = re.compile("[ -]")
 
 Item = tuple[str, str]  # the recipe for the lemma; the codes and inflections
+_Parsed = tuple[str, tuple[str, ...], tuple[str, ...]]
 
 
 class Automaton(Protocol):
@@ -63,7 +64,7 @@ class Compressed(dict[Any, dict[str, Any]]):
         self._path = path
         self._data = data
         self._inf = inf
-        self._lines: dict[int, list[Item]] = {}
+        self._lines: dict[int, list[_Parsed]] = {}
         offset = int.from_bytes(data[5:9])
         if data[:1] == b"\0" and int.from_bytes(data[:4]) == len(data) > 4:
             self._decode, offset = self._decode_v1, 4
@@ -144,13 +145,13 @@ class Compressed(dict[Any, dict[str, Any]]):
             items = self._lines[ending] = self._items(self._inf[ending])
         else:
             raise self._damaged()
-        return [Entry(form, _lemma(form, recipe), *parse_codes(codes)) for recipe, codes in items]
+        return [Entry(form, _lemma(form, recipe), codes, inflections) for recipe, codes, inflections in items]
 
-    def _items(self, line: str) -> list[Item]:
+    def _items(self, line: str) -> list[_Parsed]:
         found = [_ITEM.fullmatch(item) for item in split_unescaped(line, ",")]
         if not all(found):
             raise self._damaged()
-        return [(item[1], item[2]) for item in found if item]
+        return [(item[1], *parse_codes(item[2])) for item in found if item]
 
 
 class BinDictionary:

@@ -74,7 +74,7 @@ class _Input:
 
     def read(self) -> tuple[list[list[Label]], list[str]]:
         sequences, calls = [], []
-        while self._at <= len(self._text):
+        while self._at < len(self._text) or not self._at:
             if call := _CALL.match(self._text, self._at):
                 if not call[1].strip(": "):
                     raise Malformed("':' must be followed by a subgraph's name; write \\: for a colon")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wmspider.fst.automata import Trie
@@ -9,6 +11,7 @@ from wmspider.fst.dela import Entry, parse_line
 from wmspider.fst.entries import TextEntries
 from wmspider.fst.errors import Malformed
 from wmspider.fst.lexicon import DelaLexicon, Lexicon
+from wmspider.fst.prefilter import Prefilter
 from wmspider.fst.program import Program
 from wmspider.fst.search import Budget, Search, select
 from wmspider.fst.text import Text
@@ -24,16 +27,24 @@ class DictionaryGraph:
     policy: str = "longest"
     feeds: str = ""
 
-    def entries(self, known: TextEntries, budget: Budget) -> list[Entry]:
+    def entries(self, known: TextEntries, prefilter: Prefilter, budget: Budget) -> list[Entry]:
         search = Search(self.program, known, self.outputs, budget, protect=True)
-        candidates = select(search.candidates(known.text.token_starts()), self.policy)
+        candidates = select(search.candidates(_starts(known.text, prefilter)), self.policy)
         found = []
         for line in dict.fromkeys(output or "" for _, _, output in candidates):
-            try:
+            with contextlib.suppress(Malformed):
                 found += [] if line.startswith("/") else parse_line(line)
-            except Malformed:
-                continue
         return found
+
+
+def _starts(text: Text, prefilter: Prefilter) -> Iterator[int]:
+    if "{" in text.chars:
+        yield from text.token_starts()
+        return
+    prefilter.trim()
+    words = text.chars.split(" ")
+    for index, offset in prefilter.starts(words, prefilter.classify(words)):
+        yield from (offset + token.start() for token in text.alphabet.token.finditer(words[index]))
 
 
 class Dictionaries:
@@ -53,6 +64,11 @@ class Dictionaries:
         self.lexicons = self.dela + self.built_in
         # Whether the entries of a token are the same in every text.
         self.is_local = not self.graphs and len({level for level, _ in ranked}) < 2
+        # A later graph also sees what the earlier ones find, which no prefilter can foresee.
+        self._prefilters = {
+            graph: Prefilter(graph.program, None if index else self.lexicons, ranked=True)
+            for index, graph in enumerate(self.graphs)
+        }
 
     def apply(self, text: Text, budget: Budget) -> TextEntries:
         """The entries of a whole text."""
@@ -66,12 +82,13 @@ class Dictionaries:
             known = TextEntries(text, lexicons, morphological, admitted=admitted)
             lexicon: Lexicon
             if isinstance(source, DictionaryGraph):
-                lexicon = DelaLexicon(source.name, Trie(source.entries(known, budget)), text.alphabet)
+                found = source.entries(known, self._prefilters[source], budget)
+                lexicon = DelaLexicon(source.name, Trie(found), text.alphabet)
                 if source.feeds:
                     (morphological if source.feeds == "z" else late).append(lexicon)
             else:
                 lexicon = source
-            for start, token in tokens:
+            for start, token in tokens if lexicon is source or found else ():
                 for end, entry in known.look_up(lexicon, start, token):
                     spelt = text.chars[start:end]
                     if (lexicon is source or spelt == entry.form) and owners.setdefault(

@@ -10,18 +10,16 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress, count, takewhile
+from itertools import takewhile
 from typing import Any
 
 from wmspider.fst.dictionaries import Dictionaries
 from wmspider.fst.entries import NeedsWholeText, TextEntries
-from wmspider.fst.prefilter import Prefilter, State
-from wmspider.fst.program import Kind, Program
+from wmspider.fst.prefilter import CACHE_BYTES, Prefilter, State
+from wmspider.fst.program import Program
 from wmspider.fst.search import Budget, Candidate, Search, select
 from wmspider.fst.text import Text, has_tags
 
-CACHE_BYTES = 40_000_000
-_LOOKAHEAD = 16  # words that the prefilter reads before it answers "maybe"
 _WINDOWS = (8, 32)  # words
 _END = " "  # stands for the end of the text in the memory of answers; no word is a space
 
@@ -35,7 +33,6 @@ class Batch:
     texts: Sequence[str]
     words: list[str]
     states: list[State | None] | None = None
-    prefilter: Prefilter | None = None
 
 
 class Engine:
@@ -44,8 +41,9 @@ class Engine:
         self._dictionaries = dictionaries
         self._policy = policy
         self._outputs = outputs
-        self._looks_up = any(arc.kind in (Kind.MASK, Kind.DICTIONARY) for arc in program.arcs)
-        self._prefilter = Prefilter(program, dictionaries)
+        self._looks_up = any(arc.looks_up for arc in program.arcs)
+        foreseen = None if dictionaries.graphs else dictionaries.lexicons
+        self._prefilter = Prefilter(program, foreseen, ranked=not dictionaries.is_local)
         # A trie of words. A leaf is a tuple of candidates, with offsets from the first word.
         self._answers: dict[str, Any] = {}
 
@@ -54,12 +52,9 @@ class Engine:
         return Batch(texts, " ".join(texts).replace("\n", " ").split(" "))
 
     def lookup(self, batch: Batch) -> None:
-        if self._prefilter.size > CACHE_BYTES:
-            self._prefilter.release()
-            self._prefilter = Prefilter(self.program, self._dictionaries)
+        if self._prefilter.trim():
             self._answers = {}
-        batch.prefilter = self._prefilter
-        batch.states = list(map(self._prefilter.first.__getitem__, batch.words))
+        batch.states = self._prefilter.classify(batch.words)
 
     def locate(self, batch: Batch) -> Iterator[tuple[int, list[Candidate], bool]]:
         """For each text that may match: its index, its matches, and whether the budget was hit."""
@@ -88,30 +83,17 @@ class Engine:
 
     def _starts(self, batch: Batch) -> dict[int, list[_Start]]:
         """The words in which a match may start, by text."""
-        if batch.prefilter is not self._prefilter:
+        if batch.states is None:
             self.lookup(batch)
         assert batch.states is not None
-        words, states, maybe = batch.words, batch.states, self._prefilter.maybe
         found: dict[int, list[_Start]] = {}
-        ends: list[int] = []
-        done = offset = base = end = 0
         starts: list[_Start] = []
-        for index in compress(count(), states):
-            state = states[index]
-            if state is not maybe:
-                ahead = words[index + 1 : index + _LOOKAHEAD]
-                for word in ahead:
-                    state = state.words[word]  # type: ignore[union-attr]
-                    if state is None or state is maybe:
-                        break
-                if state is None:
-                    continue
-            offset += len("".join(words[done:index])) + index - done
-            done = index
+        number, base, end = -1, 0, 0
+        for index, offset in self._prefilter.starts(batch.words, batch.states):
             if offset >= end:
-                ends = ends or list(accumulate(len(text) + 1 for text in batch.texts))
-                number = bisect_right(ends, offset)
-                base, end = ends[number - 1] if number else 0, ends[number]
+                while offset >= end:
+                    number += 1
+                    base, end = end, end + len(batch.texts[number]) + 1
                 starts = found[number] = []
             starts.append((index, offset - base))
         return found
@@ -162,6 +144,8 @@ class Engine:
         raise NeedsWholeText
 
     def _remember(self, key: list[str], answer: tuple[Candidate, ...]) -> None:
+        if self._prefilter.size > 2 * CACHE_BYTES:
+            return
         self._prefilter.size += sum(300 + 2 * len(word) for word in key)
         self._prefilter.size += sum(150 + 2 * len(output or "") for _, _, output in answer)
         node = self._answers

@@ -161,7 +161,7 @@ class GraphLoader:
 
 def _read_boxes(path: str, lines: list[str]) -> list[_Drawn]:
     rows = [(Origin(path, number), line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
-    if not rows or not rows[0][1].startswith("#Unigraph"):
+    if not rows or not rows[0][1].startswith(("#Unigraph", "#FSGraph")):
         raise Origin(path, 1).error("this is not a .grf file: it must start with #Unigraph")
     body = next((rows[at + 1 :] for at, (_, line) in enumerate(rows) if line == "#"), None)
     if not body:

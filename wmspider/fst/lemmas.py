@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Callable
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache, lru_cache, partial
 
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela import Entry
 from wmspider.fst.errors import OptionError
-from wmspider.fst.lexicon import LONGEST_CACHED, NOTHING, Cursors, Reading, cached
+from wmspider.fst.lexicon import CACHED_TOKENS, LONGEST_CACHED, NOTHING, Cursors, Reading, cached
 from wmspider.fst.masks import Mask
 from wmspider.fst.serbian import SerbianAlphabet
 
@@ -44,21 +43,37 @@ def language_code(language: str) -> str:
 
 
 @cache
-def _rules(model: str) -> Callable[[str], str]:
+def _rules(language: str) -> Callable[[str], str]:
+    """Rules guess the lemmas of words that no list has, such as surnames."""
+    if language not in _RULES:
+        return str
     from lemmagen3 import Lemmatizer
 
-    lemmatize: Callable[[str], str] = Lemmatizer(model).lemmatize
+    lemmatize: Callable[[str], str] = Lemmatizer(_RULES[language]).lemmatize
     return lemmatize
 
 
+@lru_cache(maxsize=4)
+def _word_list(name: str) -> Callable[[str], str | None]:
+    from simplemma.strategies import DefaultStrategy
+    from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+
+    # The packed list loads in half the time of a dict and takes a sixth of its memory.
+    if name == "hbs":
+        return lru_cache(maxsize=CACHED_TOKENS)(LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(name).get)
+    return partial(DefaultStrategy(low_memory=True).get_lemma, lang=name)
+
+
 class BuiltInLemmas:
+    """The data is loaded when the first word is looked up, once for the process."""
+
     codes: frozenset[str] | None = frozenset()
 
-    def __init__(self, language: str, alphabet: Alphabet, cache_dir: Path | None) -> None:
+    def __init__(self, language: str, alphabet: Alphabet) -> None:
         self.name = f"built-in {LANGUAGES[language]} lemmas"
         self._language = language
+        self._list = _WORD_LISTS.get(language, language)
         self._alphabet = alphabet
-        self._cache_dir = cache_dir
         self._read = cached(self._look_up)
 
     def read(self, token: str) -> Reading:
@@ -66,6 +81,9 @@ class BuiltInLemmas:
 
     def read_on(self, cursors: Cursors, token: str) -> Reading:
         return NOTHING
+
+    def next_characters(self, cursors: Cursors) -> str:
+        return ""
 
     def heads(self, mask: Mask) -> set[str]:
         return set()
@@ -75,30 +93,35 @@ class BuiltInLemmas:
 
         return " ".join(map(version, ["simplemma", *["lemmagen3"] * (self._language in _RULES)]))
 
-    @cached_property
-    def _listed(self) -> Callable[[str], str | None]:
-        from wmspider.fst.wordlists import lemmatizer
-
-        return lemmatizer(_WORD_LISTS.get(self._language, self._language), self._cache_dir)
+    def meant_by(self, word: str) -> list[str]:
+        """The lemmas that someone who types `word` in a phrase may mean."""
+        lemmas, small = self._lemmas(word, listed=True), word.lower()
+        if self._list == "hbs" and _word_list("hbs")(small + "om") == small:
+            # It declines, so it is a lemma: "tim" is the team, although it is also a form of "taj".
+            return [lemma for lemma in lemmas if lemma.lower()[:2] == small[:2]]
+        return lemmas
 
     def _look_up(self, token: str) -> Reading:
-        if len(token) > LONGEST_CACHED or not self._alphabet.is_word(token):
-            return NOTHING
         alphabet = self._alphabet
-        forms = alphabet.restorations(token) if isinstance(alphabet, SerbianAlphabet) else [token]
-        return tuple(Entry(form, lemma) for form in forms for lemma in self.lemmas(form)), ()
+        if len(token) > LONGEST_CACHED or not alphabet.is_word(token):
+            return NOTHING
+        written, *restored = (
+            alphabet.restorations(token) if isinstance(alphabet, SerbianAlphabet) else [token]
+        )
+        entries = [Entry(written, lemma) for lemma in self._lemmas(written, listed=True)]
+        # A bare word has many restorations, so they go through the rules alone, which are far quicker.
+        entries += [Entry(form, lemma) for form in restored for lemma in self._lemmas(form, listed=False)]
+        return tuple(entries), ()
 
-    def lemmas(self, word: str) -> list[str]:
-        """The word itself and its lemmas. As in a DELA, a capital in the text also stands for a small letter."""
-        small = word.lower()
-        spellings = [word] if word == small else [word, small]
-        if word.isupper():
-            spellings.append(word.capitalize())
-        found = list(spellings)
-        for spelling in spellings:
-            found.append(self._listed(spelling) or spelling)
-            if self._language in _RULES:
-                found.append(_rules(_RULES[self._language])(spelling) or spelling)
+    def _lemmas(self, word: str, *, listed: bool) -> list[str]:
+        """The word itself and its lemmas. As in a DELA, a capital in the text may stand for a small letter."""
+        small, capitals = word.lower(), word.isupper()
+        found = [word] if word == small else [word, small, *[word.capitalize()] * capitals]
+        spellings = tuple(found)
+        found += map(_rules(self._language), spellings)
+        if listed:
+            found += filter(None, map(_word_list(self._list), spellings))
         if word[0].isupper():
-            found += [case(lemma) for lemma in found for case in (str.lower, str.capitalize)]
-        return list(dict.fromkeys(found))
+            cases = (str.lower, str.capitalize, *[str.upper] * capitals)
+            found += [case(lemma) for lemma in found for case in cases]
+        return [lemma for lemma in dict.fromkeys(found) if lemma]

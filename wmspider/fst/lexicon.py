@@ -28,6 +28,9 @@ class Lexicon(Protocol):
     def read_on(self, cursors: Cursors, token: str) -> Reading:
         """Read one more token, which may be a space."""
 
+    def next_characters(self, cursors: Cursors) -> str:
+        """The characters with which the forms under way can go on."""
+
     @property
     def codes(self) -> frozenset[str] | None:
         """Every code of every entry, or None if that is not known."""
@@ -55,7 +58,6 @@ class DelaLexicon:
         return self._read(token)
 
     def read_on(self, cursors: Cursors, token: str) -> Reading:
-        states = self._automaton.states
         if self._alphabet.is_plain(token):
             found = self._follow(cursors, (token,))
         else:
@@ -65,11 +67,15 @@ class DelaLexicon:
                     break
         if not found:
             return NOTHING
-        entries: list[Entry] = []
+        states, entries = self._automaton.states, []
         for state, form in found:
             if "" in (arcs := states[state]):
                 entries += self._automaton.entries(arcs[""], form)
         return tuple(entries), tuple(found)
+
+    def next_characters(self, cursors: Cursors) -> str:
+        states = self._automaton.states
+        return "".join([char for state, _ in cursors for char in states[state]])
 
     def _follow(
         self, cursors: Iterable[tuple[Hashable, str]], spellings: Iterable[str]
@@ -98,13 +104,13 @@ class DelaLexicon:
         found: dict[tuple[bool, str], set[str]] = {}
         for recipe, codes in self._automaton.items or ():
             if recipe and (ending := spaced_ending(recipe)):
-                found.setdefault((ending[0], self._alphabet.fold(ending[1]).lower()), set()).add(codes)
+                found.setdefault((ending[0], self._alphabet.fold(ending[1]).casefold()), set()).add(codes)
         return found
 
     def heads(self, mask: Mask) -> set[str]:
-        if self.codes is None or mask.lemma is None or (mask.bare and mask.lemma in self.codes):
+        if mask.lemma is None or self.codes is None or (mask.bare and mask.lemma in self.codes):
             return {""}
-        lemma = mask.lemma.lower()
+        lemma = mask.lemma.casefold()
         found = {lemma} if " " in lemma else set()
         first_word = re.split("[ -]", lemma)[0]
         for whole, word in [(True, lemma)] + [(False, first_word)] * (first_word != lemma):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dictionaries import Dictionaries
 from wmspider.fst.errors import DictionaryError
 from wmspider.fst.lexicon import Lexicon
@@ -30,15 +31,15 @@ _PARTS_OF_SPEECH |= {"PAR", "PART", "INT", "INTJ", "NOUN", "VERB", "PROPN", "ADP
 _PREPROCESSING = ("PNC", "^")
 
 
-def check_needs(program: Program, dictionaries: Dictionaries, *, fatal: bool = True) -> list[str]:
-    """Return warnings. If `fatal`, raise when every path needs a dictionary that is missing."""
+def check_needs(program: Program, dictionaries: Dictionaries) -> list[str]:
+    """Return warnings. Raise when every path needs a dictionary that is missing."""
     warnings: list[str] = []
     lacking: dict[Arc, str] = {}
     for arc, inside in arcs_by_mode(program):
         if arc.name in _PREPROCESSING and arc.mask:
             warnings.append(f"{arc.spelling} matches nothing: only Unitex's preprocessing knows it")
-        elif arc.kind in (Kind.MASK, Kind.DICTIONARY) and arc.name != "TDIC":
-            if cause := _lack(arc, inside, dictionaries):
+        elif arc.looks_up and arc.name != "TDIC":
+            if cause := _lack(arc, inside, dictionaries, program.alphabet):
                 lacking[arc] = cause
             else:
                 warnings += _doubts(arc, inside, dictionaries)
@@ -49,13 +50,13 @@ def check_needs(program: Program, dictionaries: Dictionaries, *, fatal: bool = T
                 f"the subgraph {arc.callee.graph.name} matches nothing: it is empty or was missing"
             )
     blocked = {arc for arc in lacking if not (arc.negated and arc.mask)}
-    if fatal and blocked and not _can_match(program, blocked):
+    if blocked and not _can_match(program, blocked):
         arc = next(arc for arc in lacking if arc in blocked)
         raise DictionaryError(lacking[arc], path=arc.origin.path, line=arc.origin.line)
     return list(dict.fromkeys([*lacking.values(), *warnings]))
 
 
-def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries) -> str | None:
+def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries, alphabet: Alphabet) -> str | None:
     if inside:
         if dictionaries.morphological or any(graph.feeds for graph in dictionaries.graphs):
             return None
@@ -72,7 +73,7 @@ def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries) -> str | None:
         return (
             f'{arc.spelling} needs a dictionary: set a language, such as "sr", or add a DELA to dictionaries'
         )
-    if not dictionaries.built_in[0].read(mask.lemma or " ")[0]:
+    if not alphabet.is_word(mask.lemma or ""):
         return f"{arc.spelling} needs a DELA dictionary: built-in lemmas are single words, as in <hot> <dog>"
     return None
 

@@ -7,22 +7,24 @@ It loses where nearly every word can start a match; the general matcher then doe
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress, count
 from typing import TypeVar
 
 from wmspider.fst.dela import Entry
-from wmspider.fst.dictionaries import Dictionaries
 from wmspider.fst.errors import Exhausted
 from wmspider.fst.lexicon import Cursors, Lexicon
 from wmspider.fst.program import Arc, Kind, Node, Program
 from wmspider.fst.reading import in_class, named_arcs, word_arcs
 from wmspider.fst.text import Text
 
+CACHE_BYTES = 40_000_000
 MAX_CALL_DEPTH = 12
 MAX_ITEMS = 2000
+LOOKAHEAD = 16  # words read before the answer is "maybe"
 
 Item = tuple[Node, tuple[Node, ...]]  # a state of the grammar, and the states that its calls return to
-Compound = tuple[Lexicon, Cursors, "State"]  # a compound under way, and the state in which it began
 T = TypeVar("T")
 
 
@@ -39,109 +41,157 @@ class Lazy(dict[str, T]):
         return value
 
 
+class Front:
+    """A set of items as one state of the grammar. `targets` says where each of its arcs leads."""
+
+    __slots__ = ("heads", "items", "lookups", "node", "targets")
+
+    def __init__(self, program: Program, items: frozenset[Item]) -> None:
+        self.items = items
+        self.targets: dict[Arc, list[Item]] = {}
+        for node, stack in items:
+            for arc in node.arcs:
+                if arc.kind <= Kind.MASK:
+                    self.targets.setdefault(arc, []).append((arc.target, stack))
+                if arc.kind is Kind.NUMBER:
+                    self.targets[arc].append((node, stack))
+        self.node = program.merge(self.targets)
+        self.lookups = [arc for arc in self.targets if arc.looks_up]
+        self.heads: dict[Lexicon, tuple[str, ...]] = {}
+
+
+Compound = tuple[Lexicon, Cursors, Front]  # a compound under way, and where in the grammar it began
+
+
 class State:
     """`words` and `tokens` give the next state, or None when no match is possible any more."""
 
-    __slots__ = ("compounds", "heads", "items", "looks_up", "tokens", "words")
+    __slots__ = ("compounds", "front", "tokens", "words")
 
-    def __init__(self, owner: Prefilter, items: frozenset[Item], compounds: frozenset[Compound]) -> None:
-        self.items = items
+    def __init__(self, owner: Prefilter, front: Front, compounds: frozenset[Compound]) -> None:
+        self.front = front
         self.compounds = compounds
-        self.looks_up = any(node.named or any(map(_needs_entries, node.tests)) for node, _ in items)
-        self.heads: dict[Lexicon, tuple[str, ...]] = {}
         self.words: Lazy[State | None] = Lazy(lambda word: owner.after_word(self, word))
         self.tokens: Lazy[State | None] = Lazy(lambda token: owner.after_token(self, token))
 
 
-def _needs_entries(arc: Arc) -> bool:
-    return arc.kind in (Kind.MASK, Kind.DICTIONARY)
-
-
 class Prefilter:
-    """`first[word]` is the state after the matches that start inside `word`. `size` is roughly in bytes."""
+    """`lexicons` is None if entries cannot be foreseen. With `ranked`, a text may hide some of them.
 
-    def __init__(self, program: Program, dictionaries: Dictionaries) -> None:
-        self.size = 0
+    `size` estimates the bytes held. Whoever caches more along with the prefilter adds to it.
+    """
+
+    def __init__(self, program: Program, lexicons: list[Lexicon] | None, *, ranked: bool) -> None:
+        self._program = program
         self._alphabet = program.alphabet
-        self._dictionaries = dictionaries
-        self._states: dict[tuple[frozenset[Item], frozenset[Compound]], State] = {}
-        self._closures: dict[frozenset[Item], frozenset[Item] | None] = {}
-        self.maybe = State(self, frozenset(), frozenset())
-        self._start = self._state({(program.start, ())}, ())
-        self.first: Lazy[State | None] = Lazy(self._first)
+        self._lexicons = lexicons
+        self._ranked = ranked
+        self._maybe = State(self, Front(program, frozenset()), frozenset())
+        self._states: dict[tuple[Front, frozenset[Compound]], State] = {}
+        self._reset()
 
-    def release(self) -> None:
-        """Free the tables now: their cycles would otherwise wait for the garbage collector."""
-        self.first.clear()
-        for state in self._states.values():
+    def _reset(self) -> None:
+        for state in self._states.values():  # their cycles would wait for the garbage collector
             state.words.clear()
             state.tokens.clear()
-        self._states.clear()
+        self.size = 0
+        self._states = {}
+        self._fronts: dict[frozenset[Item], Front | None] = {}
+        self._start = self._state({(self._program.start, ())}, ())
+        self._first: Lazy[State | None] = Lazy(self._after_first)
+
+    def trim(self) -> bool:
+        """Forget everything if the bound is passed, and say so. States handed out earlier still work."""
+        full = self.size > CACHE_BYTES
+        if full:
+            self._reset()
+        return full
+
+    def classify(self, words: list[str]) -> list[State | None]:
+        """For each word, the state of the matches that start inside it."""
+        return list(map(self._first.__getitem__, words))
+
+    def starts(self, words: list[str], states: list[State | None]) -> Iterator[tuple[int, int]]:
+        """Each word in which a match may start: its index, and its offset in `" ".join(words)`."""
+        maybe, done, offset = self._maybe, 0, 0
+        for index in compress(count(), states):
+            state = states[index]
+            if state is not maybe:
+                for word in words[index + 1 : index + LOOKAHEAD]:
+                    state = state.words[word]  # type: ignore[union-attr]
+                    if state is None or state is maybe:
+                        break
+                if state is None:
+                    continue
+            offset += len("".join(words[done:index])) + index - done
+            done = index
+            yield index, offset
 
     def _tokens(self, word: str) -> list[str]:
         self.size += 120 + 2 * len(word)
-        if not (word.isascii() and word.isalpha()):
+        if not word.isalpha() or (self._alphabet.tolerant and not word.isascii()):
             word = Text(word, self._alphabet, keep_bom=True).chars.strip(" ")
         return self._alphabet.token.findall(word)
 
-    def _first(self, word: str) -> State | None:
-        start, maybe = self._start, self.maybe
-        if start is None:
-            return None
-        state = None
+    def _after_first(self, word: str) -> State | None:
+        start, maybe, state = self._start, self._maybe, None
         for token in self._tokens(word):
-            if start is maybe:
-                return maybe
+            if start is maybe or start is None:
+                return start
             new = None if token == " " else start.tokens[token]
             state = state and state.tokens[token]
             if state is maybe or new is maybe:
                 return maybe
             if state and new:
-                state = self._state(state.items | new.items, state.compounds | new.compounds)
-                if state is maybe:
-                    return maybe
-            state = state or new
+                new = self._state(state.front.items | new.front.items, state.compounds | new.compounds)
+            if (state := new or state) is maybe:
+                return maybe
         return state and state.tokens[" "]
 
     def after_word(self, state: State, word: str) -> State | None:
         tokens = self._tokens(word)
         for token in [*tokens, " "] if tokens else ():
             following = state.tokens[token]
-            if following is None or following is self.maybe:
+            if following is None or following is self._maybe:
                 return following
             state = following
         return state
 
     def after_token(self, state: State, token: str) -> State | None:
         self.size += 120 + 2 * len(token)
-        items: set[Item] = set()
-        compounds: list[Compound] = []
-        for lexicon, cursors, origin in state.compounds:
-            entries, cursors = lexicon.read_on(cursors, token)
-            if entries:
-                items.update(self._after_compound(origin, entries))
-            if cursors and (token != " " or self._may_fit(origin, lexicon, cursors)):
-                compounds.append((lexicon, cursors, origin))
+        front = state.front
+        items, compounds = self._go_on(state.compounds, token) if state.compounds else (set(), [])
         if token == " ":
-            return self._state(items | state.items, compounds)
-        entries = ()
-        if state.looks_up:
-            if self._dictionaries.graphs:
-                return self.maybe
-            for lexicon in self._dictionaries.lexicons:
+            return self._state(items | front.items, compounds)
+        entries: tuple[Entry, ...] = ()
+        if front.lookups:
+            if self._lexicons is None:
+                return self._maybe
+            for lexicon in self._lexicons:
                 found, cursors = lexicon.read(token)
                 entries += found
-                if cursors:
-                    compounds.append((lexicon, cursors, state))
+                if cursors and self._goes_on(front, lexicon, cursors, token):
+                    compounds.append((lexicon, cursors, front))
         try:
-            for node, stack in state.items:
-                for arc in self._arcs(node, token, entries):
-                    items.add((arc.target, stack))
-                    if arc.kind is Kind.NUMBER:
-                        items.add((node, stack))
+            for arc in self._arcs(front.node, token, entries):
+                items.update(front.targets[arc])
         except Exhausted:
-            return self.maybe
-        return self._state(items, compounds)
+            return self._maybe
+        return self._state(items, compounds) if items or compounds else None
+
+    def _go_on(self, compounds: Iterable[Compound], token: str) -> tuple[set[Item], list[Compound]]:
+        """The items after the compounds that end with `token`, and the compounds that may be longer."""
+        items: set[Item] = set()
+        longer = []
+        for lexicon, cursors, origin in compounds:
+            entries, cursors = lexicon.read_on(cursors, token)
+            if entries:
+                for arc in origin.node.tests + named_arcs(origin.node, entries, self._alphabet):
+                    if arc.looks_up and self._fits(arc, entries):
+                        items.update(origin.targets[arc])
+            if cursors and (token == " " or self._goes_on(origin, lexicon, cursors, token)):
+                longer.append((lexicon, cursors, origin))
+        return items, longer
 
     def _arcs(self, node: Node, token: str, entries: tuple[Entry, ...]) -> list[Arc]:
         found = word_arcs(node, token, self._alphabet)
@@ -157,11 +207,9 @@ class Prefilter:
         return found
 
     def _fits_word(self, arc: Arc, entries: tuple[Entry, ...]) -> bool:
-        if not arc.negated or arc.name in ("SDIC", "CDIC", "TDIC"):
+        if not arc.negated or (arc.mask is None and arc.name != "DIC"):
             return self._fits(arc, entries)
-        if arc.mask is None:
-            return not any(entry.codes for entry in entries)
-        return arc.mask.bare or not self._dictionaries.is_local or not self._fits(arc, entries)
+        return self._ranked or bool(arc.mask and arc.mask.bare) or not self._fits(arc, entries)
 
     def _fits(self, arc: Arc, entries: tuple[Entry, ...]) -> bool:
         mask, fold = arc.mask, self._alphabet.fold
@@ -169,35 +217,48 @@ class Prefilter:
             return any(entry.codes for entry in entries)
         return any((mask.bare and mask.lemma in entry.codes) or mask.fits(entry, fold) for entry in entries)
 
-    def _after_compound(self, origin: State, entries: tuple[Entry, ...]) -> Iterable[Item]:
-        for node, stack in origin.items:
-            for arc in node.tests + named_arcs(node, entries, self._alphabet):
-                if _needs_entries(arc) and self._fits(arc, entries):
-                    yield arc.target, stack
+    def _goes_on(self, origin: Front, lexicon: Lexicon, cursors: Cursors, token: str) -> bool:
+        """Whether a longer form can be of use. After a word, the next token never starts with a letter."""
+        following = lexicon.next_characters(cursors)
+        others = following.replace(" ", "")
+        if others and not self._alphabet.is_word(token + others):
+            return True
+        return " " in following and self._may_fit(origin, lexicon, cursors)
 
-    def _may_fit(self, origin: State, lexicon: Lexicon, cursors: Cursors) -> bool:
+    def _may_fit(self, origin: Front, lexicon: Lexicon, cursors: Cursors) -> bool:
         """Most common words start some compound. This keeps them from starting a search for a lemma."""
-        if lexicon not in origin.heads:
-            arcs = [arc for node, _ in origin.items for arc in node.arcs if _needs_entries(arc)]
-            heads = {head for arc in arcs for head in (lexicon.heads(arc.mask) if arc.mask else [""])}
-            origin.heads[lexicon] = tuple({head.partition(" ")[0] for head in heads})
-        return any(self._alphabet.fold(form).lower().startswith(origin.heads[lexicon]) for _, form in cursors)
+        heads = origin.heads.get(lexicon)
+        if heads is None:
+            whole = (lexicon.heads(arc.mask) if arc.mask else [""] for arc in origin.lookups)
+            heads = origin.heads[lexicon] = tuple(
+                {re.split("[ -]", head)[0] for each in whole for head in each}
+            )
+        fold = self._alphabet.fold
+        return bool(heads) and any(fold(form).casefold().startswith(heads) for _, form in cursors)
 
     def _state(self, items: set[Item] | frozenset[Item], compounds: Iterable[Compound]) -> State | None:
         if not items and not compounds:
             return None
-        seeds = frozenset(items)
-        if seeds not in self._closures:
-            self._closures[seeds] = _closure(seeds)
-            self.size += 500 + 200 * len(self._closures[seeds] or seeds)
-        closure = self._closures[seeds]
-        if closure is None:
-            return self.maybe
-        key = closure, frozenset(compounds)
+        front = self._front(frozenset(items))
+        if front is None or self.size > 2 * CACHE_BYTES:  # the bound holds within one huge text too
+            return self._maybe
+        key = front, frozenset(compounds)
         if key not in self._states:
             self._states[key] = State(self, *key)
             self.size += 1500
         return self._states[key]
+
+    def _front(self, seeds: frozenset[Item]) -> Front | None:
+        if seeds not in self._fronts:
+            closure = _closure(seeds)
+            front = None if closure is None else self._fronts.get(closure)
+            if closure is not None and front is None:
+                front = Front(self._program, closure)
+                self._fronts.setdefault(closure, front)
+                self.size += 400 * len(front.targets) if self._states else 0
+            self._fronts[seeds] = front
+            self.size += 1000 + 100 * len(seeds)
+        return self._fronts[seeds]
 
 
 def _closure(seeds: frozenset[Item]) -> frozenset[Item] | None:

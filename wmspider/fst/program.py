@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
@@ -57,6 +58,7 @@ METAS = {
     **dict.fromkeys(["DIC", "SDIC", "CDIC", "TDIC"], Kind.DICTIONARY),
     "NB": Kind.NUMBER,
 }
+_LARGEST_OPENING = 5000  # arcs
 _VARIABLE = re.compile(r"\$(\|?)(\w+)([()])", re.ASCII)
 _CONTEXT = re.compile(r"\$(!?)\[[0-9]*")
 _ANGLED = re.compile(r"(?:<(?!<)(!?)((?:\\.|[^>\\])*+)>)?(?:<<(.*)>>(?:_([a-zA-Z]*)_)?)?", re.DOTALL)
@@ -77,6 +79,10 @@ class Arc:
     callee: Node | None = None
     exits: tuple[Node, ...] = ()  # where a context goes on: the states after its $]
 
+    @property
+    def looks_up(self) -> bool:
+        return self.kind in (Kind.MASK, Kind.DICTIONARY)
+
 
 @dataclass(slots=True, eq=False)
 class Node:
@@ -88,6 +94,7 @@ class Node:
     named: dict[str, list[Arc]] = field(default_factory=dict, repr=False)  # masks, by lemma or bare name
     tests: list[Arc] = field(default_factory=list, repr=False)  # all else that reads
     controls: list[Arc] = field(default_factory=list, repr=False)
+    initials: dict[str, list[Arc]] = field(default_factory=dict, repr=False)  # `words`, by first letter
     weighted: bool = False  # on an initial state: the graph sets weights
 
 
@@ -101,10 +108,12 @@ class Program:
         self.graphs = [[Node(graph, state.final) for state in graph.states] for graph in grammar.graphs]
         self.start = self.graphs[0][0]
         self.arcs: list[Arc] = []
+        self._openings: dict[Node, Node | None] = {}
         for graph, nodes in zip(grammar.graphs, self.graphs, strict=True):
             for state, node in zip(graph.states, nodes, strict=True):
                 for label, target in state.transitions:
                     arc = self._arc(label, nodes[target])
+                    self.arcs.append(arc)
                     self._add(node, arc)
                     if arc.output and any(isinstance(piece, int) for piece in arc.output):
                         nodes[0].weighted = True
@@ -113,11 +122,42 @@ class Program:
                 arc.exits = _exits(arc)
         self.captures = sorted({arc.name for arc in self.arcs if arc.kind is Kind.OPEN_OUTPUT})
 
+    def merge(self, arcs: Iterable[Arc]) -> Node:
+        """A state that has all of `arcs`."""
+        node = Node(self.start.graph, False)
+        for arc in arcs:
+            self._add(node, arc)
+        return node
+
+    def opening(self, start: Node) -> Node | None:
+        """One state with every arc that can read a graph's first token; None if no token is ruled out."""
+        if start not in self._openings:
+            self._openings[start] = self._gather_opening(start)
+        return self._openings[start]
+
+    def _gather_opening(self, start: Node) -> Node | None:
+        opening = Node(start.graph, False)
+        waiting, seen = [start], {start}
+        for node in waiting:
+            # A final state means that some graph matches nothing; what follows it is not worked out.
+            if node.final or len(opening.arcs) > _LARGEST_OPENING:
+                return None
+            for arc in node.arcs:
+                if arc.kind is Kind.ENTER_MORPHOLOGY:
+                    return None
+                if arc.kind <= Kind.MASK:
+                    self._add(opening, arc)
+                elif new := set(arc.exits or [arc.callee or arc.target]) - seen:
+                    seen |= new
+                    waiting += new
+        return opening
+
     def _add(self, node: Node, arc: Arc) -> None:
-        self.arcs.append(arc)
         node.arcs.append(arc)
         if arc.kind is Kind.WORD:
-            node.words.setdefault(self.alphabet.key(arc.name), []).append(arc)
+            key = self.alphabet.key(arc.name)
+            node.words.setdefault(key, []).append(arc)
+            node.initials.setdefault(key[0], []).append(arc)
         elif arc.mask and arc.mask.lemma and not arc.negated:
             node.named.setdefault(arc.mask.lemma, []).append(arc)
         else:

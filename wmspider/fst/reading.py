@@ -58,10 +58,11 @@ def in_class(arc: Arc, token: str, alphabet: Alphabet) -> bool:
     if not (tag or alphabet.is_word(token)):
         return arc.negated and arc.name == "WORD" and token != "{S}"
     word = tag.form if tag else token
-    if arc.name == "LOWER":
-        return arc.negated == any(map(alphabet.is_upper, word))
-    if arc.name == "UPPER":
-        return arc.negated != (alphabet.is_upper(word[0]) and not any(map(alphabet.is_lower, word)))
+    if arc.name in ("LOWER", "UPPER"):
+        letters = word if word.isalpha() and not tag else filter(alphabet.has_case, word)
+        if arc.name == "LOWER":
+            return arc.negated != all(map(alphabet.is_lower, letters))
+        return arc.negated != (alphabet.is_upper(word[0]) and all(map(alphabet.is_upper, letters)))
     return arc.negated != (arc.name == "WORD" or alphabet.is_upper(word[0]))
 
 
@@ -112,11 +113,13 @@ def character_moves(node: Node, start: int, entries: TextEntries) -> Iterator[Mo
     chars = entries.text.chars
     if start == len(chars) or chars.startswith("{STOP}", start):
         return
-    for arc in node.arcs:
-        if arc.kind in _PIECES:
-            for end, entry in _PIECES[arc.kind](arc, start, entries):
-                if arc.filter is None or arc.filter.accepts(chars[start:end]):
-                    yield arc, end, entry
+    arcs = node.tests + node.initials.get(entries.text.alphabet.key(chars[start])[0], [])
+    if node.named:
+        arcs += named_arcs(node, [entry for _, entry in entries.inside(start)], entries.text.alphabet)
+    for arc in arcs:
+        for end, entry in _PIECES[arc.kind](arc, start, entries):
+            if arc.filter is None or arc.filter.accepts(chars[start:end]):
+                yield arc, end, entry
 
 
 def _word_pieces(arc: Arc, start: int, entries: TextEntries) -> Iterator[tuple[int, Entry | None]]:

@@ -66,7 +66,7 @@ class Resources:
         ranked = [(_level(path), self._source(path)) for path in dict.fromkeys(paths)]
         self._contents.append(repr([level for level, _ in ranked]))
         morphological = [self._lexicon(path) for path in _paths(morpho_dictionaries)]
-        self.lemmas = BuiltInLemmas(self.language, self.alphabet, self._cache) if self.language else None
+        self.lemmas = BuiltInLemmas(self.language, self.alphabet) if self.language else None
         self.dictionaries = Dictionaries(ranked, morphological, self.lemmas)
 
     def loader(self) -> GraphLoader:

@@ -61,6 +61,7 @@ class Search:
         self._variables = tuple((name, Capture()) for name in program.captures if outputs != "ignore")
         self._frames: list[tuple[Node, int]] = []  # the state to return to, and the caller's frame
         self._frame_numbers: dict[tuple[Node, int], int] = {}
+        self._openings: dict[tuple[Node, int], bool] = {}
         self._floor = self._nesting = 0
 
     def candidates(self, starts: Iterable[int]) -> set[Candidate]:
@@ -73,12 +74,14 @@ class Search:
         return found
 
     def _from(self, start: int) -> list[Candidate]:
-        self._frames, self._frame_numbers = [(self._program.start, 0)], {}
+        self._frames, self._frame_numbers, self._openings = [(self._program.start, 0)], {}, {}
         self._floor, self._nesting = max(self._budget.steps - STEPS_PER_START, 0), 0
-        first = Path(self._program.start, start, 0, False, Trail(start, "", -1, self._variables))
         ends = []
         try:
-            for path in self._explore(first):
+            if not self._opens(self._program.start, start):
+                return []
+            trail = Trail(start, "", -1, self._variables)
+            for path in self._explore(Path(self._program.start, start, 0, False, trail)):
                 if path.node.final and path.at > path.trail.start:
                     ends.append(path)
         except Exhausted:
@@ -86,6 +89,14 @@ class Search:
             self._budget.steps -= _PENALTY
         ignore = self._outputs == "ignore"
         return [(end.trail.start, end.at, None if ignore else end.trail.result) for end in _heaviest(ends)]
+
+    def _opens(self, graph: Node, at: int) -> bool:
+        """Whether a graph can read the token at `at`. It spares large grammars most of their calls."""
+        if (graph, at) not in self._openings:
+            opening = self._program.opening(graph)
+            self._entries.horizon = max(self._entries.horizon, at)
+            self._openings[graph, at] = opening is None or any(token_moves(opening, at, self._entries))
+        return self._openings[graph, at]
 
     def _explore(self, first: Path) -> Iterator[Path]:
         """Every path that `first` leads to, outside the calls that it makes on the way."""
@@ -121,7 +132,7 @@ class Search:
 
     def _reads(self, path: Path) -> list[Path]:
         start = path.at if path.inside else self._text.skip_space(path.at)
-        self._budget.steps -= len(path.node.arcs if path.inside else path.node.tests) // 4
+        self._budget.steps -= len(path.node.tests) // 4
         moves = (character_moves if path.inside else token_moves)(path.node, start, self._entries)
         return [new for arc, end, entry in moves for new in self._take(arc, path, start, end, entry)]
 
@@ -166,6 +177,8 @@ class Search:
 
     def _call(self, arc: Arc, path: Path) -> list[Path]:
         assert arc.callee
+        if not path.inside and not self._opens(arc.callee, self._text.skip_space(path.at)):
+            return []
         if arc.callee.weighted:
             return self._weighted_call(arc, arc.callee, path)
         frame = self._frame_numbers.setdefault((arc.target, path.frame), len(self._frames))
