@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/sources_second_run.py [--count N] [folder] [maildir] [mbox] [imap]
 
-Each figure is the processor time of a whole `scrapy crawl monitor`, less that of a run over an empty
+Each time is the processor time of a whole `scrapy crawl monitor`; start-up is a run over an empty
 source. The IMAP server, a Dovecot on loopback, is not counted. The target is a ratio under 0.1.
 """
 
@@ -13,7 +13,7 @@ import random
 import resource
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -70,26 +70,24 @@ def timed(workspace: Workspace, mentions: int) -> float:
 
 
 def measure(kind: str, count: int, stack: ExitStack) -> tuple[float, float, float]:
+    """Start-up, the first run and an unchanged run; the last two include start-up."""
     scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    workspace, path = Workspace(scratch / "home"), scratch / "source"
-    fields = {"folder" if kind == "folder" else "mailbox": str(path)}
-    hand_over: Callable[[], None] | None = None
-    if kind == "imap":
-        server = stack.enter_context(closing(dovecot.Dovecot()))
-        path, hand_over = server.folder / "mail", server.hand_over
-        fields = {"mailbox": server.url, "password": dovecot.PASSWORD}
-        workspace.env["SSL_CERT_FILE"] = str(server.authority)
-    workspace.job(max_pages=count, **fields)
-
-    def runs(size: int, *mentions: int) -> list[float]:
-        fill(kind, path, size)
-        if hand_over:
-            hand_over()
-        return [timed(workspace, expected) for expected in mentions]
-
-    start_up = min(runs(0, 0, 0, 0))
-    first, *later = runs(count, len(range(0, count, MENTION_EVERY)), 0, 0)
-    return start_up, first - start_up, min(later) - start_up
+    empty, full = Workspace(scratch / "empty"), Workspace(scratch / "full")
+    for workspace, size in ((empty, 0), (full, count)):
+        if kind == "imap":
+            server = stack.enter_context(closing(dovecot.Dovecot()))
+            fill(kind, server.folder / "mail", size)
+            server.hand_over()
+            fields = {"mailbox": server.url, "password": dovecot.PASSWORD}
+            workspace.env["SSL_CERT_FILE"] = str(server.authority)
+        else:
+            fill(kind, workspace.path / "source", size)
+            fields = {"folder" if kind == "folder" else "mailbox": "../source"}
+        workspace.job(max_pages=count, **fields)
+    first = timed(full, len(range(0, count, MENTION_EVERY)))
+    # Taken in turns, since their difference is small beside a busy machine's drift.
+    start_ups, seconds = zip(*((timed(empty, 0), timed(full, 0)) for _ in range(4)), strict=True)
+    return min(start_ups), first, min(seconds)
 
 
 def main() -> int:
@@ -103,9 +101,9 @@ def main() -> int:
     for kind in arguments.kinds or KINDS:
         with ExitStack() as stack:
             start_up, first, second = measure(kind, arguments.count, stack)
-        ratios.append(second / first)
+        ratios.append((second - start_up) / (first - start_up))
         figures = f"start-up {start_up:.2f} s, first run {first:.2f} s, unchanged {second:.2f} s"
-        print(f"{kind:8} {arguments.count:,}: {figures}, ratio {ratios[-1]:.3f}", flush=True)
+        print(f"{kind:8} {arguments.count:,}: {figures}, ratio without start-up {ratios[-1]:.3f}", flush=True)
     return int(max(ratios) >= 0.1)
 
 

@@ -66,6 +66,14 @@ def test_files_that_always_change_starve_no_others(docs, reader, workspace):
     assert (read, reader.postponed) == (list("abcdef") * 2, 4)
 
 
+def test_a_baseline_reads_everything_whatever_max_pages_says(docs, reader, workspace):
+    workspace.job(folder=str(docs), max_pages=1, baseline=True)
+    write(docs, *"abc")
+    assert len(reader.run()) == 3
+    write(docs, *"de")
+    assert len(reader.run()) == 1
+
+
 def test_links_pipes_and_oversize_files_cost_nothing(docs, reader, workspace, tmp_path):
     workspace.job(folder=str(docs), max_pages=1)
     write(tmp_path, "outside/secret.txt", "docs/z.txt")

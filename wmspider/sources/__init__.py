@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +12,7 @@ from wmspider.home import Home
 from wmspider.job import Job, blame
 from wmspider.sources import folder, mailbox, maildir, mbox
 from wmspider.sources.results import Faulty, Fetched, Passed, Result
-from wmspider.store import Store
+from wmspider.store import Store, runs
 
 __all__ = ["Faulty", "Fetched", "Passed", "Result", "check_source", "documents"]
 
@@ -38,6 +39,10 @@ def documents(
 
     A document last read under another `revision` is due again.
     """
+    state = runs.job_states(store).get(job.name)
+    if job.baseline and not (state and state.baselined):
+        # What a baseline left unread would alert in later runs as if it were new.
+        job = job.model_copy(update={"max_pages": sys.maxsize})
     if job.folder:
         yield from folder.documents(job, store, revision, home or Home(job.path.parent.parent))
     else:
