@@ -41,16 +41,17 @@ FILLER = [f"Vlada je na sednici razmatrala tačku {n} dnevnog reda." for n in ra
 
 
 def watch(server, seconds):
-    """Each second, the megabytes of the scheduler and of all its runs."""
+    """Every two seconds, the megabytes of the scheduler and of all its children; then their CPU seconds."""
     process, samples, end = psutil.Process(server.pid), [], time.monotonic() + seconds
     while time.monotonic() < end:
-        time.sleep(1)
-        with suppress(psutil.NoSuchProcess):
-            children = sum(child.memory_info().rss for child in process.children())
-            samples.append((process.memory_info().rss / 1e6, children / 1e6))
+        time.sleep(2)
         if server.poll() is not None:
             sys.exit("wmspider serve ended early")
-    return samples, process.cpu_times()
+        with suppress(psutil.NoSuchProcess):
+            children = sum(child.memory_full_info().pss for child in process.children(recursive=True))
+            samples.append((process.memory_info().rss / 1e6, children / 1e6))
+    own = sum(process.cpu_times()[:2])
+    return samples, own, sum(sum(each.cpu_times()[:4]) for each in (process, *process.children())) - own
 
 
 def spread(values):
@@ -99,7 +100,7 @@ def main():
             workspace.job(f"job{n}", url=site.url, interval=f"{options.interval}s", delay=None, alarm=alarm)
         began = time.time()
         server = workspace.start("wmspider", "serve", "--port", 0)
-        samples, cpu = watch(server, options.duration)
+        samples, own_cpu, runs_cpu = watch(server, options.duration)
         ended = time.time()
         server.send_signal(signal.SIGTERM)
         server.wait(60)
@@ -113,8 +114,8 @@ def main():
     print(
         f"last / second: {fifths[-1] / fifths[1]:.2f}; runs' peak: {max(size for _, size in samples):.0f} MB"
     )
-    per_run = (cpu.children_user + cpu.children_system) / max(1, sum(map(len, histories)))
-    print(f"CPU: scheduler {(cpu.user + cpu.system) / options.duration:.0%} of a core; {per_run:.2f} s a run")
+    per_run = runs_cpu / max(1, sum(map(len, histories)))
+    print(f"CPU: scheduler {own_cpu / options.duration:.0%} of a core; {per_run:.2f} s a run")
     sys.exit(bool(faults))
 
 

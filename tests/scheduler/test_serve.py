@@ -1,6 +1,7 @@
 import http.client
 import os
 import signal
+import sys
 import threading
 from itertools import pairwise
 from urllib.error import HTTPError
@@ -158,6 +159,43 @@ def test_a_second_scheduler_stands_by_then_adopts_the_run_of_a_killed_one(
     stalled[1].set()
     eventually(lambda: schedule.entry(home_store, "news").ticket is None)
     assert [run.state for run in runs.history(home_store, "news")] == ["done"]
+
+
+def test_a_run_outlives_the_process_that_forked_it_and_others_still_start(
+    workspace, home_store, site, stalled
+):
+    workspace.job("slow", url=stalled[0], timeout=200)
+    server = start(workspace, "serve")
+    forker = psutil.Process(pid(running(home_store, "slow"))).parent()
+    assert forker.ppid() == server.pid
+    forker.kill()
+    eventually(lambda: not forker.is_running())
+    workspace.job("quick", url=site.url)
+    assert ended(home_store, "quick")[0].state == "done"
+    stalled[1].set()
+    eventually(lambda: schedule.entry(home_store, "slow").ticket is None)
+    assert [run.state for run in runs.history(home_store, "slow")] == ["done"]
+
+
+def test_what_the_forker_loads_is_safe_to_fork(workspace):
+    code = """
+import os, sys
+from wmspider.scheduler.forker import preload
+files = len(os.listdir("/dev/fd"))
+preload()
+print(len(os.listdir("/proc/self/task")), len(os.listdir("/dev/fd")) - files, end=" ")
+print("twisted.internet.reactor" in sys.modules, "wmspider.pipelines.alert" in sys.modules)
+"""
+    assert workspace.run(sys.executable, "-c", code).out == "1 0 False True\n"
+
+
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_run_that_is_killed_is_recorded_with_the_signal(workspace, home_store, stalled, forks):
+    workspace.job(url=stalled[0])
+    start(workspace, "serve", prelude=f"from wmspider.scheduler import launcher; launcher.FORKS = {forks}")
+    os.kill(pid(running(home_store, "news")), signal.SIGKILL)
+    eventually(lambda: "signal 9" in ended(home_store, "news")[0].note)
+    assert runs.job_states(home_store)["news"].failures == 1
 
 
 def status_of(url, credentials=None):

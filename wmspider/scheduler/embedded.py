@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from scrapyd import interfaces, launcher, webservice
+from scrapyd import interfaces, webservice
 from scrapyd.config import Config
 from scrapyd.environ import Environment
 from scrapyd.jobstorage import MemoryJobStorage
@@ -21,7 +21,8 @@ from twisted.web.resource import Resource
 
 from wmspider.home import Home
 from wmspider.scheduler.environment import SETTINGS, run_environment
-from wmspider.scheduler.nodes import PROJECT, SPIDER, TAIL_BYTES
+from wmspider.scheduler.launcher import Launcher
+from wmspider.scheduler.nodes import PROJECT, SPIDER
 
 
 class Scrapyd:
@@ -38,7 +39,7 @@ class Scrapyd:
         application.setComponent(interfaces.ISpiderScheduler, scheduler)
         application.setComponent(interfaces.IJobStorage, MemoryJobStorage(config))
         application.setComponent(interfaces.IEggStorage, NoEggs(config))
-        self._launcher = _Launcher(config, application)
+        self._launcher = Launcher(config, application)
         self._launcher.setServiceParent(application)
         self._launcher.startService()
         self._queue = poller.queues[PROJECT]
@@ -46,9 +47,10 @@ class Scrapyd:
         webservice.spider_list.cache[PROJECT][None] = [SPIDER]
         self.resource = _Guard(Root(config, application), user, password)
 
-    @property
-    def is_idle(self) -> bool:
-        return not self._launcher.processes
+    def wind_up(self) -> bool:
+        """Let the process that starts runs go, once they have ended. Returns whether no child is left."""
+        self._launcher.retire_forker()
+        return not self._launcher.has_children
 
     def signal_runs(self, name: str) -> None:
         """Send a signal, such as "TERM", to every run, and drop those that have not started."""
@@ -67,7 +69,6 @@ def _config(parallel: int) -> Any:
             "scrapyd": {
                 "max_proc": parallel,
                 "finished_to_keep": 100 + 2 * parallel,
-                "runner": "scrapy",
                 "eggstorage": f"{__name__}.NoEggs",
                 "dbs_dir": ":memory:",
                 "logs_dir": "",  # each run keeps its own log
@@ -94,43 +95,6 @@ class NoEggs:
         return None, None
 
 
-class _Ending:
-    """Keeps the last output and the exit status of a process. Scrapyd would only log them."""
-
-    def __init__(self, process: Any) -> None:
-        self.output = b""
-        self.status: int | None = None
-        self._ended = process.processEnded
-        process.outReceived = process.errReceived = self._write
-        process.processEnded = self._end
-
-    def _write(self, data: bytes) -> None:
-        self.output = (self.output + data)[-TAIL_BYTES:]
-
-    def _end(self, reason: Any) -> None:
-        self.status = -reason.value.signal if reason.value.signal else reason.value.exitCode
-        self._ended(reason)
-
-
-class _Launcher(launcher.Launcher):  # type: ignore[misc]
-    def _spawn_process(self, message: dict[str, Any], slot: int) -> None:
-        try:
-            super()._spawn_process(message, slot)
-        except (OSError, ValueError) as error:
-            # Scrapyd would lose the slot for good.
-            failed = launcher.ScrapyProcessProtocol(PROJECT, SPIDER, message["_job"], {}, [])
-            failed.ending = _Ending(failed)
-            failed.ending.output = f"its process could not be started: {error}".encode()
-            self.processes[slot] = failed
-            self._process_finished(None, slot)
-        else:
-            self.processes[slot].ending = _Ending(self.processes[slot])
-
-    def _process_finished(self, result: object, slot: int) -> None:
-        super()._process_finished(result, slot)
-        self.app.getComponent(interfaces.IPoller).poll()
-
-
 class Schedule(webservice.Schedule):  # type: ignore[misc]
     """Starts the process at once, where scrapyd waits for a timer."""
 
@@ -143,7 +107,7 @@ class Schedule(webservice.Schedule):  # type: ignore[misc]
 class Outcome(webservice.WsResource):  # type: ignore[misc]
     def render_GET(self, request: Any) -> dict[str, object]:
         for process in self._finished(request.args.get(b"job", ())):
-            return {"exit": process.ending.status, "output": process.ending.output.decode(errors="replace")}
+            return {"exit": process.status, "output": process.output.decode(errors="replace")}
         return {}
 
     def _finished(self, tickets: list[bytes]) -> Iterator[Any]:

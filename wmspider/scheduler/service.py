@@ -110,6 +110,6 @@ def _require_shared(store: Store) -> None:
 
 async def _end_runs(scrapyd: Scrapyd, grace: float) -> None:
     scrapyd.signal_runs("TERM")
-    await hosting.until(lambda: scrapyd.is_idle, grace)
+    await hosting.until(scrapyd.wind_up, grace)
     scrapyd.signal_runs("KILL")
-    await hosting.until(lambda: scrapyd.is_idle, 3)
+    await hosting.until(scrapyd.wind_up, 3)
