@@ -11,12 +11,20 @@ PATH = Path("news.toml")
 @pytest.mark.parametrize(
     ("before", "changes", "after"),
     [
-        ("", {"url": "a", "alarm.email": "b", "levels": 2}, 'url = "a"\nlevels = 2\n\n[alarm]\nemail = "b"\n'),
+        (
+            "",
+            {"url": "a", "alarm.email": "b", "levels": 2},
+            'url = "a"\nlevels = 2\n\n[alarm]\nemail = "b"\n',
+        ),
         ("# top\nLEVELS = 2   # deep\n", {"levels": 3}, "# top\nLEVELS = 3   # deep\n"),
         ('url = "a#b" # why\npaused = true', {"url": None, "paused": None}, "# why\n"),
         ("timeInterval = 60000 # ms\n", {"interval": "2m"}, 'interval = "2m" # ms\n'),
         ("timeInterval = 60000\n", {"levels": 1}, "timeInterval = 60000\nlevels = 1\n"),
-        ('Alarm = "a@b; null" # c\n', {"alarm.location": "s"}, '# c\nAlarm.email = "a@b"\nAlarm.location = "s"\n'),
+        (
+            'Alarm = "a@b; null" # c\n',
+            {"alarm.location": "s"},
+            '# c\nAlarm.email = "a@b"\nAlarm.location = "s"\n',
+        ),
         ('alarm = "a@b; s"\n', {"paused": True}, 'alarm = "a@b; s"\npaused = true\n'),
         ('alarm = {email = "a"}\n', {"alarm.email": "b"}, 'alarm.email = "b"\n'),
         (
@@ -26,12 +34,20 @@ PATH = Path("news.toml")
         ),
         ('url = [\n "a", # one\n "b",\n]\n', {"url": ["a"]}, '# one\nurl = ["a"]\n'),
         ('[auth]\nuser = "u"\npassword = "p"\n', {"auth.user": None, "auth.password": None}, ""),
-        ('[headers]\nA = "1" # c\nB = "2"\n', {"headers": {"A": "1", "x.y": "3"}}, '[headers]\nA = "1" # c\n"x.y" = "3"\n'),
+        (
+            '[headers]\nA = "1" # c\nB = "2"\n',
+            {"headers": {"A": "1", "x.y": "3"}},
+            '[headers]\nA = "1" # c\n"x.y" = "3"\n',
+        ),
         ('login.fields.a = "1"\n', {"login.url": "u"}, 'login.fields.a = "1"\nlogin.url = "u"\n'),
-        ('[Login]\nurl = "u"\n', {"login.fields": {"a": "1"}}, '[Login]\nurl = "u"\n\n[Login.fields]\na = "1"\n'),
+        (
+            '[Login]\nurl = "u"\n',
+            {"login.fields": {"a": "1"}},
+            '[Login]\nurl = "u"\n\n[Login.fields]\na = "1"\n',
+        ),
         ('query = """\n[a]\n# b\n"""\n', {"levels": 1}, 'query = """\n[a]\n# b\n"""\nlevels = 1\n'),
     ],
-)  # fmt: skip
+)
 def test_an_edit_keeps_comments_and_spellings(before, changes, after):
     assert editing.edited(before, PATH, changes) == after
     tomllib.loads(after)

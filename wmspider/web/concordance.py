@@ -84,7 +84,7 @@ def _instant(name: str, *, end_of_day: bool = False) -> float | None:
             at = formatting.midnight(date.fromisoformat(text) + timedelta(end_of_day))
         else:
             # A "+" that was not escaped arrives as a space.
-            given = datetime.fromisoformat(re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d$)", "+", text))
+            given = datetime.fromisoformat(re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", text))
             at = given.replace(tzinfo=given.tzinfo or formatting.zone()).timestamp()
     except (ValueError, OverflowError):
         at = math.nan

@@ -1,7 +1,7 @@
 """A grammar laid out as Unitex draws one: boxes of alternatives, read from left to right.
 
-Transitions with the same labels and target become one box. Boxes go into columns by their longest
-path from the start, and a line that passes a column gets a slot of its own there, so it crosses no box.
+Labels that lead from the same states to the same state become one box. Boxes go into columns by their
+longest path from the start, and a line that passes a column gets a slot there, so it crosses no box.
 """
 
 from __future__ import annotations
@@ -103,13 +103,18 @@ def _boxes(graph: Graph, grammar: Grammar) -> tuple[list[Node], list[Edge], bool
     start, end = Node("start"), Node("end")
     boxes: dict[object, Node] = {}
     edges: list[Edge] = []
+    sources: dict[tuple[Label | Call, int], list[int]] = {}
+    for number, state in enumerate(graph.states):
+        for transition in state.transitions:
+            sources.setdefault(transition, []).append(number)
     waiting, whole = [(start, 0)], True
     for node, number in waiting:
         state = graph.states[number]
-        groups: dict[tuple[int, str], list[Label | Call]] = {}
+        groups: dict[tuple[int, str, tuple[int, ...]], list[Label | Call]] = {}
         for label, target in state.transitions:
-            groups.setdefault((target, "" if isinstance(label, Call) else label.output), []).append(label)
-        for (target, output), labels in groups.items():
+            output = "" if isinstance(label, Call) else label.output
+            groups.setdefault((target, output, tuple(sources[label, target])), []).append(label)
+        for (target, output, _sources), labels in groups.items():
             key = target, tuple(labels)
             if len(edges) >= _MOST_EDGES or (key not in boxes and len(boxes) >= MOST_BOXES):
                 whole = False

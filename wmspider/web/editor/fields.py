@@ -10,13 +10,14 @@ Kind = Literal["line", "code", "lines", "number", "switch", "choice", "secret", 
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """`hint` is the default, or an example. A choice of "" stands for the default."""
+    """An empty input shows its `default` or its `example`. A choice of "" stands for the default."""
 
     name: str
     kind: Kind
     label: str
     help: str = ""
-    hint: str = ""
+    default: str = ""
+    example: str = ""
     choices: tuple[tuple[str, str], ...] = ()
 
     @property
@@ -33,29 +34,32 @@ UPLOADS = {
     "morpho_dictionaries": (".dic", ".bin", ".fst2"),
     "alphabet": (".txt",),
 }
+PATHS = (*UPLOADS, "unitex_folder", "repository", "folder", "mailbox", "alarm.location", "alarm.templates")
 
 # fmt: off
 _BASIC = (
     Field("url", "lines", "Site address", "The page to start from. For several, write one on each line.",
-          "https://www.example.rs"),
+          example="https://www.example.rs"),
     Field("folder", "line", "Folder",
-          "A folder inside the home. Its text, HTML, PDF, DOCX, ODT and .eml files are read.", "documents"),
+          "A folder inside the home. Its text, HTML, PDF, DOCX, ODT and .eml files are read.",
+          example="documents"),
     Field("mailbox", "line", "Mailbox",
           "An IMAP address, or an mbox or a Maildir inside the home. Nothing in it is ever changed.",
-          "imaps://desk@mail.example.rs/INBOX"),
+          example="imaps://desk@mail.example.rs/INBOX"),
     Field("password", "secret", "Mailbox password",
           "For IMAP only. Left empty, it is read from an environment variable named after the mailbox."),
     Field("phrases", "lines", "Phrases",
           "One on each line. Each is found in any inflected form: Boris Tadić also finds Borisu Tadiću.",
-          "Boris Tadić"),
+          example="Boris Tadić"),
     Field("query", "code", "Expression",
           "A Unitex expression: <word> is any form of a word, + means or, and * repeats.",
-          "<predsednik> (Srbije + <<^Tadić>>)"),
+          example="<predsednik> (Srbije + <<^Tadić>>)"),
     Field("graph", "line", "Graph", "Upload a .grf or .fst2 file from Unitex, or name one in the home."),
     Field("language", "choice", "Language", "Decides which word forms count as the same word."),
     Field("alarm.email", "line", "E-mail", "One address, or several with commas between them.",
-          "desk@example.rs"),
-    Field("alarm.location", "line", "Also save matching pages to", "A folder inside the home.", "saved"),
+          example="desk@example.rs"),
+    Field("alarm.location", "line", "Also save matching pages to", "A folder inside the home.",
+          example="saved"),
     Field("interval", "line", "Interval", "Between the starts of two runs, such as 10m, 2h or 1d.", "30m"),
     Field("levels", "number", "Depth", "1 is the first page alone; 2 adds the pages that it links to.", "2"),
 )
@@ -89,11 +93,12 @@ SECTIONS: dict[str, tuple[Field, ...]] = {
         Field("baseline", "switch", "Send no alerts for what the first run finds"),
     ),
     "Schedule and history": (
-        Field("active_hours", "line", "Active hours", "Runs start only within these hours.", "06:00-22:00"),
-        Field("timezone", "line", "Time zone", "By default the server's.", "Europe/Belgrade"),
+        Field("active_hours", "line", "Active hours", "Runs start only within these hours.",
+              example="06:00-22:00"),
+        Field("timezone", "line", "Time zone", "By default the server's.", example="Europe/Belgrade"),
         Field("retention", "line", "Keep mentions for", "Counted from when each was last seen, such as 90d.",
               "forever"),
-        Field("keep_runs", "number", "Runs to keep", hint="100"),
+        Field("keep_runs", "number", "Runs to keep", default="100"),
         Field("paused", "switch", "Paused"),
     ),
     "Which pages and files": (
@@ -108,12 +113,12 @@ SECTIONS: dict[str, tuple[Field, ...]] = {
         Field("render", "switch", "Run the pages' JavaScript", "Slower, and needs the render extra."),
     ),
     "Limits": (
-        Field("delay", "number", "Seconds between requests", hint="0.5"),
-        Field("max_pages", "number", "Most pages in a run", hint="1000"),
-        Field("max_time", "line", "Longest run", hint="20m"),
-        Field("max_size", "line", "Largest page", hint="20 MB"),
-        Field("timeout", "line", "Longest wait for a page", hint="60s"),
-        Field("retries", "number", "Retries for a page", hint="3"),
+        Field("delay", "number", "Seconds between requests", default="0.5"),
+        Field("max_pages", "number", "Most pages in a run", default="1000"),
+        Field("max_time", "line", "Longest run", default="20m"),
+        Field("max_size", "line", "Largest page", default="20 MB"),
+        Field("timeout", "line", "Longest wait for a page", default="60s"),
+        Field("retries", "number", "Retries for a page", default="3"),
     ),
     "Signing in to the site": (
         Field("auth.user", "secret", "HTTP user name"),
@@ -122,7 +127,7 @@ SECTIONS: dict[str, tuple[Field, ...]] = {
         Field("login.fields", "pairs", "Fields of the login form", "One on each line, as name: value."),
         Field("headers", "pairs", "Request headers", "One on each line, as name: value."),
         Field("cookies", "pairs", "Cookies", "One on each line, as name: value."),
-        Field("proxy", "secret", "Proxy", hint="http://proxy.example.rs:3128"),
+        Field("proxy", "secret", "Proxy", example="http://proxy.example.rs:3128"),
         Field("verify_tls", "switch", "Verify the site's certificate"),
     ),
 }

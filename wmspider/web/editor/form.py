@@ -5,6 +5,7 @@ Only what differs from the text shown is changed, so all else stays as it was wr
 
 from __future__ import annotations
 
+import posixpath
 import re
 import secrets
 import threading
@@ -16,9 +17,10 @@ from flask import request
 
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem, editing, syntax
+from wmspider.job.values import duration, format_duration
 from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
-from wmspider.web.editor.fields import FIELDS, ON_BY_DEFAULT, QUERIES, SOURCES, UPLOADS, Field
+from wmspider.web.editor.fields import FIELDS, ON_BY_DEFAULT, PATHS, QUERIES, SOURCES, UPLOADS, Field
 from wmspider.web.editor.source import MASK, listed
 from wmspider.web.language import _, cause
 
@@ -125,7 +127,7 @@ class Form:
                 typed[name] = _typed_secrets(field, text, path)
                 changes[name] = _restored(field, typed[name], self._written.get(name), path)
             else:
-                changes[name] = _parsed(field, text)
+                changes[name] = _parsed(field, text, self._written.get(name))
         return syntax.mend(editing.edited(self.original, path, changes)), typed
 
     def _settled(self) -> dict[str, str]:
@@ -159,10 +161,35 @@ def _shown(field: Field, value: Any) -> str:
         return "\n".join(_masked_items(value))
     if field.kind == "secret":
         return "" if value is None else MASK
-    text = _tidy(("\n" if field.kind == "lines" else ", ").join(map(str, listed(value))))
+    text = _tidy(("\n" if field.kind == "lines" else ", ").join(_readable(field, value)))
     if field.kind == "choice":
         return "" if text.lower() in _DEFAULT_CHOICES else text.lower()
     return text
+
+
+def _is_from_jobs(field: Field, text: str) -> bool:
+    """Whether the file counts this path from `jobs/`. The form counts every path from the home."""
+    return field.name in PATHS and field.name != "alarm.location" and not re.match(r"[/\\~]|\w+:", text)
+
+
+def _readable(field: Field, value: Any) -> list[str]:
+    """Each of the field's values, as the form spells it."""
+    texts = [str(each).strip() for each in listed(value)]
+    if field.name == "interval" and texts:
+        return [format_duration(duration(value)) if texts[0].endswith("ms") else texts[0]]
+    return [
+        posixpath.normpath("jobs/" + text.replace("\\", "/")) if _is_from_jobs(field, text) else text
+        for text in texts
+    ]
+
+
+def _spelt(field: Field, text: str, stored: Any) -> Any:
+    """The reverse of `_readable`. A value that the file holds already keeps its spelling."""
+    known = dict(zip(_readable(field, stored), listed(stored), strict=True))
+    if text in known or not _is_from_jobs(field, text):
+        return known.get(text, text)
+    path = posixpath.normpath(text.replace("\\", "/"))
+    return path.removeprefix("jobs/") if re.match(r"jobs/\w", path) else f"../{path}"
 
 
 def _masked_items(value: Any) -> dict[str, Any]:
@@ -209,7 +236,7 @@ def _restored(field: Field, typed: Any, stored: Any, path: Path) -> Any:
     return checked(typed)
 
 
-def _parsed(field: Field, text: str) -> object:
+def _parsed(field: Field, text: str, stored: Any) -> object:
     """The value to write; None unsets the field."""
     if field.kind == "switch":
         return None if bool(text) == (field.name in ON_BY_DEFAULT) else bool(text)
@@ -221,7 +248,7 @@ def _parsed(field: Field, text: str) -> object:
         ]
         return urls[0] if len(urls) == 1 else urls
     if field.kind == "lines":
-        return _lines(text)
+        return [_spelt(field, line, stored) for line in _lines(text)]
     if field.kind == "number" and re.fullmatch(r"\d{1,12}([.,]\d\d?)?", text):
         return int(text) if text.isdecimal() else float(text.replace(",", "."))
-    return text
+    return _spelt(field, text, stored)

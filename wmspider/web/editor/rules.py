@@ -14,25 +14,16 @@ from urllib.parse import unquote, urlsplit
 
 from wmspider.home import Home
 from wmspider.job import Job, Problem, Secret
-from wmspider.web.editor.fields import UPLOADS
+from wmspider.web.editor.fields import PATHS, UPLOADS
 from wmspider.web.editor.source import MASK, SECRET_FIELDS, listed
 from wmspider.web.language import _
 
 Written = Mapping[str, Any]
-PATH_FIELDS = (
-    *UPLOADS,
-    "unitex_folder",
-    "repository",
-    "folder",
-    "mailbox",
-    "alarm.location",
-    "alarm.templates",
-)
 _DOCUMENT_FIELDS = ("folder", "mailbox", "alarm.location")
 
 
 def new_paths(job: Job, before: Written, after: Written) -> Iterator[tuple[str, Path]]:
-    for field in PATH_FIELDS:
+    for field in PATHS:
         resolved = listed(reduce(getattr, field.split("."), job))
         for typed, path in zip(listed(after.get(field)), resolved, strict=True):
             if isinstance(path, Path) and typed not in listed(before.get(field)):
@@ -102,9 +93,7 @@ def _redirects_secrets(job: Job, before: Written, after: Written) -> bool:
         "scope": job.scope == "any",
         "render": job.render,
     }
-    return any(
-        now and after.get(field) != before.get(field) for field, now in loosened.items()
-    )
+    return any(now and after.get(field) != before.get(field) for field, now in loosened.items())
 
 
 def secret_faults(job: Job, before: Written, after: Written, typed: Written) -> Iterator[Problem]:

@@ -85,7 +85,9 @@ def _comment(head: str, text: str) -> _Piece:
     if setting := _SETTING.fullmatch(text):
         public = any(_is_public(_field(table + setting[2]), setting[3]) for table in ("", "alarm."))
         return _Piece(head + setting[1], setting[3], hidden=not public)
-    return _Piece(head, text, hidden=bool(_CREDENTIAL_URL.search(text)))
+    labelled = re.match(r"(\w+):", text)
+    secret = labelled and _field(labelled[1]) in SECRET_FIELDS
+    return _Piece(head, text, hidden=bool(secret or _CREDENTIAL_URL.search(text)))
 
 
 def _pieces(text: str) -> Iterator[_Piece]:

@@ -30,7 +30,7 @@ def endings(field: str) -> tuple[str, ...]:
 
 
 def keep(home: Home, field: str, files: Sequence[FileStorage]) -> list[str]:
-    """Store the files. Returns the paths, from the job files' folder, of those that a job names."""
+    """Store the files. Returns the paths, from the home, of those that a job names."""
     names = [re.split(r"[/\\]", file.filename or "")[-1] for file in files]
     for name in names:
         if not _NAME.fullmatch(name):
@@ -49,7 +49,7 @@ def keep(home: Home, field: str, files: Sequence[FileStorage]) -> list[str]:
         folder = _store(uploads, dict(zip(names, files, strict=True)))
     except OSError as error:
         raise WmspiderError(f"cannot be written: {error.strerror}", path=uploads) from None
-    return [f"uploads/{folder}/{name}" for name in names if Path(name).suffix.lower() in UPLOADS[field]]
+    return [f"jobs/uploads/{folder}/{name}" for name in names if Path(name).suffix.lower() in UPLOADS[field]]
 
 
 def _store(uploads: Path, files: dict[str, FileStorage]) -> str:

@@ -1,0 +1,103 @@
+import re
+from pathlib import Path
+
+import feedparser
+import pytest
+
+from tests.support import stored
+from wmspider.store import runs
+
+DOCS = Path(__file__).parents[2] / "docs" / "api.md"
+
+
+@pytest.fixture(autouse=True)
+def news(workspace, db):
+    for name in ("news", "news-2", "other"):
+        workspace.job(name, url="http://127.0.0.1:1/")
+    for number in range(5):
+        stored.record(db, stored.read(f"http://a.test/{number}", f"Rekao je Boris Tadić u {number}."))
+        db.clock.now += 0.1
+
+
+def every(client, path):
+    while path:
+        page = client.get(path).json
+        yield from page["items"]
+        path = page["next"]
+
+
+def test_a_mention_has_its_fixed_fields(client):
+    assert client.get("/api/mentions?job=news").json["items"][-1] == {
+        "id": 1, "job": "news", "run": 1, "found_at": "2027-01-15T08:00:00Z",
+        "url": "http://a.test/0", "title": "Vesti", "page_url": "http://a.test/0",
+        "left": "Rekao je ", "match": "Boris Tadić", "right": " u 0.",
+        "sentence": "Rekao je Boris Tadić u 0.", "output": None,
+        "read": False, "pages": 1, "copy": "/mentions/1/original",
+    }  # fmt: skip
+
+
+def test_every_list_is_paged(client):
+    assert [job["name"] for job in every(client, "/api/jobs?limit=1")] == ["news", "news-2", "other"]
+    assert [run["id"] for run in every(client, "/api/runs?job=news&limit=2")] == [5, 4, 3, 2, 1]
+    assert [each["id"] for each in every(client, "/api/mentions?limit=2")] == [5, 4, 3, 2, 1]
+    assert [each["id"] for each in every(client, "/api/mentions?limit=2&order=oldest")] == [1, 2, 3, 4, 5]
+    assert client.get("/api/mentions?job=other").json == {"items": [], "next": None}
+
+
+@pytest.mark.parametrize(
+    ("since", "count"), [("2027-01-15T08:00:00Z", 5), ("2027-01-15T09:00:00.25+01:00", 2), ("2027-01-17", 0)]
+)
+def test_mentions_since_a_time(client, since, count):
+    assert len(client.get(f"/api/mentions?since={since}").json["items"]) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/api/mentions?job=nwes", 404),
+        ("/api/runs/99", 404),
+        ("/api/nothing", 404),
+        ("/feeds/nwes.atom", 404),
+        ("/api/mentions?limit=1001", 400),
+        ("/api/mentions?after=x", 400),
+        ("/api/mentions?since=yesterday", 400),
+    ],
+)
+def test_a_bad_request_gets_an_error_in_json(client, path, status):
+    reply = client.get(path)
+    assert (reply.status_code, list(reply.json)) == (status, ["error"])
+
+
+def test_a_run_lists_its_failed_pages(client, db):
+    run = runs.start(db, "other")
+    runs.beat(db, run, runs.Counts(failed=1), [("http://a.test/x", "HTTP 404")])
+    assert client.get(f"/api/runs/{run.id}").json["failures"] == [
+        {"url": "http://a.test/x", "reason": "HTTP 404"}
+    ]
+    assert client.get("/api/jobs/other").json["active_run"]["counts"]["failed"] == 1
+
+
+def test_the_feed_is_valid_atom_with_lasting_ids(client):
+    reply = client.get("/feeds/news.atom")
+    feed = feedparser.parse(reply.data)
+    assert (feed.version, feed.bozo, feed.entries[0].link) == ("atom10", 0, "http://a.test/4")
+    assert "<strong>Boris Tadić</strong>" in feed.entries[0].content[0].value
+    elsewhere = feedparser.parse(client.get("/feeds/news.atom", headers={"Host": "127.0.0.1"}).data)
+    assert len({entry.id for entry in feed.entries + elsewhere.entries}) == 5
+    assert client.get("/feeds/news.atom", headers={"If-None-Match": reply.headers["ETag"]}).status_code == 304
+    assert feedparser.parse(client.get("/feeds/other.atom").data).bozo == 0
+
+
+def test_every_route_and_field_is_documented(client):
+    def names(value):
+        for name, inner in value.items() if isinstance(value, dict) else ():
+            yield from (name, *names(inner[0] if isinstance(inner, list) and inner else inner))
+
+    docs = DOCS.read_text("utf-8")
+    for rule in client.application.url_map.iter_rules():
+        if rule.endpoint.startswith(("api.", "feeds.")):
+            assert re.sub("<id:.*>", "ID", rule.rule).replace("<name>", "NAME") in docs
+    for path in ("/api/jobs", "/api/runs/1", "/api/mentions/1", "/health"):
+        assert {
+            name for name in names(client.get(path).json) if not re.search(f'[`"]{name}[`"]', docs)
+        } == set()

@@ -1,0 +1,108 @@
+"""In real Chromium."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from tests.support import stored
+from tests.support.site import Reply, page
+from tests.support.waiting import eventually
+from tests.web.conftest import PASSWORD
+from wmspider.items import Copy
+from wmspider.store import mentions, runs
+
+
+def test_the_paper_s_five_steps(workspace, site, mail, tab, home):
+    site.pages["/"] = page("Naslovna", links=["/vest", "/nema", "/spora"])
+    site.pages["/vest"] = page("Uvod.", "Razgovarali su sa Borisom Tadićem u Briselu.", title="Susret")
+    site.pages["/spora"] = Reply("", wait=280)  # keeps the run going until it is stopped
+    workspace.env |= {"WMSPIDER_PASSWORD": PASSWORD, "WMSPIDER_SMTP_URL": mail.url}
+    server = workspace.start("wmspider", "serve", "--port", "0")
+    url = eventually(lambda: re.search(r"http://\S+", (workspace.path / "log.txt").read_text()), 120)[0]
+
+    tab.goto(url)
+    tab.get_by_label("Password").fill(PASSWORD)
+    tab.keyboard.press("Enter")
+    tab.get_by_role("link", name="New job").click()
+    tab.get_by_label("Site address").fill(site.url)
+    tab.get_by_role("textbox", name="Phrases").fill("Boris Tadić")
+    tab.get_by_label("E-mail").fill("desk@example.org")
+    tab.get_by_role("button", name="Save without starting").click()
+    tab.locator("h1 .state.paused").wait_for()
+    assert site.hits == []
+
+    tab.get_by_role("button", name="Start").click()
+    tab.get_by_role("progressbar").wait_for()
+    tab.get_by_text("HTTP 404 Not Found").first.wait_for()
+    tab.get_by_text("Delivered").wait_for()
+    assert len(mail.messages) == 1
+
+    tab.get_by_role("link", name="See all").click()
+    tab.wait_for_url("**/mentions?*")
+    assert tab.locator(".kwic mark").all_inner_texts() == ["Borisom Tadićem"]
+    tab.get_by_role("link", name="saved copy").click()
+    assert tab.locator("#match").inner_text() == "Razgovarali su sa Borisom Tadićem u Briselu."
+
+    tab.get_by_role("link", name="Jobs").click()
+    tab.get_by_role("button", name="Stop").click()
+    tab.locator(".state.paused").wait_for()
+    with workspace.store() as store:
+        assert [run.state for run in runs.history(store, "boris-tadic")] == ["stopped"]
+    server.terminate()
+    assert server.wait(60) == 0
+
+
+@pytest.mark.parametrize("path", ["", "?view=layout", "/layout"])
+def test_a_saved_page_neither_runs_nor_loads_anything(served, db, site, browser, path):
+    to = site.url
+    lively = f"""<base href="{to}/"><meta http-equiv="refresh" content="0; url={to}/away">
+        <link rel="stylesheet" href="{to}/a.css"><link rel="prefetch" href="{to}/b">
+        <style>@import "{to}/c.css"; p {{ color: rgb(1, 2, 3); background: u\\72l({to}/d) }}</style>
+        <script>document.write("RAN"); fetch("{to}/e")</script>
+        <body onload="document.write('RAN')" background="{to}/f"><p>Juče je Tadić stigao.</p>
+        <div style="background: url({to}/g)"><a href="{to}/h">veza</a></div><img src="{to}/i">
+        <iframe src="{to}/j"></iframe><svg><image href="{to}/k"/></svg><video poster="{to}/l">"""
+    visit = stored.read("http://a.test/", "Juče je Tadić stigao.")
+    stored.record(db, replace(visit, copy=Copy(lively.encode(), "text/html", ".html", "utf-8")))
+    with browser.new_context() as context:
+        tab, asked = context.new_page(), []
+        tab.on("request", lambda request: asked.append(request.url))
+        tab.goto(f"{served}/mentions/1{path}", wait_until="networkidle")
+        frame = tab.frames[-1]
+        assert "Juče je Tadić stigao." in frame.inner_text("body")
+        assert "RAN" not in frame.content()
+        assert site.url not in str(frame.evaluate("[...document.links].map((link) => link.href)"))
+    assert (site.hits, [url for url in asked if not url.startswith(served)]) == ([], [])
+
+
+def test_matches_line_up_and_are_marked_by_keyboard_in_place(served, db, tab):
+    stored.record(
+        db, stored.read("http://a.test/", "Tadić.", "Veoma dug uvod, " * 20 + "Tadiću je " + "rekao " * 50)
+    )
+    tab.goto(f"{served}/mentions")
+    assert len({mark.bounding_box()["x"] for mark in tab.locator(".kwic mark").all()}) == 1
+    tab.locator("#dot-1").focus()
+    tab.keyboard.press("Enter")
+    tab.get_by_role("button", name="Mark as unread").wait_for()
+    assert (tab.inner_text("#totals"), tab.evaluate("document.activeElement.id")) == (
+        "2 mentions · 1 unread",
+        "dot-1",
+    )
+    assert mentions.by_id(db, [1])[0].is_read
+
+
+def test_every_page_fits_a_phone_and_names_its_controls(served, db, tab, workspace):
+    long = "najduža" * 12
+    workspace.job(url=f"http://127.0.0.1:1/{long}", query=long)
+    stored.record(db, stored.read(f"http://a.test/{long}", f"{long} Tadić {long}", title=long))
+    tab.context.add_cookies([{"name": "language", "value": "sr", "url": served}])
+    tab.set_viewport_size({"width": 360, "height": 700})
+    paths = ["/", "/new", "/mentions", "/mentions/1", "/workbench?job=news"]
+    for path in paths + [f"/jobs/news{part}" for part in ("", "/edit", "/text", "/delete")]:
+        tab.goto(served + path)
+        tab.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 360, path
+        nameless = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
+            .filter((each) => !(each.labels.length || each.ariaLabel || each.textContent.trim())).length"""
+        assert tab.evaluate(nameless) == 0, path

@@ -1,0 +1,102 @@
+import ast
+import re
+import string
+from pathlib import Path
+
+import pytest
+from jinja2 import Environment, nodes
+
+import wmspider.web
+from wmspider.fst.lemmas import LANGUAGES
+from wmspider.web.editor.fields import FIELDS, SECTIONS
+from wmspider.web.language import catalogue, serbian_form
+
+WEB = Path(wmspider.web.__file__).parent
+WIDTHS = ("narrow", "tiny")  # class names that fill a block
+TEMPLATES = {path.name: Environment().parse(path.read_text("utf-8")) for path in WEB.glob("templates/*.html")}
+
+
+def keys_of(function):
+    """The texts that code and templates pass to a function of translation."""
+    for path in WEB.rglob("*.py"):
+        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(call, ast.Call) and getattr(call.func, "id", None) == function:
+                yield from (first.value for first in call.args[:1] if isinstance(first, ast.Constant))
+    for template in TEMPLATES.values():
+        for call in template.find_all(nodes.Call):
+            if getattr(call.node, "name", None) == function and isinstance(call.args[0], nodes.Const):
+                yield call.args[0].value
+
+
+def texts():
+    fields = [text for f in FIELDS.values() for text in (f.label, f.help, *dict(f.choices).values())]
+    return dict.fromkeys(filter(None, [*keys_of("_"), *SECTIONS, *fields, *LANGUAGES.values()]))
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+
+def test_every_text_has_a_translation_and_none_is_left_over():
+    assert set(texts()) == set(catalogue()["texts"])
+    assert set(keys_of("_n")) == set(catalogue()["plurals"])
+
+
+def test_translations_keep_their_placeholders_and_are_in_latin_script():
+    for english, serbian in catalogue()["texts"].items():
+        assert placeholders(serbian) == placeholders(english), english
+    for english, forms in catalogue()["plurals"].items():
+        assert [placeholders(form) for form in forms] == [placeholders(english)] * 3, english
+    assert not re.search("[\u0400-\u04ff]", str(catalogue()))
+
+
+def test_templates_hold_no_words_outside_translations():
+    for name, template in TEMPLATES.items():
+        markup = "".join(data.data for data in template.find_all(nodes.TemplateData))
+        spoken = re.findall(r'(?:title|aria-label|alt)="([^"]*)"', markup)
+        bare = re.sub(r'<[^>]*>|[\w-]+="[^"]*"', " ", markup) + " ".join(spoken)
+        assert set(re.findall("[A-Za-z]{2,}", bare)) <= {"wmspider", "toml", *WIDTHS}, name
+
+
+@pytest.mark.parametrize(
+    ("form", "counts"), [(0, [1, 21, 101, 1001]), (1, [2, 4, 22, 104]), (2, [0, 5, 11, 12, 14, 20, 111, 112])]
+)
+def test_serbian_has_three_plural_forms(form, counts):
+    assert {serbian_form(count) for count in counts} == {form}
+
+
+@pytest.mark.parametrize(
+    ("accepted", "heading"),
+    [("sr-Cyrl-RS,en;q=0.5", "Poslovi"), ("de,hr;q=0.8", "Poslovi"), ("en,sr;q=0.5", "Jobs"), ("ja", "Jobs")],
+)
+def test_the_browser_s_language_is_the_default(client, accepted, heading):
+    assert client.page("/", headers={"Accept-Language": accepted}).findtext(".//h1") == heading
+
+
+def test_a_choice_of_language_and_colours_lasts(client):
+    assert client.send("/preferences", language="sr", theme="dark", next="/new").location == "/new"
+    page = client.page("/new", headers={"Accept-Language": "en"})
+    assert (page.get("lang"), page.get("data-theme"), page.findtext(".//h1")) == (
+        "sr-Latn",
+        "dark",
+        "Novi posao",
+    )
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "serbian"),
+    [
+        ("interval", "soon", "'soon' nije trajanje"),
+        ("levels", "0", "mora biti najmanje 1"),
+        ("levels", "x", "mora biti ceo broj"),
+        ("alarm.email", "desk", "'desk' nije adresa e-pošte"),
+        ("alarm.email", "desk@example.org", "na serveru nije podešeno"),
+        ("url", "ftp://x", "nije http ili https adresa"),
+        ("timezone", "Mars", "nije vremenska zona"),
+        ("active_hours", "day", "nije raspon sati"),
+    ],
+)
+def test_common_faults_of_a_job_are_told_in_serbian(client, field, value, serbian):
+    client.set_cookie("language", "sr")
+    reply = client.submit("/new", **{"url": "http://127.0.0.1:1/", "phrases": "Tadić", field: value})
+    assert serbian in client.errors(reply)[field]

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.support import stored
+from tests.support.waiting import free_port
+from tests.web.conftest import client_of
+from wmspider.alerts import deliver, routes
+from wmspider.crawl import artifacts
+from wmspider.store import outbox, runs
+
+
+@pytest.fixture(autouse=True)
+def news(workspace):
+    workspace.job(
+        url="http://127.0.0.1:1/", alarm={"email": "desk@example.org"}, cookies={"id": "SECRET-123"}
+    )
+
+
+def test_the_report_shows_progress_and_failed_pages(client, db):
+    run = runs.start(db, "news")
+    runs.beat(db, run, runs.Counts(pages=3, failed=1, waiting=6), [("http://a.test/x", "HTTP 404 Not Found")])
+    page = client.page("/jobs/news")
+    assert (page.find(".//progress").get("value"), page.find(".//progress").get("max")) == ("4", "10")
+    assert "HTTP 404 Not Found" in page.get_element_by_id("failures").text_content()
+
+
+def test_the_table_tells_the_state_the_unread_and_the_error(client, db):
+    stored.record(db, stored.read("http://a.test/", "Tadić jedan.", "Tadić dva."))
+    runs.finish(db, runs.start(db, "news"), "failed", runs.Counts(), "no seed could be read")
+    page = client.page("/")
+    shown = [page.find_class(name)[0].text_content() for name in ("state", "count", "trouble")]
+    assert shown == ["Failing", "2", "The last run failed: no seed could be read"]
+    assert page.find_class("spark")[0].get("aria-label").startswith("2 mentions since")
+
+
+def test_older_runs_are_reached_page_by_page(client, db):
+    for _ in range(12):
+        stored.record(db)
+    (older,) = client.page("/jobs/news").xpath("//a[.='Older runs']/@href")
+    assert client.page(older).xpath("//tbody//a/@id") == ["run-2", "run-1"]
+
+
+def test_a_run_s_log_and_feed_are_served_without_secrets(client, db, home, workspace):
+    stored.record(db)
+    workspace.job("other", url="http://127.0.0.1:1/")
+    log = artifacts.log_path(home, "news", 1)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    log.write_text("first line\n" + "filler\n" * 5000 + "sent SECRET-123\n")
+    artifacts.feed_path(home, "news", 1).write_text('{"job": "news"}\n')
+    tail = client.page("/jobs/news").findtext(".//pre")
+    assert tail.startswith("filler\n")
+    assert tail.endswith("sent ***\n")
+    assert client.get("/jobs/news/runs/1.log").text == log.read_text().replace("SECRET-123", "***")
+    assert client.get("/jobs/news/runs/1.jsonl").text == '{"job": "news"}\n'
+    assert client.get("/jobs/other/runs/1.log").status_code == 404
+
+
+def test_an_alert_that_could_not_be_sent_is_retried_with_a_button(client, db, home, workspace, mail):
+    job = workspace.load()
+    stored.record(db, stored.read("http://a.test/", "Tadić je stigao."), routes=routes(job))
+    deliver(db, replace(home, smtp_url=f"smtp://127.0.0.1:{free_port()}"), job, final=True)
+    (delivery,) = client.page("/jobs/news").find_class("deliveries")[0]
+    assert all(word in delivery.text_content() for word in ("desk@example.org", "Waiting", "refused"))
+    assert outbox.listing(db, "news")[0].due_at > db.clock()
+    client.send(delivery.find("form").get("action"))
+    assert outbox.listing(db, "news")[0].due_at <= db.clock()
+    deliver(db, replace(home, smtp_url=mail.url), job, final=True)
+    assert "Delivered" in client.page("/jobs/news").find_class("deliveries")[0].text_content()
+
+
+def test_a_test_alert_is_sent_on_request(home, db, mail):
+    client = client_of(replace(home, smtp_url=mail.url), db)
+    reply = client.send("/jobs/news/test-alert")
+    assert "A test alert went to desk@example.org" in client.get(reply.location).text
+    assert len(mail.messages) == 1

@@ -1,0 +1,125 @@
+import io
+import os
+import re
+import time
+from itertools import combinations
+
+import lxml.html
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import stored
+from tests.support.site import page
+from tests.web.conftest import REAL_CALL
+from tests.web.graphs import grf
+from wmspider.errors import WmspiderError
+from wmspider.fst import Matcher
+from wmspider.fst.fst2 import write_fst2
+from wmspider.job import syntax
+from wmspider.store import mentions
+from wmspider.web import drawing, trial
+
+
+def tried(client, path="/workbench", **typed):
+    reply = client.submit(path, **typed)
+    assert reply.status_code == 200, client.errors(reply)
+    return lxml.html.fromstring(reply.text)
+
+
+def matches(page):
+    return page.xpath("//ol//mark/text()")
+
+
+def test_a_phrase_is_tried_on_pasted_text(client, db, home):
+    result = tried(client, phrases="Boris Tadić", text="Sa Borisom Tadićem.\r\nО Борису Тадићу.")
+    assert matches(result) == ["Borisom Tadićem", "Борису Тадићу"]
+    assert (mentions.newest_id(db), home.job_files()) == (0, {})
+
+
+def test_a_query_is_tried_on_a_page_without_the_job_s_secrets(client, site, workspace):
+    workspace.job(url=site.url, headers={"X-Token": "SECRET"})
+    site.pages["/"] = page("Rekao je Tadić.")
+    assert matches(tried(client, "/workbench?job=news", target="address", address=site.url)) == ["Tadić"]
+    assert "X-Token" not in site.hits[0].headers
+    for address in (f"{site.url}/gone", "file:///dev/null"):
+        assert "address" in client.errors(
+            client.submit("/workbench?job=news", target="address", address=address)
+        )
+
+
+def test_a_new_query_is_tried_on_a_job_s_stored_pages(client, db, workspace):
+    path = workspace.job(url="http://127.0.0.1:1/")
+    before, sidebar = path.read_text(), "Tadić u Briselu."
+    stored.record(
+        db, stored.read("http://a.test/1", sidebar, "Tadić u Nišu."), stored.read("http://a.test/2", sidebar)
+    )
+    assert matches(tried(client, "/workbench?job=news", query="u <MOT>")) == ["u Briselu", "u Nišu"]
+    assert path.read_text() == before
+
+
+def test_a_tried_query_goes_to_the_job_form_unsaved(client, home):
+    reply = client.send("/new", action="review", kind="query", query="<<^Tadić>>", text="x")
+    assert lxml.html.fromstring(reply.text).get_element_by_id("query").value == "\n<<^Tadić>>"
+    assert home.job_files() == {}
+
+
+def test_the_workbench_is_bounded_in_size_and_time(client, monkeypatch):
+    many = tried(client, kind="query", query="a", text="a " * 600)
+    assert (len(matches(many)), "stopped early" in many.text_content()) == (500, True)
+    assert "200,000" in client.errors(client.submit("/workbench", phrases="a", text="a" * 200_001))["text"]
+    monkeypatch.setattr(trial, "SEARCH_SECONDS", -1)
+    assert matches(tried(client, kind="query", query="a", text="a\na b")) == ["a"]
+
+
+def test_bounded_work_runs_apart_and_is_stopped_at_its_limit(tmp_path):
+    assert REAL_CALL(100, os.getpid) != os.getpid()
+    with pytest.raises(WmspiderError, match=r"absent\.toml: No such file"):
+        REAL_CALL(100, syntax.read_text, tmp_path / "absent.toml")
+    with pytest.raises(WmspiderError, match=r"limit of 0\.3 seconds"):
+        REAL_CALL(0.3, time.sleep, 1000)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_graph_is_drawn_with_its_subgraphs(client, tmp_path, compiled):
+    files = {"main.grf": grf("predsednik+:Ime"), "Ime.grf": grf("<<^Tadić>>/<b>")}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    if compiled:
+        files = {"main.fst2": write_fst2(Matcher.from_file(tmp_path / "main.grf").grammar)}
+    main, *called = [(io.BytesIO(text.encode()), name) for name, text in files.items()]
+    result = tried(client, kind="graph", **{"graph-files": main, "graph-subgraphs": called})
+    texts = [sorted(figure.xpath(".//text/text()")) for figure in result.find_class("graph")]
+    assert texts == [["Ime", "predsednik"], ["<<^Tadić>>", "<b>"]]
+    assert result.xpath("//svg//a/@href") == ["#graph-1"]
+
+
+def test_an_expression_is_drawn_as_its_boxes_and_loops():
+    (graph,), _ = drawing.draw(Matcher.from_expression("(a + b) (c + d)* e").grammar)
+    boxes = sorted((node.column, [line.text for line in node.lines]) for node in graph.nodes if node.lines)
+    assert (boxes, len(graph.paths)) == ([(1, ["a", "b"]), (2, ["c", "d"]), (3, ["e"])], 6)
+
+
+def test_a_huge_graph_is_drawn_in_part():
+    words = [f"{a}{b}{c}" for a in "abcdefghij" for b in "abcdefghij" for c in "abcde"]
+    (graph,), _ = drawing.draw(Matcher.from_expression(" + ".join(f"{w} {w}" for w in words)).grammar)
+    assert (graph.whole, len(graph.nodes)) == (False, drawing.MOST_BOXES + 2)
+
+
+EXPRESSIONS = st.recursive(
+    st.sampled_from(["a", "bb", "dugačka", "<MOT>"]),
+    lambda inner: st.builds(
+        str.format, st.sampled_from(["({} + {})", "{} {}", "({})* {}", "{} ({})*"]), inner, inner
+    ),
+    max_leaves=12,
+)
+
+
+@given(EXPRESSIONS)
+def test_boxes_never_overlap_and_all_lies_within_the_picture(expression):
+    (graph,), _ = drawing.draw(Matcher.from_expression(expression).grammar)
+    for one, other in combinations(graph.nodes, 2):
+        apart = one.x + one.width <= other.x or other.x + other.width <= one.x
+        assert apart or abs(one.y - other.y) >= (one.height + other.height) / 2
+    assert all(node.height / 2 <= node.y <= graph.height - node.room for node in graph.nodes)
+    assert not re.search("-|nan", "".join(graph.paths))
