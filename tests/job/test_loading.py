@@ -57,7 +57,7 @@ def test_location_is_relative_to_the_home_and_other_paths_to_the_job(load, tmp_p
         CLEAN.replace("url", "URL").replace("[alarm]", "[Alarm]").replace("email", "E-Mail"),
         CLEAN.replace("true", "True"),
         CLEAN.replace("= 3", '= "3"'),
-        CLEAN.replace(" = ", "\u00a0=\u00a0"),
+        CLEAN.replace(" ", "\u00a0"),
         CLEAN.replace('"Tadić + Đoković"', "„Tadić + Đoković“"),
         CLEAN.replace("dela/names", "dela\\names").replace("saved/news", "saved\\news"),
         CLEAN.replace("dela/names", "dela\\\\names"),

@@ -55,6 +55,12 @@ def test_another_programs_database_is_refused(tmp_path):
     assert_refused_untouched(tmp_path / "other.db", "not a wmspider database")
 
 
+def test_a_restored_backup_lets_readers_and_a_writer_work_at_once_again(path):
+    edit(path, f"VACUUM INTO '{path}.backup'")
+    with Store(f"sqlite:///{path}.backup") as store, store.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+
+
 def test_an_unreachable_server_is_named_without_its_password():
     with pytest.raises(WmspiderError) as refusal:
         Store("postgresql://me:tajna@127.0.0.1:1/news")

@@ -40,7 +40,7 @@ def _text(value: object) -> str:
         raise ValueError("holds a control character; to keep a backslash, use single quotes: '\\b…'")
     if not value.strip():
         raise ValueError("is empty")
-    return value.strip()
+    return value.replace("\u00a0", " ").strip()
 
 
 def _word(value: object) -> object:

@@ -90,12 +90,13 @@ class Store:
 
     def _migrate(self) -> None:
         with self.read() as connection:
-            if versions.is_current(connection, self.name):
-                return
+            current = versions.is_current(connection, self.name)
             if self.is_sqlite:
+                # Each time: a store restored from a backup has lost the mode.
                 _switch_to_wal(connection)
-        with self.write() as connection:
-            versions.upgrade(connection, self.name)
+        if not current:
+            with self.write() as connection:
+                versions.upgrade(connection, self.name)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
