@@ -5,6 +5,7 @@ The case rule: a character accepts itself and its capitals, never the other way 
 
 from __future__ import annotations
 
+import string
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -38,6 +39,8 @@ class Alphabet:
             letter = r"[\p{L}\p{M}]" if tolerant else r"\p{L}"
         self.word = regex.compile(f"{letter}+")
         self.token = regex.compile(f"{letter}+|{TAG}|.", regex.DOTALL)
+        # Whether the letters among the ASCII characters are the usual ones.
+        self.has_ascii = "".join(self.word.findall(string.printable)) == string.ascii_letters
 
     def is_word(self, text: str) -> bool:
         return self.word.fullmatch(text) is not None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from wmspider.fst.boxes import unescape
 from wmspider.fst.dela import Entry, format_codes, parse_codes, split_unescaped
@@ -65,6 +65,7 @@ class Compressed(dict[Any, dict[str, Any]]):
         self._data = data
         self._inf = inf
         self._lines: dict[int, list[_Parsed]] = {}
+        self._decode: Callable[[Any], dict[str, Any]]
         offset = int.from_bytes(data[5:9])
         if data[:1] == b"\0" and int.from_bytes(data[:4]) == len(data) > 4:
             self._decode, offset = self._decode_v1, 4
@@ -188,12 +189,18 @@ def _cut(word: str, recipe: str) -> str:
     return word[: max(len(word) - int(found[1] or 0), 0)] + unescape(found[2])
 
 
-def spaced_ending(recipe: str) -> tuple[bool, str] | None:
-    """What a recipe appends to the whole form (True) or to its first word (False).
+class Ending(NamedTuple):
+    """What a recipe does to the whole form or, if it has several pieces, to the form's first word."""
 
-    None if the recipe cannot belong to a form with a space.
-    """
-    if not recipe or recipe[0] == "_":
-        return True, _cut("", recipe[1:])
-    piece, separator = _PIECE.findall(recipe)[0]
-    return (False, _cut("", piece)) if separator else None
+    whole: bool
+    removed: int
+    added: str
+    spaced: bool  # whether a form with a space can have this recipe
+
+
+def read_ending(recipe: str) -> Ending:
+    whole = recipe.startswith("_")
+    piece, separator = (recipe[1:], "") if whole else _PIECE.findall(recipe)[0]
+    found = _CUT.fullmatch(piece)
+    assert found
+    return Ending(not separator, int(found[1] or 0), unescape(found[2]), whole or bool(separator))

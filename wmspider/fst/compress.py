@@ -1,4 +1,4 @@
-"""Compile DELA text into the .bin and .inf that Unitex's Compress would make of it."""
+"""Compile DELA text into a .bin and its .inf."""
 
 from __future__ import annotations
 
@@ -35,10 +35,15 @@ def compress(lines: list[str], path: Path, *, nfc: bool = False) -> tuple[bytes,
     return writer.finish(), list(numbers)
 
 
+def _shared(one: str, other: str) -> int:
+    """The length of the common prefix."""
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (these are words, not paths)
+
+
 def _recipe(entry: Entry) -> str:
     if entry.lemma == entry.form:
         return ""
-    shared = len(os.path.commonprefix([entry.form, entry.lemma]))
+    shared = _shared(entry.form, entry.lemma)
     whole = any(separator in entry.form + entry.lemma for separator in " -")
     return f"{'_' * whole}{len(entry.form) - shared}{escape(entry.lemma[shared:], '0123456789.,')}"
 
@@ -61,7 +66,7 @@ class _Writer:
         self._open: list[tuple[int | None, list[bytes]]] = [(None, [])]
 
     def add(self, form: str, line: int) -> None:
-        shared = len(os.path.commonprefix([form, self._form]))
+        shared = _shared(form, self._form)
         self._close(shared)
         self._open += [(None, []) for _ in form[shared:-1]]
         self._open.append((line, []))

@@ -74,7 +74,8 @@ class Dictionaries:
         """The entries of a whole text."""
         if self.is_local:
             return TextEntries(text, self.lexicons, self.morphological)
-        lexicons, morphological, late = list(self.built_in), list(self.morphological), []
+        lexicons, morphological = list(self.built_in), list(self.morphological)
+        late: list[Lexicon] = []
         admitted: set[Entry] = set()
         owners: dict[str, int] = {}  # each spelling belongs to the first level that knows it
         tokens = [(start, text.token(start)) for start in text.token_starts()]

@@ -15,7 +15,7 @@ from typing import Any
 
 from wmspider.fst.dictionaries import Dictionaries
 from wmspider.fst.entries import NeedsWholeText, TextEntries
-from wmspider.fst.prefilter import CACHE_BYTES, Prefilter, State
+from wmspider.fst.prefilter import CACHE_BYTES, Prefilter
 from wmspider.fst.program import Program
 from wmspider.fst.search import Budget, Candidate, Search, select
 from wmspider.fst.text import Text, has_tags
@@ -32,7 +32,7 @@ class Batch:
 
     texts: Sequence[str]
     words: list[str]
-    states: list[State | None] | None = None
+    classes: bytes | None = None
 
 
 class Engine:
@@ -54,7 +54,7 @@ class Engine:
     def lookup(self, batch: Batch) -> None:
         if self._prefilter.trim():
             self._answers = {}
-        batch.states = self._prefilter.classify(batch.words)
+        batch.classes = self._prefilter.classify(batch.words)
 
     def locate(self, batch: Batch) -> Iterator[tuple[int, list[Candidate], bool]]:
         """For each text that may match: its index, its matches, and whether the budget was hit."""
@@ -73,7 +73,7 @@ class Engine:
                 found = self._whole(text, None, budget)
             else:
                 found = self._by_windows(text, batch.words, starts[index], budget)
-            yield index, select(found, self._policy), budget.hit
+            yield index, select(found, self._policy), budget.hits > 0
 
     def reference(self, text: str) -> list[Candidate]:
         """The answer of the general matcher alone, to which the fast path must be equal."""
@@ -83,13 +83,13 @@ class Engine:
 
     def _starts(self, batch: Batch) -> dict[int, list[_Start]]:
         """The words in which a match may start, by text."""
-        if batch.states is None:
+        if batch.classes is None:
             self.lookup(batch)
-        assert batch.states is not None
+        assert batch.classes is not None
         found: dict[int, list[_Start]] = {}
         starts: list[_Start] = []
         number, base, end = -1, 0, 0
-        for index, offset in self._prefilter.starts(batch.words, batch.states):
+        for index, offset in self._prefilter.starts(batch.words, batch.classes):
             if offset >= end:
                 while offset >= end:
                     number += 1
@@ -122,6 +122,7 @@ class Engine:
 
     def _answer(self, words: list[str], index: int, left: int, budget: Budget) -> tuple[Candidate, ...]:
         """Search from the tokens of one word. `left` characters of the text remain, that word included."""
+        hits = budget.hits
         for size in _WINDOWS:
             source = " ".join(words[index : index + size])[:left]
             text = Text(source, self.program.alphabet, keep_bom=True)
@@ -132,14 +133,12 @@ class Engine:
             starts = takewhile(lambda at: text.source_start(at) < limit, text.token_starts())  # noqa: B023
             found = Search(self.program, entries, self._outputs, budget).candidates(starts)
             at_end = entries.horizon >= len(text.chars)
-            if at_end and len(source) < left and not budget.hit:
+            if at_end and len(source) < left:
                 continue
             answer = tuple(_in_source(found, text))
-            if not budget.hit:
+            if budget.hits == hits:
                 seen = source.count(" ", 0, len(source) if at_end else text.source_start(entries.horizon))
                 self._remember(words[index : index + seen + 1] + [_END] * at_end, answer)
-            elif at_end and len(source) < left:
-                return ()  # The window's end was taken for the text's, so these matches may be false.
             return answer
         raise NeedsWholeText
 

@@ -93,13 +93,16 @@ class TextEntries:
         fold = self.text.alphabet.fold
         if mask.bare:
             assert mask.lemma
-            return mask.lemma in entry.codes or (
-                fold(entry.lemma) == mask.lemma and not self._is_code(mask.lemma)
-            )
+            if mask.lemma in entry.codes:
+                return True
+            return fold(entry.lemma) == mask.lemma and not self._is_code(mask.lemma, entry)
         return mask.fits(entry, fold)
 
-    def _is_code(self, name: str) -> bool:
-        if any(name in (lexicon.codes or ()) for lexicon in self.morphological):
+    def _is_code(self, name: str, entry: Entry) -> bool:
+        """Whether <name> means a code here, although it is the lemma of `entry`."""
+        # Every word is a built-in lemma, even "A". For those, a code counts even if the text does not use it.
+        certain = self.morphological + ([] if entry.codes else self.lexicons)
+        if any(name in (lexicon.codes or ()) for lexicon in certain):
             return True
         possible = any(lexicon.codes is None or name in lexicon.codes for lexicon in self.lexicons)
         return (possible or self._has_tags) and name in self._codes

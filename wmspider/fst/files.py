@@ -7,6 +7,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from wmspider.codepages import legacy_encoding
 from wmspider.errors import WmspiderError
 
 StrPath = str | os.PathLike[str]
@@ -47,13 +48,13 @@ class Files:
 
 
 def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[str]:
-    """The lines of a UTF-8 or UTF-16 file. They are not stripped: a space can be a line's whole content."""
+    """The lines of a text file. They are not stripped: a space can be a line's whole content."""
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as cause:
         line = data[: cause.start].decode(encoding, "replace").count("\n") + 1
-        raise error("this is not UTF-8 or UTF-16 text; save it as UTF-8", path=path, line=line) from None
+        raise error(f"this line is not valid {encoding.upper()} text", path=path, line=line) from None
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
     lines = text.split("\n" if "\n" in text else "\r")
     return lines[:-1] if lines[-1] == "" else lines
@@ -62,9 +63,15 @@ def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[st
 def _encoding(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    if data[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if data[:1] == b"\0" else "utf-8"
+    sample = data[:4096]
+    if sample.count(0) * 20 > len(sample) > 1:
+        return "utf-16-le" if sample[1::2].count(0) > sample[::2].count(0) else "utf-16-be"
+    text = data.decode("utf-8", "replace")
+    damaged = text.count("\ufffd")
+    # UTF-8 with a few bad bytes is damaged. A file in a Windows code page has hardly any good ones.
+    if damaged and damaged > len(text) - len(text.encode("ascii", "ignore")) - damaged:
+        return legacy_encoding(data, ())
+    return "utf-8"
 
 
 def digest(*parts: bytes | str) -> str:

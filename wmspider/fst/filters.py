@@ -1,8 +1,9 @@
-"""Morphological filters: POSIX regular expressions, rewritten for the `regex` package and given a time limit."""
+"""Morphological filters: POSIX regular expressions, rewritten for the `regex` package, with a time limit."""
 
 from __future__ import annotations
 
 import re
+import time
 
 import regex
 
@@ -11,7 +12,7 @@ from wmspider.fst.errors import Exhausted, Malformed
 from wmspider.fst.serbian import SerbianAlphabet, without_diacritics
 
 MAX_SIZE = 20_000  # atoms, once the counted repeats are written out
-_FIRST_TIMEOUT, _LAST_TIMEOUT = 0.25, 0.002  # seconds of processor time for one token
+_TIMEOUT, _RESERVE, _REFILL = 0.001, 1.0, 0.00002  # seconds of processor time
 _CLASSES = {"alpha", "digit", "alnum", "upper", "lower", "punct", "space", "blank", "xdigit"}
 _CLASSES |= {"cntrl", "graph", "print"}
 _SET = r"\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\]"
@@ -26,7 +27,7 @@ class Filter:
         if set(flags) - set("fb"):
             raise Malformed(f"_{flags}_ is not a filter option; the options are _f_, _b_ and _fb_")
         self._alphabet = alphabet
-        self._timeout = _FIRST_TIMEOUT
+        self._reserve = _RESERVE
         self._pattern = self._unaccented = _Translation(source, flags, alphabet, False).compile()
         if isinstance(alphabet, SerbianAlphabet) and alphabet.unaccented:
             self._unaccented = _Translation(source, flags, alphabet, True).compile()
@@ -34,12 +35,23 @@ class Filter:
     def accepts(self, text: str) -> bool:
         alphabet = self._alphabet
         pattern = self._unaccented if alphabet.is_unaccented(text) else self._pattern
+        self._reserve = min(self._reserve + _REFILL, _RESERVE)
         try:
-            return pattern.search(alphabet.fold(text), timeout=self._timeout) is not None
+            return pattern.search(alphabet.fold(text), timeout=_TIMEOUT, concurrent=False) is not None
         except (TimeoutError, MemoryError):
-            # A page can hold thousands of tokens as bad as this one.
-            self._timeout = max(self._timeout / 2, _LAST_TIMEOUT)
+            return self._retry(pattern, alphabet.fold(text))
+
+    def _retry(self, pattern: regex.Pattern[str], text: str) -> bool:
+        """Slow tokens share one reserve of time, because a page can hold thousands of them."""
+        began = time.process_time()
+        try:
+            return (
+                pattern.search(text, timeout=max(self._reserve / 2, _TIMEOUT), concurrent=False) is not None
+            )
+        except (TimeoutError, MemoryError):
             raise Exhausted from None
+        finally:
+            self._reserve = max(self._reserve - (time.process_time() - began), 0)
 
 
 class _Translation:

@@ -6,10 +6,10 @@ import difflib
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 
-from wmspider.fst.alphabet import Alphabet
+from wmspider.fst.alphabet import Alphabet, Pairs
 from wmspider.fst.dela import Entry
 from wmspider.fst.errors import OptionError
-from wmspider.fst.lexicon import CACHED_TOKENS, LONGEST_CACHED, NOTHING, Cursors, Reading, cached
+from wmspider.fst.lexicon import NOTHING, Cursors, Gate, Reading, cached
 from wmspider.fst.masks import Mask
 from wmspider.fst.serbian import SerbianAlphabet
 
@@ -26,6 +26,7 @@ LANGUAGES = {
     "sl": "Slovene", "sq": "Albanian", "sr": "Serbian", "sv": "Swedish", "sw": "Swahili", "tl": "Tagalog",
     "tr": "Turkish", "uk": "Ukrainian",
 }  # fmt: skip
+_LONGEST_WORD = 64  # characters
 _WORD_LISTS = {"sr": "hbs", "hr": "hbs", "bs": "hbs"}
 # lemmagen3's models for fa, mk, pl and ru are for non-commercial use only, and must never be listed here.
 _RULES = {"sr": "sr", "hr": "hr", "bs": "hr"}
@@ -60,12 +61,20 @@ def _word_list(name: str) -> Callable[[str], str | None]:
 
     # The packed list loads in half the time of a dict and takes a sixth of its memory.
     if name == "hbs":
-        return lru_cache(maxsize=CACHED_TOKENS)(LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(name).get)
+        return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(name).get
     return partial(DefaultStrategy(low_memory=True).get_lemma, lang=name)
 
 
+@lru_cache(maxsize=4)
+def built_in_lemmas(language: str, pairs: Pairs | None, unaccented: bool) -> BuiltInLemmas:
+    """Matchers share these, so a word is lemmatized once for the process."""
+    if language == "sr":
+        return BuiltInLemmas(language, SerbianAlphabet(pairs, unaccented=unaccented))
+    return BuiltInLemmas(language, Alphabet(pairs, tolerant=True))
+
+
 class BuiltInLemmas:
-    """The data is loaded when the first word is looked up, once for the process."""
+    """The data is loaded when the first word is looked up."""
 
     codes: frozenset[str] | None = frozenset()
 
@@ -73,7 +82,7 @@ class BuiltInLemmas:
         self.name = f"built-in {LANGUAGES[language]} lemmas"
         self._language = language
         self._list = _WORD_LISTS.get(language, language)
-        self._alphabet = alphabet
+        self.alphabet = alphabet
         self._read = cached(self._look_up)
 
     def read(self, token: str) -> Reading:
@@ -85,8 +94,12 @@ class BuiltInLemmas:
     def next_characters(self, cursors: Cursors) -> str:
         return ""
 
-    def heads(self, mask: Mask) -> set[str]:
-        return set()
+    def gate(self, masks: list[Mask], *, spaced: bool) -> Gate:
+        if spaced:
+            return lambda token: False
+        if self._list == "hbs" and all(mask.lemma and mask.lemma[0].isupper() for mask in masks):
+            return lambda token: token[0] != token[0].lower()
+        return lambda token: True
 
     def version(self) -> str:
         from importlib.metadata import version
@@ -102,26 +115,29 @@ class BuiltInLemmas:
         return lemmas
 
     def _look_up(self, token: str) -> Reading:
-        alphabet = self._alphabet
-        if len(token) > LONGEST_CACHED or not alphabet.is_word(token):
+        alphabet = self.alphabet
+        if len(token) > _LONGEST_WORD or not alphabet.is_word(token):
             return NOTHING
         written, *restored = (
             alphabet.restorations(token) if isinstance(alphabet, SerbianAlphabet) else [token]
         )
         entries = [Entry(written, lemma) for lemma in self._lemmas(written, listed=True)]
         # A bare word has many restorations, so they go through the rules alone, which are far quicker.
-        entries += [Entry(form, lemma) for form in restored for lemma in self._lemmas(form, listed=False)]
+        found = {lemma: form for form in reversed(restored) for lemma in self._lemmas(form, listed=False)}
+        entries += [Entry(form, lemma) for lemma, form in found.items()]
         return tuple(entries), ()
 
     def _lemmas(self, word: str, *, listed: bool) -> list[str]:
-        """The word itself and its lemmas. As in a DELA, a capital in the text may stand for a small letter."""
+        """The word itself and its lemmas. As in a DELA, a capital may stand for a small letter."""
         small, capitals = word.lower(), word.isupper()
         found = [word] if word == small else [word, small, *[word.capitalize()] * capitals]
         spellings = tuple(found)
         found += map(_rules(self._language), spellings)
         if listed:
             found += filter(None, map(_word_list(self._list), spellings))
-        if word[0].isupper():
+        if word[0] == small[0] and self._list == "hbs":
+            found = [lemma for lemma in found if not lemma[:1].isupper()]  # which `gate` relies on
+        elif word[0].isupper():
             cases = (str.lower, str.capitalize, *[str.upper] * capitals)
             found += [case(lemma) for lemma in found for case in cases]
         return [lemma for lemma in dict.fromkeys(found) if lemma]

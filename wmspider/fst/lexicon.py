@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import Protocol
 
 from wmspider.fst.alphabet import Alphabet
-from wmspider.fst.automata import Automaton, spaced_ending
+from wmspider.fst.automata import Automaton, Ending, read_ending
 from wmspider.fst.dela import Entry, parse_codes
 from wmspider.fst.masks import Mask
 
-CACHED_TOKENS = 50_000
-LONGEST_CACHED = 64  # characters
+_CACHE_BYTES = 50_000_000
 Cursors = tuple[tuple[Hashable, str], ...]  # states of an automaton, each with the form read so far
 Reading = tuple[tuple[Entry, ...], Cursors]  # the entries that end here, and how longer ones may go on
+_HEAD = 4  # characters by which a gate tells tokens apart
+Gate = Callable[[str], bool]
 NOTHING: Reading = ((), ())
 
 
@@ -35,14 +36,30 @@ class Lexicon(Protocol):
     def codes(self) -> frozenset[str] | None:
         """Every code of every entry, or None if that is not known."""
 
-    def heads(self, mask: Mask) -> set[str]:
-        """Each form with a space that fits `mask` starts, once folded, with one of these strings."""
+    def gate(self, masks: list[Mask], *, spaced: bool) -> Gate:
+        """A quick test of a token. If it fails, no form that starts with the token fits one of `masks`.
+
+        With `spaced`, only the forms that have a space count.
+        """
 
 
 def cached(read: Callable[[str], Reading]) -> Callable[[str], Reading]:
     """`read` with a bounded memory of its answers."""
-    remembered = lru_cache(maxsize=CACHED_TOKENS)(read)
-    return lambda token: remembered(token) if len(token) <= LONGEST_CACHED else read(token)
+    known: dict[str, Reading] = {}
+    size = 0
+
+    def remembering(token: str) -> Reading:
+        nonlocal size
+        reading = known.get(token)
+        if reading is None:
+            if size > _CACHE_BYTES:
+                known.clear()
+                size = 0
+            reading = known[token] = read(token)
+            size += 150 + (160 + 2 * len(token)) * (1 + len(reading[0]) + len(reading[1]))
+        return reading
+
+    return remembering
 
 
 class DelaLexicon:
@@ -99,23 +116,49 @@ class DelaLexicon:
         return frozenset(code for codes in {codes for _, codes in items} for code in parse_codes(codes)[0])
 
     @cached_property
-    def _spaced(self) -> dict[tuple[bool, str], set[str]]:
-        """The codes of the items that a form with a space can have, by what their recipe appends."""
-        found: dict[tuple[bool, str], set[str]] = {}
+    def _endings(self) -> dict[tuple[bool, str], list[tuple[Ending, list[str]]]]:
+        """The recipes and the codes that go with each, by the text that the recipe adds."""
+        by_recipe: dict[str, list[str]] = {}
         for recipe, codes in self._automaton.items or ():
-            if recipe and (ending := spaced_ending(recipe)):
-                found.setdefault((ending[0], self._alphabet.fold(ending[1]).casefold()), set()).add(codes)
+            by_recipe.setdefault(recipe, []).append(codes)
+        found: dict[tuple[bool, str], list[tuple[Ending, list[str]]]] = {}
+        for recipe, written in by_recipe.items():
+            ending = read_ending(recipe)
+            found.setdefault((ending.whole, self._alphabet.fold(ending.added).lower()), []).append(
+                (ending, written)
+            )
         return found
 
-    def heads(self, mask: Mask) -> set[str]:
-        if mask.lemma is None or self.codes is None or (mask.bare and mask.lemma in self.codes):
-            return {""}
-        lemma = mask.lemma.casefold()
-        found = {lemma} if " " in lemma else set()
+    def gate(self, masks: list[Mask], *, spaced: bool) -> Gate:
+        """The recipes tell how the forms of a lemma can start, or else how long they can be."""
+        key, heads, longest = self._alphabet.key, set(), 0
+        for mask in masks:
+            if mask.lemma is None or self.codes is None or (mask.bare and mask.lemma in self.codes):
+                return lambda token: True
+            for kept, removed in self._stems(mask, mask.lemma, spaced):
+                if first := self._alphabet.token.match(kept):
+                    heads.add(key(first[0])[:_HEAD])
+                else:
+                    longest = max(longest, *self._alphabet.lengths("-" * removed))
+        sizes = sorted(set(map(len, heads)))
+
+        def passes(token: str) -> bool:
+            if len(token) <= longest or not sizes:
+                return len(token) <= longest
+            start = key(token)
+            return not heads.isdisjoint([start[:size] for size in sizes])
+
+        return passes
+
+    def _stems(self, mask: Mask, lemma: str, spaced: bool) -> Iterator[tuple[str, int]]:
+        """Each start of `lemma` that a form may share with it, and how many characters then follow."""
+        if " " in lemma or not spaced:
+            yield lemma, 0
         first_word = re.split("[ -]", lemma)[0]
         for whole, word in [(True, lemma)] + [(False, first_word)] * (first_word != lemma):
             for kept in range(len(word) + 1):
-                written = self._spaced.get((whole, word[kept:]), ())
-                if any(mask.fits_codes(*parse_codes(codes)) for codes in written):
-                    found.add(word[:kept])
-        return found
+                for ending, written in self._endings.get((whole, word[kept:].lower()), ()):
+                    if (ending.spaced or not spaced) and any(
+                        mask.fits_codes(*parse_codes(c)) for c in written
+                    ):
+                        yield word[:kept], max(ending.removed, 1)

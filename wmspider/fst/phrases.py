@@ -54,12 +54,12 @@ def _is_number(token: str) -> bool:
 
 
 def _link(builder: GraphBuilder, source: int, labels: list[Label]) -> int:
-    """Link `source` to a new state by any of `labels`. Inside a phrase a quotation mark may come first."""
+    """Link `source` to a new state by any of `labels`. Inside a phrase quotation marks may come first."""
     target = builder.state()
     if source != builder.START:
         before, source = source, builder.state()
         builder.link(before, source)
-        builder.link(before, source, _QUOTE)
+        builder.link(source, source, _QUOTE)
     for label in labels:
         builder.link(source, target, label)
     return target

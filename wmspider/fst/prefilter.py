@@ -9,12 +9,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import compress, count
 from typing import TypeVar
 
 from wmspider.fst.dela import Entry
 from wmspider.fst.errors import Exhausted
-from wmspider.fst.lexicon import Cursors, Lexicon
+from wmspider.fst.lexicon import Cursors, Gate, Lexicon
+from wmspider.fst.masks import Mask
 from wmspider.fst.program import Arc, Kind, Node, Program
 from wmspider.fst.reading import in_class, named_arcs, word_arcs
 from wmspider.fst.text import Text
@@ -23,6 +23,8 @@ CACHE_BYTES = 40_000_000
 MAX_CALL_DEPTH = 12
 MAX_ITEMS = 2000
 LOOKAHEAD = 16  # words read before the answer is "maybe"
+
+_ASCII = re.compile(r"([A-Za-z]+)([!-@]*)")  # most words: letters, then perhaps punctuation
 
 Item = tuple[Node, tuple[Node, ...]]  # a state of the grammar, and the states that its calls return to
 T = TypeVar("T")
@@ -44,9 +46,9 @@ class Lazy(dict[str, T]):
 class Front:
     """A set of items as one state of the grammar. `targets` says where each of its arcs leads."""
 
-    __slots__ = ("heads", "items", "lookups", "node", "targets")
+    __slots__ = ("gates", "items", "looks_up", "node", "targets")
 
-    def __init__(self, program: Program, items: frozenset[Item]) -> None:
+    def __init__(self, program: Program, items: frozenset[Item], lexicons: list[Lexicon] | None) -> None:
         self.items = items
         self.targets: dict[Arc, list[Item]] = {}
         for node, stack in items:
@@ -56,21 +58,28 @@ class Front:
                 if arc.kind is Kind.NUMBER:
                     self.targets[arc].append((node, stack))
         self.node = program.merge(self.targets)
-        self.lookups = [arc for arc in self.targets if arc.looks_up]
-        self.heads: dict[Lexicon, tuple[str, ...]] = {}
+        masks = [arc.mask or Mask() for arc in self.targets if arc.looks_up]
+        self.looks_up = bool(masks)
+        # For each dictionary: whether a token is worth looking up, and worth following past a space.
+        self.gates = [
+            (lexicon, lexicon.gate(masks, spaced=False), lexicon.gate(masks, spaced=True))
+            for lexicon in (lexicons if lexicons and masks else ())
+        ]
 
 
-Compound = tuple[Lexicon, Cursors, Front]  # a compound under way, and where in the grammar it began
+# A compound under way, where in the grammar it began, and whether it is worth following past a space.
+Compound = tuple[Lexicon, Cursors, Front, bool]
 
 
 class State:
     """`words` and `tokens` give the next state, or None when no match is possible any more."""
 
-    __slots__ = ("compounds", "front", "tokens", "words")
+    __slots__ = ("compounds", "front", "plain", "tokens", "words")
 
     def __init__(self, owner: Prefilter, front: Front, compounds: frozenset[Compound]) -> None:
         self.front = front
         self.compounds = compounds
+        self.plain: State | None = None  # the same without the compounds
         self.words: Lazy[State | None] = Lazy(lambda word: owner.after_word(self, word))
         self.tokens: Lazy[State | None] = Lazy(lambda token: owner.after_token(self, token))
 
@@ -86,7 +95,7 @@ class Prefilter:
         self._alphabet = program.alphabet
         self._lexicons = lexicons
         self._ranked = ranked
-        self._maybe = State(self, Front(program, frozenset()), frozenset())
+        self._maybe = State(self, Front(program, frozenset(), None), frozenset())
         self._states: dict[tuple[Front, frozenset[Compound]], State] = {}
         self._reset()
 
@@ -98,38 +107,46 @@ class Prefilter:
         self._states = {}
         self._fronts: dict[frozenset[Item], Front | None] = {}
         self._start = self._state({(self._program.start, ())}, ())
-        self._first: Lazy[State | None] = Lazy(self._after_first)
+        self._classes = Lazy(self._classify)
+        self._first: dict[str, State | None] = {}
 
     def trim(self) -> bool:
-        """Forget everything if the bound is passed, and say so. States handed out earlier still work."""
+        """Forget everything if the bound is passed, and say so. Classes handed out earlier still work."""
         full = self.size > CACHE_BYTES
         if full:
             self._reset()
         return full
 
-    def classify(self, words: list[str]) -> list[State | None]:
-        """For each word, the state of the matches that start inside it."""
-        return list(map(self._first.__getitem__, words))
+    def classify(self, words: list[str]) -> bytes:
+        """For each word, 1 if a match may start inside it and 0 if none can."""
+        return bytes(map(self._classes.__getitem__, words))
 
-    def starts(self, words: list[str], states: list[State | None]) -> Iterator[tuple[int, int]]:
+    def starts(self, words: list[str], classes: bytes) -> Iterator[tuple[int, int]]:
         """Each word in which a match may start: its index, and its offset in `" ".join(words)`."""
-        maybe, done, offset = self._maybe, 0, 0
-        for index in compress(count(), states):
-            state = states[index]
-            if state is not maybe:
-                for word in words[index + 1 : index + LOOKAHEAD]:
-                    state = state.words[word]  # type: ignore[union-attr]
-                    if state is None or state is maybe:
-                        break
-                if state is None:
-                    continue
-            offset += len("".join(words[done:index])) + index - done
-            done = index
-            yield index, offset
+        first, maybe, done, offset, index = self._first, self._maybe, 0, 0, -1
+        last = len(words) - 1
+        while (index := classes.find(1, index + 1)) >= 0:
+            state, at = first.get(words[index], maybe), index
+            while state is not None and state is not maybe and at < last and at < index + LOOKAHEAD:
+                at += 1
+                state = state.words[words[at]]
+            if state is not None:
+                offset += len("".join(words[done:index])) + index - done
+                done = index
+                yield index, offset
+
+    def _classify(self, word: str) -> int:
+        state = self._after_first(word)
+        if state is None:
+            return 0
+        self._first[word] = state
+        return 1
 
     def _tokens(self, word: str) -> list[str]:
         self.size += 120 + 2 * len(word)
-        if not word.isalpha() or (self._alphabet.tolerant and not word.isascii()):
+        if word.isascii() and self._alphabet.has_ascii and (parts := _ASCII.fullmatch(word)):
+            return [parts[1], *parts[2]]
+        if not word.isalpha() or self._alphabet.tolerant:
             word = Text(word, self._alphabet, keep_bom=True).chars.strip(" ")
         return self._alphabet.token.findall(word)
 
@@ -150,6 +167,10 @@ class Prefilter:
 
     def after_word(self, state: State, word: str) -> State | None:
         tokens = self._tokens(word)
+        if state.compounds and tokens and not self._continues(state.compounds, tokens[0]):
+            # The usual case, and the state without compounds has probably met this word.
+            plain = state.plain
+            return plain if plain is None or plain is self._maybe else plain.words[word]
         for token in [*tokens, " "] if tokens else ():
             following = state.tokens[token]
             if following is None or following is self._maybe:
@@ -164,14 +185,14 @@ class Prefilter:
         if token == " ":
             return self._state(items | front.items, compounds)
         entries: tuple[Entry, ...] = ()
-        if front.lookups:
-            if self._lexicons is None:
-                return self._maybe
-            for lexicon in self._lexicons:
+        if front.looks_up and self._lexicons is None:
+            return self._maybe
+        for lexicon, may_start, may_span in front.gates:
+            if may_start(token):
                 found, cursors = lexicon.read(token)
                 entries += found
-                if cursors and self._goes_on(front, lexicon, cursors, token):
-                    compounds.append((lexicon, cursors, front))
+                if cursors and self._goes_on(token, lexicon.next_characters(cursors), may_span):
+                    compounds.append((lexicon, cursors, front, may_span(token)))
         try:
             for arc in self._arcs(front.node, token, entries):
                 items.update(front.targets[arc])
@@ -179,18 +200,26 @@ class Prefilter:
             return self._maybe
         return self._state(items, compounds) if items or compounds else None
 
+    def _continues(self, compounds: Iterable[Compound], token: str) -> bool:
+        for lexicon, cursors, _, _ in compounds:  # noqa: SIM110 (a generator would double the cost)
+            if lexicon.read_on(cursors, token)[1]:
+                return True
+        return False
+
     def _go_on(self, compounds: Iterable[Compound], token: str) -> tuple[set[Item], list[Compound]]:
         """The items after the compounds that end with `token`, and the compounds that may be longer."""
         items: set[Item] = set()
         longer = []
-        for lexicon, cursors, origin in compounds:
+        for lexicon, cursors, origin, spans in compounds:
+            if token == " " and not spans:
+                continue
             entries, cursors = lexicon.read_on(cursors, token)
             if entries:
                 for arc in origin.node.tests + named_arcs(origin.node, entries, self._alphabet):
                     if arc.looks_up and self._fits(arc, entries):
                         items.update(origin.targets[arc])
-            if cursors and (token == " " or self._goes_on(origin, lexicon, cursors, token)):
-                longer.append((lexicon, cursors, origin))
+            if cursors:
+                longer.append((lexicon, cursors, origin, spans))
         return items, longer
 
     def _arcs(self, node: Node, token: str, entries: tuple[Entry, ...]) -> list[Arc]:
@@ -217,24 +246,12 @@ class Prefilter:
             return any(entry.codes for entry in entries)
         return any((mask.bare and mask.lemma in entry.codes) or mask.fits(entry, fold) for entry in entries)
 
-    def _goes_on(self, origin: Front, lexicon: Lexicon, cursors: Cursors, token: str) -> bool:
+    def _goes_on(self, token: str, following: str, may_span: Gate) -> bool:
         """Whether a longer form can be of use. After a word, the next token never starts with a letter."""
-        following = lexicon.next_characters(cursors)
         others = following.replace(" ", "")
         if others and not self._alphabet.is_word(token + others):
             return True
-        return " " in following and self._may_fit(origin, lexicon, cursors)
-
-    def _may_fit(self, origin: Front, lexicon: Lexicon, cursors: Cursors) -> bool:
-        """Most common words start some compound. This keeps them from starting a search for a lemma."""
-        heads = origin.heads.get(lexicon)
-        if heads is None:
-            whole = (lexicon.heads(arc.mask) if arc.mask else [""] for arc in origin.lookups)
-            heads = origin.heads[lexicon] = tuple(
-                {re.split("[ -]", head)[0] for each in whole for head in each}
-            )
-        fold = self._alphabet.fold
-        return bool(heads) and any(fold(form).casefold().startswith(heads) for _, form in cursors)
+        return " " in following and may_span(token)
 
     def _state(self, items: set[Item] | frozenset[Item], compounds: Iterable[Compound]) -> State | None:
         if not items and not compounds:
@@ -245,6 +262,7 @@ class Prefilter:
         key = front, frozenset(compounds)
         if key not in self._states:
             self._states[key] = State(self, *key)
+            self._states[key].plain = self._state(items, ()) if key[1] else None
             self.size += 1500
         return self._states[key]
 
@@ -253,7 +271,7 @@ class Prefilter:
             closure = _closure(seeds)
             front = None if closure is None else self._fronts.get(closure)
             if closure is not None and front is None:
-                front = Front(self._program, closure)
+                front = Front(self._program, closure, self._lexicons)
                 self._fronts.setdefault(closure, front)
                 self.size += 400 * len(front.targets) if self._states else 0
             self._fronts[seeds] = front

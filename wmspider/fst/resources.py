@@ -18,11 +18,10 @@ from wmspider.fst.dictionaries import Dictionaries, DictionaryGraph
 from wmspider.fst.errors import DictionaryError
 from wmspider.fst.files import Files, StrPath, decode_lines, digest
 from wmspider.fst.grf import GraphLoader
-from wmspider.fst.lemmas import BuiltInLemmas, language_code
+from wmspider.fst.lemmas import built_in_lemmas, language_code
 from wmspider.fst.lexicon import DelaLexicon, Lexicon
 from wmspider.fst.program import Program
 from wmspider.fst.search import Budget
-from wmspider.fst.serbian import SerbianAlphabet
 from wmspider.fst.text import Text
 from wmspider.fst.validation import validate
 
@@ -56,9 +55,8 @@ class Resources:
             paths = self._default_dictionaries(Path(unitex_folder)) + paths
             alphabet = alphabet or Path(unitex_folder, "Alphabet.txt")
         pairs = None if alphabet is None else read_pairs(Path(alphabet), self.files)
-        self.alphabet = Alphabet(pairs, tolerant=self.language is not None)
-        if self.language == "sr":
-            self.alphabet = SerbianAlphabet(pairs, unaccented=unaccented)
+        self.lemmas = built_in_lemmas(self.language, pairs, unaccented) if self.language else None
+        self.alphabet = self.lemmas.alphabet if self.lemmas else Alphabet(pairs)
         self._contents.append(
             repr((self.language, self.language == "sr" and unaccented, sorted(pairs or ())))
         )
@@ -66,7 +64,6 @@ class Resources:
         ranked = [(_level(path), self._source(path)) for path in dict.fromkeys(paths)]
         self._contents.append(repr([level for level, _ in ranked]))
         morphological = [self._lexicon(path) for path in _paths(morpho_dictionaries)]
-        self.lemmas = BuiltInLemmas(self.language, self.alphabet) if self.language else None
         self.dictionaries = Dictionaries(ranked, morphological, self.lemmas)
 
     def loader(self) -> GraphLoader:
@@ -76,7 +73,7 @@ class Resources:
         return digest(*self._contents, self.lemmas.version() if self.lemmas else "")
 
     def look_up(self, form: str) -> list[tuple[str, list[Entry]]]:
-        """Each dictionary's name, and the entries that it has for a word or compound, whatever its priority."""
+        """Each dictionary's name, and its entries for a word or compound, whatever its priority."""
         text = Text(form.strip(), self.alphabet)
         entries = self.dictionaries.apply(text, Budget())
         found = []
@@ -122,9 +119,9 @@ class Resources:
                 compiled, inf = data, self._inf(path) if data[:1] in (b"\0", b"\1") else []
             lexicon = DelaLexicon(path.name, BinDictionary(path, compiled, inf), self.alphabet)
             self._lexicons[path] = lexicon, [compiled, "\n".join(inf).encode()]
-        lexicon, contents = self._lexicons[path]
+        loaded, contents = self._lexicons[path]
         self._contents += contents
-        return lexicon
+        return loaded
 
     def _inf(self, binary: Path) -> list[str]:
         path = binary.with_suffix(".INF" if binary.suffix.isupper() else ".inf")

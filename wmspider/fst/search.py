@@ -25,17 +25,17 @@ Candidate = tuple[int, int, str | None]  # start, end, output
 
 
 class Budget:
-    """`hit` says that some start was given up since the last `grant`."""
+    """`hits` counts the starts that were given up since the last `grant`."""
 
-    __slots__ = ("hit", "steps")
+    __slots__ = ("hits", "steps")
 
     def __init__(self) -> None:
         self.steps = STEPS_PER_SEARCH
-        self.hit = False
+        self.hits = 0
 
     def grant(self, characters: int) -> None:
         self.steps = max(self.steps, 0) + STEPS_PER_CHARACTER * (characters + 20)
-        self.hit = False
+        self.hits = 0
 
 
 class Path(NamedTuple):
@@ -68,7 +68,7 @@ class Search:
         found: set[Candidate] = set()
         for start in starts:
             if self._budget.steps <= 0:
-                self._budget.hit = True
+                self._budget.hits += 1
                 break
             found.update(self._from(start))
         return found
@@ -85,7 +85,7 @@ class Search:
                 if path.node.final and path.at > path.trail.start:
                     ends.append(path)
         except Exhausted:
-            self._budget.hit = True
+            self._budget.hits += 1
             self._budget.steps -= _PENALTY
         ignore = self._outputs == "ignore"
         return [(end.trail.start, end.at, None if ignore else end.trail.result) for end in _heaviest(ends)]
@@ -181,6 +181,9 @@ class Search:
             return []
         if arc.callee.weighted:
             return self._weighted_call(arc, arc.callee, path)
+        if path.frame and arc.target.final and not arc.target.arcs:
+            # A tail call. With a frame of its own, right recursion would take quadratic time.
+            return [path._replace(node=arc.callee)]
         frame = self._frame_numbers.setdefault((arc.target, path.frame), len(self._frames))
         if frame == len(self._frames):
             self._frames.append((arc.target, path.frame))

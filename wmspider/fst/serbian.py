@@ -27,7 +27,7 @@ _ACCENTED = {"c": "čć", "s": "š", "z": "ž", "dj": "đ", "C": "ČĆ", "S": "�
 _AMBIGUOUS = re.compile("(dj|D[jJ]|[cszCSZ])")
 _LETTER = re.compile("[lnd]j|d[žz]|.", re.IGNORECASE | re.DOTALL)
 _WRITTEN_IN_FULL = re.compile("[čćšžČĆŠŽ\u0400-\u04ff]")
-_MAX_RESTORED = 500
+_MAX_RESTORED = 250
 
 
 def latin(text: str) -> str:

@@ -65,7 +65,8 @@ class Text:
             self.chars = self._rewrite(source, _TOLERANT if composed else _DECOMPOSED, False)
 
     def _rewrite(self, source: str, irregular: regex.Pattern[str], keep_bom: bool) -> str:
-        parts, done, shift = [], 0, 0
+        parts: list[str] = []
+        done = shift = 0
         for found in irregular.finditer(source):
             start, end = found.span()
             visible = found[0] if keep_bom else _INVISIBLE.sub("", found[0])
