@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urljoin
@@ -14,6 +15,9 @@ from wmspider.extract.document import Block, Document, one_line
 from wmspider.extract.walker import TEMPLATE_END, Walker
 
 _CHUNK = 16 * 1024
+_MAX_TITLE = 400
+_TITLE_PARTS = re.compile(r" (?:[-–—|•·»«>/]|::) ")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def read_html(
@@ -21,6 +25,7 @@ def read_html(
 ) -> Document:
     markup, encoding = to_utf8(body, content_type)
     walker = _walk(markup)
+    title = one_line(walker.title or "")
     blocks, problems = walker.blocks, []
     if select or remove:
         from wmspider.extract.selectors import narrowed
@@ -31,18 +36,33 @@ def read_html(
             )
         else:
             blocks = kept
+    if not select and "title" not in remove:
+        blocks += _unshown(title[:_MAX_TITLE], walker.blocks)
     return Document(
         kind="html",
         media_type="text/html",
         extension=".html",
         base=base_url(url, walker.base),
         encoding=encoding,
-        title=one_line(walker.title or ""),
+        title=title,
         blocks=blocks,
         links=[href for href in dict.fromkeys(walker.hrefs) if href],
         embedded=[href for href in dict.fromkeys(walker.embedded) if href],
         problems=problems,
     )
+
+
+def _unshown(title: str, blocks: Sequence[Block]) -> list[Block]:
+    """The title, less the site's name, if it has a word that the page lacks. Most repeat the heading."""
+    main = max(_TITLE_PARTS.split(title), key=len)
+    if " " not in main:
+        return []
+    text = "\n".join([block.text for block in blocks])
+    if main in text:
+        return []
+    absent = [word for word in _WORD.findall(main) if word not in text]
+    text = text.lower() if absent else ""
+    return [Block(main)] if any(word.lower() not in text for word in absent) else []
 
 
 def fragment_blocks(markup: str) -> list[Block]:

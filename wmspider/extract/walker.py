@@ -21,7 +21,7 @@ _TAGS = {
         marquee menu nav ol optgroup option p plaintext pre search section select summary table tbody td text
         textarea tfoot th thead tr ul xmp""",
     _LINK: "a",
-    _LABEL: "span small em i",
+    _LABEL: "span small em i b strong sup label font",
     _TIME: "time relative-time time-ago",
     _BREAK: "br",
     _HIDDEN: "script style title desc metadata iframe noframes noembed datalist rt rp annotation",
@@ -33,6 +33,7 @@ _REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*
 _DIGIT = re.compile(r"\d").search
 _LINE_BREAK = "\n"
 _MAX_LABEL, _MAX_TIME = 32, 80
+_HEADLINE_WORDS = 3
 
 _new_block = tuple.__new__
 
@@ -81,6 +82,8 @@ class Walker:
             if at == self._closed_at:
                 other_link = self._closed_role == _LINK and href is not None and href != self._href
                 self._seams.append((at, other_link or _TIME in (role, self._closed_role)))
+            elif at and self._pieces[-1][-1:].isalpha():
+                self._seams.append((at, False))
             if href is not None:
                 self.hrefs.append(href)
                 self._href, self._link_at = href, at
@@ -110,6 +113,8 @@ class Walker:
             else:
                 self._end_label(role)
             if pieces:
+                if 0 < self._closed_at < len(pieces):
+                    self._note_seam()
                 self._closed_at, self._closed_role = len(pieces), role
 
     def close(self) -> None:
@@ -123,6 +128,8 @@ class Walker:
         if self._hidden_depth:
             return
         pieces = self._pieces
+        if 0 < self._closed_at < len(pieces):
+            self._note_seam()
         if self._seams:
             self._open_seams()
         if text := "".join(pieces).strip():
@@ -153,14 +160,25 @@ class Walker:
 
     def _line_break(self) -> None:
         """One `<br>` is a space, since a name may be broken across lines. Two end a paragraph."""
-        if self._break_at >= 0 and not self._text_from(self._break_at):
+        if (self._break_at >= 0 and not self._text_from(self._break_at)) or self._is_headline():
             self.flush()
         else:
             self._break_at = len(self._pieces)
             self._pieces.append(_LINE_BREAK)
 
+    def _is_headline(self) -> bool:
+        """Whether the block so far is one link, of several words that are not just a name."""
+        if len(self._links) != 1 or len(self._pieces) > _MAX_LABEL:
+            return False
+        text = self._links[0][1]
+        return len(text.split()) >= _HEADLINE_WORDS and not text.istitle() and text == self._text_from(0)
+
+    def _note_seam(self) -> None:
+        if self._pieces[self._closed_at][:1].isupper():
+            self._seams.append((self._closed_at, False))
+
     def _open_seams(self) -> None:
-        """Put a space between two inline elements that touch, where they plainly share no word."""
+        """Put a space where an inline element touches its neighbour, and they plainly share no word."""
         pieces = self._pieces
         for at, apart in self._seams:
             if at < len(pieces) and _are_two_words(pieces[at - 1], pieces[at], apart):
@@ -216,5 +234,7 @@ def _are_two_words(before: str, after: str, apart: bool) -> bool:
     if not (before[-1:].isalnum() and after[:1].isalnum()):
         return False
     if apart or (len(before) > 3 and before[-3:].islower() and after[0].isupper()):
+        return True
+    if before[-3:].isupper() and len(before) > 3 and after[0].isupper() and after[1:3].islower():
         return True
     return len(after) <= _MAX_LABEL and after.startswith(("pre ", "пре ")) and bool(_DIGIT(after))
