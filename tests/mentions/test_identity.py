@@ -266,3 +266,81 @@ def test_any_match_lies_in_its_sentence_and_has_a_span(text, data):
 def test_importing_the_rules_loads_no_parser():
     code = "import sys, wmspider.mentions; print({'lxml', 'regex', 'scrapy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<a href=/vest>{} <span>81</span></a>",
+        "<a href=/vest>{}<span>81</span></a>",
+        "<a href=/vest>{} <b>(81)</b></a>",
+        "<a href=/vest><span>3.</span>{} <i>2h</i> <span>1.204</span></a>",
+        "<a href=/vest><span>10:15</span> {}</a>",
+        "<a href=/vest>{} <small>25.12.2026.</small></a>",
+        "<a href=/vest>{}</a><br>Poslednja poruka od <a href=/u>Pera Perić</a> 25.12.2026, 10:15",
+        "<a href=/vest>{}</a><br>BEOGRAD - Predsednik je danas rekao da zemlja ispunjava sve uslove.",
+        "<h1>{} <span>(81)</span></h1>",
+        "<h1>{} <a href=#komentari>81</a></h1>",
+        "{} <span>pre 2 min.</span>",
+        "{} <span>Preporučujem (12)</span> <span>Ne preporučujem (3)</span>",
+    ],
+)
+def test_ranks_hours_and_bare_counts_around_a_headline_change_nothing(template):
+    url = "http://127.0.0.1/vest"
+    page = PAGE if "/vest" in template else url
+    assert identity(template.format(HEADLINE), url=page) == identity(HEADLINE, url=url)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Boris Tadić <b>{}</b>",
+        "<a href=/vest>Tadić gledao poraz Srbije <b>1</b>:<b>{}</b></a>",
+        "<a href=/vest>Tadić u anketi dobio <b>{}%</b></a>",
+        "<a href=/vest><b>{}</b> razloga da Tadić ode</a>",
+        "<a href=/vest>Tadić najavio izbore za <b>202{}.</b></a>",
+        "<a href=/vest>Šta je Tadić prećutao ({})</a>",
+    ],
+)
+def test_a_figure_that_belongs_to_the_headline_is_news(template):
+    assert mention(template.format(4)).page_key != mention(template.format(5)).page_key
+
+
+@pytest.mark.parametrize(
+    "first", ["Izbori su održani 2012.", "Vlada je, kažu, pala jer je tražila 126.", "It ended in 2012."]
+)
+def test_a_figure_between_two_clauses_ends_a_sentence(first):
+    assert mention(f"{first} Boris Tadić je izgubio.").sentence == "Boris Tadić je izgubio."
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Rekao je da u martu 2012. Tadić nije došao.",
+        "Kako je rekao, od 2004. Tadić je predsednik.",
+        "Tadić je otvorio 54. Sajam knjiga koji je najveći.",
+        "Још је 2012. Тадић рекао да је то крај.",
+    ],
+)
+def test_a_figure_inside_a_clause_does_not(sentence):
+    assert mention(sentence).sentence == sentence
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<a href=/v><span>INTERVJU</span>Tadić ćuti</a>",
+        "<b>Beograd</b>Tadić ćuti <i>i dalje</i>",
+        "Beograd<strong>Tadić</strong> ćuti",
+        "<strong>Tadić</strong><span>Komentara: 3</span>",
+        "<b>T</b>adić i <b>Mc</b>Donald",
+    ],
+)
+def test_a_label_that_touches_a_name_does_not_hide_it(markup):
+    assert mention(markup, query=r"\bTadić\b").match == "Tadić"
+
+
+@pytest.mark.parametrize("heading", ["Predsednik stigao", "Tadić stigao u Brisel", "ТАДИЋ СТИГАО У БРИСЕЛ"])
+def test_a_title_gives_one_mention_whether_or_not_the_page_shows_it(heading):
+    found = mentions(f"<title>Tadić stigao u Brisel - Blic</title><h1>{heading}</h1>")
+    assert {each.page_key for each in found} == {mention("Tadić stigao u Brisel").page_key}

@@ -13,7 +13,7 @@ from wmspider.mentions.folding import fold, folded_span
 from wmspider.mentions.headlines import Anchor, headlines
 from wmspider.mentions.sentences import sentence_starts
 from wmspider.mentions.urls import canonical_url
-from wmspider.mentions.volatile import Span, blanked, volatile_spans
+from wmspider.mentions.volatile import Span, badges, blanked, end_counters, ignored, volatile_spans
 
 if TYPE_CHECKING:
     import regex
@@ -27,6 +27,7 @@ RULE_VERSION = 1
 # In a longer block, a sentence and its two neighbours stand for the block.
 MAX_BLOCK = 4000
 CONTEXT = 60
+_MAX_LABELS = 100
 
 _SEPARATORS = " |•·/›"
 _TRAILING = _SEPARATORS + "-–—"
@@ -36,7 +37,7 @@ _EMPTY_BRACKETS = re.compile(r"\( *\)|\[ *\]")
 def find_mentions(
     url: str,
     block: Block,
-    matches: Sequence[Match],
+    matches: Sequence[Match | _Place],
     *,
     base: str,
     ignore: Sequence[regex.Pattern[str]] = (),
@@ -65,6 +66,25 @@ def find_mentions(
     return mentions
 
 
+def refound(
+    url: str, block: str, match: str, ignore: Sequence[regex.Pattern[str]]
+) -> list[tuple[Mention, Mention]]:
+    """Each place of `match` in a stored block, without and with `ignore`, where that changes its keys."""
+    from wmspider.extract import Block
+
+    if not any(ignored(block, ignore)):
+        return []
+    matches = [_Place(*found.span()) for found in re.finditer(re.escape(match), block)]
+    old, new = (find_mentions(url, Block(block), matches, base=url, ignore=each) for each in ((), ignore))
+    return list(zip(old, new, strict=True))
+
+
+class _Place(NamedTuple):
+    start: int
+    end: int
+    output: None = None
+
+
 class _Sentence(NamedTuple):
     """What the matches in one sentence share."""
 
@@ -86,7 +106,7 @@ class _Passage:
         self.whole = _tidy(trimmed[start:end])
         self._folded = fold(self.whole) if len(self.whole) <= MAX_BLOCK else None
 
-    def mention(self, match: Match, url: str, title: str | None) -> Mention:
+    def mention(self, match: Match | _Place, url: str, title: str | None) -> Mention:
         text, starts = self._text, self._starts
         first = min(bisect_right(starts, match.start), len(starts) - 1) - 1
         last = max(bisect_left(starts, match.end), first + 1)
@@ -105,7 +125,7 @@ class _Passage:
             title=title,
             block=block,
             text_key=text_key,
-            page_key=_key(b"page", url, folded),
+            page_key=key(b"page", url, folded),
             span=folded_span(trimmed, match.start - start, match.end - start),
         )
 
@@ -117,11 +137,14 @@ class _Passage:
             block = _tidy(self._trimmed[starts[max(first - 1, 0)] : starts[min(last + 1, len(starts) - 1)]])
             folded_block = fold(block)
         folded = fold(trimmed)
-        return _Sentence(starts[first], trimmed, folded, block, _key(b"text", folded_block, folded))
+        return _Sentence(starts[first], trimmed, folded, block, key(b"text", folded_block, folded))
 
 
 def _trimmed(
-    block: Block, anchors: Sequence[Anchor], matches: Sequence[Match], ignore: Sequence[regex.Pattern[str]]
+    block: Block,
+    anchors: Sequence[Anchor],
+    matches: Sequence[Match | _Place],
+    ignore: Sequence[regex.Pattern[str]],
 ) -> str:
     """The block's text with spaces in place of whatever is volatile and not matched."""
     text = block.text
@@ -129,12 +152,20 @@ def _trimmed(
     edges.update(edge for place in _places(text, block.labels) if place for edge in place)
     times = [place for place in _places(text, block.times) if place]
     spans = volatile_spans(text, times, edges, ignore)
+    spans += end_counters(text, block.labels, [link_text for _, link_text in block.links])
+    if block.labels:
+        spans += [span for link in headlines(blanked(text, spans), anchors) for span in _badges(block, link)]
     if not spans:
         return text
     characters = list(blanked(text, spans))
     for match in matches:
         characters[match.start : match.end] = text[match.start : match.end]
     return "".join(characters)
+
+
+def _badges(block: Block, link: Anchor) -> list[Span]:
+    text = block.text[link.start : link.end]
+    return badges(block.text, link[:2], [label for label in block.labels[:_MAX_LABELS] if label in text])
 
 
 def _places(text: str, parts: Iterable[str]) -> Iterator[Span | None]:
@@ -179,6 +210,6 @@ def _right(text: str, start: int) -> str:
     return text[start : space if space >= 0 else reach]
 
 
-def _key(kind: bytes, place: str, sentence: str) -> bytes:
+def key(kind: bytes, place: str, sentence: str) -> bytes:
     data = f"{place}\n{sentence}".encode(errors="surrogatepass")
     return blake2b(data, digest_size=16, person=kind).digest()

@@ -33,6 +33,12 @@ _ABBREVIATIONS = re.compile(
 _OPENERS = re.compile(
     r"the|he|she|it|they|we|this|that|but|however|ona|oni|to|ovo|ali|medjutim|ipak|kako|prema|takodje"
 )
+# A Serbian clause has one of these auxiliaries, and seldom two.
+_AUXILIARIES = frozenset({"je", "su", "sam", "smo", "ste", "ce", "cemo", "nije", "nisu", "nece"})
+_CONJUNCTIONS = re.compile(r"\b(?:da|a|i|ali|pa|jer|dok|kad|kada|kako|ako|iako|sto|gde|koj[aeiu]|te)\b")
+_ENGLISH = frozenset({"the", "of", "and", "was", "were", "has", "had", "since", "from", "with", "until"})
+_PAUSE = re.compile(r"[,;:!?–—(]|(?<!\d)\.")
+_CLAUSE = 120
 
 
 def sentence_starts(text: str) -> list[int]:
@@ -56,9 +62,22 @@ def _ends_sentence(stop: re.Match[str]) -> bool:
         return True
     if _FIGURE.search(stop.string, max(stop.start() - 8, 0), stop.start()):
         return True
+    if word[0].isdecimal() and following[0].isupper() and _parts_clauses(stop):
+        return True
     if len(word[0]) == 1 or _ORDINAL.fullmatch(word[0]) or _ABBREVIATIONS.fullmatch(fold(word[0])):
         return following.istitle() and bool(_OPENERS.fullmatch(fold(following)))
     return True
+
+
+def _parts_clauses(stop: re.Match[str]) -> bool:
+    """Whether a figure's stop also ends a sentence: "Izgubio je 2012. Tadić je", not "Od 2012. Tadić je"."""
+    text = stop.string
+    before = fold(_PAUSE.split(text[max(stop.start() - _CLAUSE, 0) : stop.start()])[-1])
+    if not _ENGLISH.isdisjoint(before.split()) or before.split()[-2:-1] == ["in"]:
+        return True  # English ordinals take no stop.
+    after = fold(_PAUSE.split(text[stop.end() : stop.end() + _CLAUSE])[0])
+    clauses = _CONJUNCTIONS.split(before)[-1].split(), _CONJUNCTIONS.split(after)[0].split()[:5]
+    return not any(map(_AUXILIARIES.isdisjoint, clauses))
 
 
 def _cuts(text: str, start: int, end: int) -> Iterator[int]:

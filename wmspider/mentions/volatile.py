@@ -28,6 +28,7 @@ _TO_PLAIN = str.maketrans(_LETTERS + _LETTERS.upper(), _PLAIN * 2)
 
 _COUNT = r"\d{1,9}(?:[.,]\d{1,3}){0,3}(?:\s?(?:k|m|hilj?\.|mil\.))?\+?"
 _COUNTED = r"""(?:komentar[ai]?|pregleda?|prikaza|citanj?a|delj?enj?[ae]|lajk(?:ova|a)?|svidj?anj?[ae]
+    |(?:ne\ )?(?:preporucujem|svidj?a\ mi\ se)
     |odgovora?|reakcij[ae]|preporuk[ae]|comments?|views?|shares?|likes?|repl(?:y|ies)|reads|reactions?
     |retweets?)"""
 _SOME = r"""(?:\d{1,3}\s?|(?:nekoliko|par|jedan|jedne|jednog|dva|dve|tri|pola|an?|one|a\ few|few)\s)"""
@@ -66,13 +67,17 @@ _HOUR = re.compile(r",?\s(?:\w{1,2}\s)?\d\d?:\d\d(?:\s?(?:h|[ap]m))?", re.IGNORE
 _BAR = re.compile(r"[|•·/»›]")
 _DASH = re.compile(r"[-–—()\[\]]")
 _STOP = re.compile(r"[.!?…]")
+_BRACKETED = re.compile(r"[(\[]\d{1,5}[)\]]")
+_BARE_COUNT = re.compile(r"[(\[]?\d{1,3}[)\]]?")
+_BADGE = re.compile(r"[(\[#]?\d[\d.,:/| -]*(?:[hdkчK]|min\.?|мин\.?)?[)\]]?")
+_YEAR = re.compile(r"\d{4}\.?")
 
 
 def volatile_spans(
     text: str, times: Sequence[Span], edges: Collection[int], ignore: Sequence[regex.Pattern[str]]
 ) -> list[Span]:
     """The volatile ranges of `text`, in no order. `edges` are offsets where inline elements begin or end."""
-    known = [*times, *_ignored(text, ignore)]
+    known = [*times, *ignored(text, ignore)]
     text = blanked(text, known, "|")
     spans = known
     for run in _runs(text.translate(_TO_PLAIN)):
@@ -82,6 +87,34 @@ def volatile_spans(
                 spans.extend(phrase.span() for phrase in run[first:])
                 break
     return spans
+
+
+def end_counters(text: str, labels: Sequence[str], link_texts: Sequence[str]) -> list[Span]:
+    """A count with no name that ends `text`: a link, or an element of its own in brackets."""
+    counts = [*filter(_BRACKETED.fullmatch, labels[-1:]), *filter(_BARE_COUNT.fullmatch, link_texts[-1:])]
+    return [(len(text) - len(count), len(text)) for count in counts if text.endswith(f" {count}")]
+
+
+def badges(text: str, link: Span, labels: Sequence[str]) -> list[Span]:
+    """A rank, an hour or a count in an element of its own, at either end of a link's text."""
+    start, end = link
+    figures = {label for label in labels if _BADGE.fullmatch(label) and not _YEAR.fullmatch(label)}
+    spans = []
+    for _ in range(3):
+        for figure in sorted(figures, key=len, reverse=True):
+            part = text[start:end]
+            # Beside a colon or a dash it is half of a score, and before a small letter it is prose.
+            if part.startswith(figure) and (rest := part[len(figure) :].lstrip())[:1].isupper():
+                spans.append((start, start := end - len(rest)))
+            elif part.endswith(figure) and _ends_in_word(rest := part[: -len(figure)].rstrip(), figures):
+                spans.append((start + len(rest), end))
+                end = start + len(rest)
+    return spans
+
+
+def _ends_in_word(text: str, figures: Collection[str]) -> bool:
+    last = text.rpartition(" ")[2]
+    return bool(last) and (last in figures or last[-1].isalpha() or last[-1] in '!?….“”")')
 
 
 def blanked(text: str, spans: Sequence[Span], filler: str = " ") -> str:
@@ -95,7 +128,7 @@ def blanked(text: str, spans: Sequence[Span], filler: str = " ") -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _ignored(text: str, ignore: Sequence[regex.Pattern[str]]) -> Iterator[Span]:
+def ignored(text: str, ignore: Sequence[regex.Pattern[str]]) -> Iterator[Span]:
     for pattern in ignore:
         try:
             yield from [found.span() for found in pattern.finditer(text, timeout=IGNORE_SECONDS)]
@@ -126,7 +159,9 @@ def _stands_apart(text: str, run: Sequence[re.Match[str]], edges: Collection[int
 
     barred = bool(_BAR.search(after))
     if not barred and (following.islower() or _STOP.search(after)):
-        return sure and following == "" and len(before) == start
+        # The stop of "pre 2 min." may lie inside the same element.
+        in_element = start in edges and end + len(after) in edges
+        return sure and following == "" and (len(before) == start or in_element)
     closed = barred or not following
     opened = (
         len(before) == start

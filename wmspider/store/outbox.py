@@ -111,8 +111,8 @@ def backlog(store: Store, job: str | None = None) -> dict[str, Backlog]:
         found = {name: Backlog(count) for name, count in connection.execute(loose)}
         for name, state, size, error in connection.execute(unsent):
             waiting, failed, earlier = found.get(name, Backlog())
-            counts = (waiting, failed + size) if state == "failed" else (waiting + size, failed)
-            found[name] = Backlog(*counts, error or earlier)
+            waiting, failed = (waiting, failed + size) if state == "failed" else (waiting + size, failed)
+            found[name] = Backlog(waiting, failed, error or earlier)
     return found
 
 
