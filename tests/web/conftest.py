@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 import lxml.html
 import pytest
 from flask.testing import FlaskClient
+from jinja2 import MemcachedBytecodeCache
 from werkzeug.serving import make_server
 
 from tests.conftest import missing
@@ -80,8 +81,18 @@ def db(home):
         yield store
 
 
+class _Compiled(dict):
+    """Templates are compiled once for all the tests' applications."""
+
+    set = dict.__setitem__
+
+
+_TEMPLATES = MemcachedBytecodeCache(_Compiled())
+
+
 def client_of(home, store, host="127.0.0.1"):
     app = create_app(home, store, host=host, port=8080)
+    app.jinja_env.bytecode_cache = _TEMPLATES
     app.testing, app.test_client_class = True, Client
     return app.test_client()
 

@@ -41,6 +41,11 @@ def test_the_paper_s_five_steps(workspace, site, mail, tab, home):
     tab.get_by_role("link", name="See all").click()
     tab.wait_for_url("**/mentions?*")
     assert tab.locator(".kwic mark").all_inner_texts() == ["Borisom Tadićem"]
+    tab.get_by_text("Export").click()
+    with tab.expect_download() as export:
+        tab.get_by_role("link", name="Spreadsheet").click()
+    assert "Borisom Tadićem" in export.value.path().read_text("utf-8")
+    tab.keyboard.press("Escape")
     tab.get_by_role("link", name="saved copy").click()
     assert tab.locator("#match").inner_text() == "Razgovarali su sa Borisom Tadićem u Briselu."
 
@@ -92,17 +97,18 @@ def test_matches_line_up_and_are_marked_by_keyboard_in_place(served, db, tab):
     assert mentions.by_id(db, [1])[0].is_read
 
 
-def test_every_page_fits_a_phone_and_names_its_controls(served, db, tab, workspace):
+@pytest.mark.parametrize("width", [360, 1160])
+def test_every_page_fits_the_screen_and_names_its_controls(served, db, tab, workspace, width):
     long = "najduža" * 12
     workspace.job(url=f"http://127.0.0.1:1/{long}", query=long)
     stored.record(db, stored.read(f"http://a.test/{long}", f"{long} Tadić {long}", title=long))
     tab.context.add_cookies([{"name": "language", "value": "sr", "url": served}])
-    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.set_viewport_size({"width": width, "height": 700})
     paths = ["/", "/new", "/mentions", "/mentions/1", "/workbench?job=news"]
     for path in paths + [f"/jobs/news{part}" for part in ("", "/edit", "/text", "/delete")]:
         tab.goto(served + path)
         tab.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-        assert tab.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert tab.evaluate("document.documentElement.scrollWidth") == width, path
         nameless = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
             .filter((each) => !(each.labels.length || each.ariaLabel || each.textContent.trim())).length"""
         assert tab.evaluate(nameless) == 0, path

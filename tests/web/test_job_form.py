@@ -83,7 +83,7 @@ def test_errors_stand_beside_their_fields_and_the_input_is_kept(client, home):
         ({"query": "<V>"}, "query", "dictionary"),
         ({"name": "../up"}, "name", "letters"),
         ({"name": "NEWS"}, "name", "Another job"),
-        ({"source": "folder", "folder": "absent"}, "folder", "folder"),
+        ({"source": "folder", "folder": "absent"}, "folder", "absent: No such"),
         ({"auth.user": "ana"}, "auth.password", "required"),
     ],
 )

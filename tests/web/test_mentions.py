@@ -8,6 +8,7 @@ import lxml.html
 import pytest
 from sqlalchemy import event
 
+from tests.extract.samples import page_of, pdf
 from tests.support import stored
 from tests.web.conftest import client_of
 from wmspider.items import Copy
@@ -173,6 +174,7 @@ def mail():
         Copy("<p>Juče je Tadić stigao.".encode("utf-16"), "text/html", ".html", "utf-16"),
         Copy("Juče je Tadić stigao.".encode(), "text/plain", ".txt", "utf-8"),
         mail(),
+        Copy(pdf(page_of("Juče je Tadić stigao.")), "application/pdf", ".pdf"),
     ],
 )
 def test_a_saved_page_is_shown_as_text_and_downloaded_as_it_was(client, db, copy):

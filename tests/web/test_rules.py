@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.web.graphs import grf
+from wmspider.home import Home
 from wmspider.job import JobError
 from wmspider.web.editor import rules, source
 from wmspider.web.editor.fields import PATHS
@@ -129,6 +130,22 @@ def test_a_subgraph_call_cannot_leave_the_home(client, outside, page, call):
     reply = client.submit(page, url=URL, kind="graph", **{"graph-files": upload("a.grf", grf(f":{call}"))})
     assert "outside the folder" in client.errors(reply)["graph"]
     assert "tajna" not in reply.text
+
+
+@pytest.mark.parametrize("field", ["query", "unless"])
+def test_an_expression_cannot_call_a_graph_outside_the_home(client, home, outside, field):
+    (home.path / "graphs").mkdir()
+    (home.path / "graphs" / "link").symlink_to(outside)
+    typed = {"kind": "query", "query": "a", "repository": "graphs", field: "::link:private"}
+    reply = client.submit("/workbench", **typed)
+    assert "outside the folder" in client.errors(reply)[field]
+
+
+def test_a_home_that_holds_the_program_does_not_give_it_away():
+    package = Path(rules.__file__).parents[2]
+    assert "own files" in rules.path_fault(
+        "alarm.location", package / "web/static", Home(package.parent), None
+    )
 
 
 def test_no_page_shows_a_secret(client, secretive):

@@ -59,8 +59,14 @@ def test_a_new_query_is_tried_on_a_job_s_stored_pages(client, db, workspace):
 
 
 def test_a_tried_query_goes_to_the_job_form_unsaved(client, home):
-    reply = client.send("/new", action="review", kind="query", query="<<^Tadić>>", text="x")
-    assert lxml.html.fromstring(reply.text).get_element_by_id("query").value == "\n<<^Tadić>>"
+    reply = client.send(
+        "/new", action="review", kind="query", query="<<^Tadić>>", target="address", address="a.test"
+    )
+    form = lxml.html.fromstring(reply.text)
+    assert [form.get_element_by_id(name).value.strip() for name in ("url", "query")] == [
+        "a.test",
+        "<<^Tadić>>",
+    ]
     assert home.job_files() == {}
 
 

@@ -54,7 +54,7 @@ class Filter:
     up_to_id: int | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        conditions = [
+        conditions: list[ColumnElement[bool]] = [
             mentions.c.search.contains(searchable(word), autoescape=True) for word in self.text.split()
         ]
         if self.job is not None:
@@ -146,6 +146,7 @@ def copy(store: Store, digest: str) -> Copy | None:
 
 def mark(store: Store, which: Filter | Sequence[int], *, read: bool = True) -> None:
     """Mark the mentions that a filter shows, or those with these ids."""
+    conditions: list[ColumnElement[bool]]
     conditions = which.conditions() if isinstance(which, Filter) else [mentions.c.id.in_(which)]
     conditions.append(~mentions.c.is_read if read else mentions.c.is_read == True)  # noqa: E712
     with store.read() as connection:

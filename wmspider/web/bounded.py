@@ -61,6 +61,7 @@ def answer() -> None:
 
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
     function, arguments = pickle.load(sys.stdin.buffer)
+    outcome: tuple[str | None, object]
     try:
         outcome = None, function(*arguments)
     except WmspiderError as error:

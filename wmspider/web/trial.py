@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,7 +40,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     drawings: list[Drawing] = field(default_factory=list)
     graphs: int = 0
-    found: list[tuple[str, Mention]] = field(default_factory=list)  # with its page's title
+    found: list[Mention] = field(default_factory=list)
     pages: int = 0
     cut_short: bool = False
 
@@ -92,7 +92,9 @@ def _search(matcher: Matcher, pages: Iterator[tuple[str, str, list[str]]], outco
             located = matcher.locate(matcher.tokenize([block.text]))
             outcome.cut_short |= bool(located.exhausted)
             if matches := located.matches.get(0, [])[: MOST_MATCHES + 1]:
-                outcome.found += [(title, each) for each in find_mentions(url, block, matches, base=url)]
+                outcome.found += [
+                    replace(each, title=title) for each in find_mentions(url, block, matches, base=url)
+                ]
             if len(outcome.found) > MOST_MATCHES or time.monotonic() > deadline:
                 del outcome.found[MOST_MATCHES:]
                 outcome.cut_short = True

@@ -6,12 +6,14 @@ Both rules compare the file as it was with the file as it would be: what was the
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+import wmspider
 from wmspider.home import Home
 from wmspider.job import Job, Problem, Secret
 from wmspider.web.editor.fields import PATHS, UPLOADS
@@ -39,7 +41,9 @@ def path_fault(field: str, path: Path, home: Home, database: Path | None) -> str
             guarded.append(home.jobs)
         elif field == "alarm.templates":
             guarded.append(home.jobs / "uploads")  # a template is a program
-        guarded = [each.resolve() for each in guarded]
+        # The home can be a checkout, or hold the environment that wmspider is installed in.
+        program = (Path(wmspider.__file__).parent.resolve(), Path(sys.prefix).resolve())
+        guarded = [each.resolve() for each in guarded] + [each for each in program if root in each.parents]
     except (OSError, RuntimeError, ValueError):
         return _("This is not a usable path.")
     if not real.is_relative_to(root):

@@ -6,7 +6,7 @@ if (zone) document.cookie = `zone=${encodeURIComponent(zone)}; path=/; max-age=3
 
 const drawn = new WeakMap();
 let pressing = false;
-addEventListener("pointerdown", () => (pressing = true));
+addEventListener("pointerdown", (event) => (pressing = event.button === 0));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (pressing = false));
 
 async function load(url, options = {}) {

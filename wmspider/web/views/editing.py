@@ -59,6 +59,8 @@ def _create(form: Form, copied: str) -> ResponseReturnValue:
     if request.method == "POST":
         form.receive()
         form.values["paused"] = "on" if request.form.get("action") == "hold" else ""
+        if request.form.get("target") == "address":  # from the workbench
+            form.values["url"] = request.form.get("address", "")
         if request.form.get("action") != "review":
             chosen = name or _free_name(_name_for(form))
             form.blame(_name_faults(chosen))
@@ -90,10 +92,8 @@ def _shown_then() -> dict[str, object]:
 
 
 def _page(form: Form, *, conflict: bool, **values: object) -> ResponseReturnValue:
-    sendable = bool(centre().home.smtp_url)
-    page = render_template(
-        "form.html", form=form, sections=SECTIONS, conflict=conflict, sendable=sendable, **values
-    )
+    values |= {"sendable": bool(centre().home.smtp_url), "home_path": centre().home.path}
+    page = render_template("form.html", form=form, sections=SECTIONS, conflict=conflict, **values)
     return page, 409 if conflict else 422 if form.errors else 200
 
 
@@ -173,6 +173,8 @@ def text(name: str) -> ResponseReturnValue:
         problems = [
             each._replace(line=syntax.line_of(shown, each.field) or each.line) for each in error.problems
         ]
+    except WmspiderError as error:
+        problems = [Problem("", str(error))]
     page = render_template(
         "text.html", name=name, text=shown, digest=digest, problems=problems, current=conflict and current
     )

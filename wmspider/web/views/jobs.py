@@ -64,15 +64,17 @@ def table() -> ResponseReturnValue:
 def steer(name: str, action: str) -> ResponseReturnValue:
     home, store, row = centre().home, centre().store, overview_of(name)
     try:
-        if action == "stop":
-            control.stop(store, name)
-        if action != "run":
-            control.set_paused(home, name, action != "start")
+        # In this order, the scheduler cannot slip in a run of its own between the steps.
         if action in ("start", "run") and not row.active:
             control.run_now(store, name)
+        if action != "run":
+            control.set_paused(home, name, action != "start")
     except WmspiderError as error:
         flash(cause(without_home(str(error))), "error")
         return back()
+    finally:
+        if action == "stop":
+            control.stop(store, name)
     done = {
         "start": _("{name} is started.", name=name),
         "pause": _("{name} is paused. No new run will start.", name=name),

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -22,16 +20,6 @@ _OPTIONS = SECTIONS["Matching"]
 _TARGETS = ("text", "address", "pages")
 
 
-class _Line(NamedTuple):
-    left: str
-    match: str
-    right: str
-    sentence: str
-    output: str | None
-    url: str
-    title: str
-
-
 @routes.route("/workbench", methods=["GET", "POST"])
 def workbench() -> ResponseReturnValue:
     """With `job`, the query starts as that job's, and is tried on its pages."""
@@ -48,9 +36,6 @@ def workbench() -> ResponseReturnValue:
     if request.method == "POST":
         form.receive((*QUERIES, "language", *(field.name for field in _OPTIONS)))
         outcome = _tried(form, job, target, given[target])
-    lines = [
-        _Line(*(getattr(each, name) for name in _Line._fields[:-1]), title) for title, each in outcome.found
-    ]
     page = render_template(
         "workbench.html",
         form=form,
@@ -60,7 +45,7 @@ def workbench() -> ResponseReturnValue:
         target=target,
         given=given,
         outcome=outcome,
-        lines=concordance.in_order(lines, request.form.get("sort", "")),
+        lines=concordance.in_order(outcome.found, request.form.get("sort", "")),
     )
     return page, 422 if form.errors else 200
 
