@@ -49,6 +49,19 @@ def test_a_mail_holds_each_whole_sentence_with_its_match_marked(desk, mail):
     assert message.as_bytes().isascii()
 
 
+def test_a_sentence_is_shown_once_and_a_pages_headlines_follow_its_own_text(desk, mail):
+    both, headline = "Tadić je sreo Nikolića.", "Tadić ćuti"
+    linked = replace(mention("http://site.test/b", headline), title=headline)
+    desk.record(read(URL, mention(URL, both), mention(URL, both, "Nikolića"), linked, "Tadić putuje."))
+    desk.deliver()
+    text = mail.text()
+    assert [text.count(part) for part in (both, "* Tadić | Nikolića", headline, "Vesti")] == [1] * 4
+    assert text.index("putuje") < text.index(headline)
+    html = html_of(mail.messages[0])
+    assert [html.text_content().count(part) for part in (both, headline)] == [1, 1]
+    assert html.xpath("//b/text()") == ["Tadić", "Nikolića", "Tadić", "Tadić"]
+
+
 def test_a_pages_text_stays_text(desk, mail):
     hostile = "Tadić\r\nBcc: x@y.z =?utf-8?q?=0AX-Evil:_1?= <script>{{ 7*7 }}"
     visit = read(URL, mention("javascript:alert(1)", hostile, r"(?s).+"), title="<img src=x>\nFrom me")
@@ -77,6 +90,14 @@ def tls(tmp_path, monkeypatch):
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     return context
+
+
+def test_the_machines_own_relay_needs_no_trusted_certificate(desk, tls, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    with closing(MailServer(tls_context=tls)) as server:
+        desk.home = replace(desk.home, smtp_url=server.url)
+        desk.find("jedan")
+        assert (desk.deliver().errors, len(server.messages)) == ([], 1)
 
 
 @pytest.mark.parametrize(("scheme", "option"), [("smtp", "tls_context"), ("smtps", "ssl_context")])
@@ -229,6 +250,13 @@ def test_a_template_that_fails_at_send_time_gives_way_to_ours(desk, mail, caplog
 def test_a_bad_template_is_refused_with_its_line(desk, template, cause):
     own_templates(desk, mail_txt=template)
     with pytest.raises(JobError, match=rf"alarm.templates: .*{cause}"):
+        check_alarm(desk.job, desk.home)
+
+
+def test_a_silent_loop_in_a_template_is_stopped(desk, monkeypatch):
+    monkeypatch.setattr("wmspider.alerts.templating._MOST_SECONDS", 0.2)
+    own_templates(desk, mail_txt="{% set s = 'x' * 999 %}\n" + "{% for a in s %}" * 5 + "{% endfor %}" * 5)
+    with pytest.raises(JobError, match=r"mail.txt:2: it takes longer"):
         check_alarm(desk.job, desk.home)
 
 

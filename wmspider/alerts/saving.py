@@ -11,7 +11,7 @@ from itertools import count, groupby
 from pathlib import Path
 from urllib.parse import unquote
 
-from wmspider.alerts import wording
+from wmspider.alerts import view, wording
 from wmspider.alerts.parcel import ChannelDown, Parcel
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
@@ -44,7 +44,7 @@ def send(job: Job, home: Home, recipient: str, parcel: Parcel) -> None:
 
 def _save(job: Job, folder: Path, found: Sequence[StoredMention], parcel: Parcel) -> None:
     first = found[0]
-    stem = _stem(job, first)
+    stem = _stem(job, view.by_page(found)[0])
     if copy := parcel.copy(first.copy) if first.copy else None:
         extension = (
             copy.extension.lower() if re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension) else ".bin"

@@ -7,6 +7,7 @@ import socket
 import ssl
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
 from wmspider.alerts.parcel import ChannelDown, Refused
@@ -67,7 +68,8 @@ class Server:
 
     def _secure(self, session: smtplib.SMTP) -> None:
         session.ehlo_or_helo_if_needed()
-        if not self.implicit_tls:
+        # The machine's own relay usually offers encryption under a self-signed certificate.
+        if not self.implicit_tls and (self.user or not _is_loopback(session)):
             if session.has_extn("starttls"):
                 session.starttls(context=ssl.create_default_context())
                 session.ehlo_or_helo_if_needed()
@@ -77,6 +79,10 @@ class Server:
             session.login(self.user, self.password)
         elif self.user:
             _login_in_utf8(session, self.user, self.password)
+
+
+def _is_loopback(session: smtplib.SMTP) -> bool:
+    return session.sock is not None and ip_address(session.sock.getpeername()[0]).is_loopback
 
 
 def _login_in_utf8(session: smtplib.SMTP, user: str, password: str) -> None:

@@ -16,6 +16,7 @@ from jinja2 import (
     StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
+    nodes,
     select_autoescape,
 )
 from jinja2.exceptions import SecurityError
@@ -88,9 +89,22 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         path = self._known.get(name.lower())
         return None if path is None else (decode_text(path.read_bytes()), str(path), None)
 
-    def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:
+    def _parse(self, source: str, name: str | None, filename: str | None) -> nodes.Template:
+        """Each turn of a loop reads the clock, as a loop may make no call and write nothing."""
+        tree = super()._parse(source, name, filename)
+        for loop in list(tree.find_all(nodes.For)):
+            look = nodes.ExprStmt(nodes.EnvironmentAttribute("in_time"))
+            loop.body.insert(0, look.set_lineno(loop.lineno).set_environment(self))
+        return tree
+
+    @property
+    def in_time(self) -> bool:
         if time.thread_time() > self._deadline:
             raise SecurityError(f"it takes longer than {_MOST_SECONDS} seconds")
+        return True
+
+    def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:
+        _ = self.in_time
         return super().call(context, callee, *arguments, **options)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:

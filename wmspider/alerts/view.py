@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from itertools import groupby, takewhile
 from typing import Any
@@ -49,12 +49,19 @@ def local_time(moment: float, zone: tzinfo) -> str:
     return f"{datetime.fromtimestamp(moment, zone):%Y-%m-%d %H:%M %Z}"
 
 
+def by_page(mentions: Sequence[StoredMention]) -> list[StoredMention]:
+    """The mentions of each page together, and ahead of the headlines that it links."""
+    order = {url: rank for rank, url in enumerate(dict.fromkeys(each.page_url for each in mentions))}
+    return sorted(mentions, key=lambda each: (order[each.page_url], each.found_at, each.url != each.page_url))
+
+
 def pages(mentions: Iterable[StoredMention], zone: tzinfo) -> Iterator[dict[str, Any]]:
     """Neighbouring mentions of one page, found at one time, come together."""
     for (url, title, found_at), group in groupby(
         mentions, lambda each: (each.url, each.title, each.found_at)
     ):
         found = list(group)
+        sentences = list(_sentences(found))
         yield {
             "title": title or place(url),
             "url": url,
@@ -63,7 +70,31 @@ def pages(mentions: Iterable[StoredMention], zone: tzinfo) -> Iterator[dict[str,
             "found_on": found[0].page_url if found[0].page_url != url else None,
             "time": local_time(found_at, zone),
             "mentions": [_mention(each) for each in found],
+            "sentences": sentences,
+            "is_headline": found[0].page_url != url and [each["text"] for each in sentences] == [title],
         }
+
+
+def _sentences(found: Sequence[StoredMention]) -> Iterator[dict[str, Any]]:
+    """Matches that follow one another in a sentence share it. Its odd `pieces` are the matches."""
+    for sentence, group in groupby(found, lambda each: each.sentence):
+        pieces: list[str] = []
+        members: list[StoredMention] = []
+        done = 0
+        for mention in group:
+            before, match, after = marked(mention)
+            if pieces and (len(before) < done or before + match + after != sentence):
+                yield _sentence(pieces, members)
+                pieces, members, done = [], [], 0
+            pieces[-1:] = [before[done:], match, after]
+            members.append(mention)
+            done = len(before) + len(match)
+        yield _sentence(pieces, members)
+
+
+def _sentence(pieces: list[str], members: Sequence[StoredMention]) -> dict[str, Any]:
+    outputs = [each.output for each in members if each.output]
+    return {"text": "".join(pieces), "pieces": pieces, "outputs": outputs}
 
 
 def _mention(mention: StoredMention) -> dict[str, str | None]:

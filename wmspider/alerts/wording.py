@@ -47,7 +47,8 @@ def notification(job: Job, parcel: Parcel) -> tuple[str, str]:
 
 
 def concordance(job: Job, mentions: Sequence[StoredMention]) -> str:
-    return _ours("concordance.txt", {"job": job.name, "pages": list(view.pages(mentions, job.zone))})
+    pages = list(view.pages(view.by_page(mentions), job.zone))
+    return _ours("concordance.txt", {"job": job.name, "pages": pages})
 
 
 def check(job: Job) -> None:
@@ -78,7 +79,7 @@ def one_line(text: str) -> str:
 
 
 def _context(job: Job, parcel: Parcel) -> dict[str, Any]:
-    pages = list(view.pages(parcel.mentions, job.zone))
+    pages = list(view.pages(view.by_page(parcel.mentions), job.zone))
     return {
         "job": job.name,
         "kind": parcel.kind,
