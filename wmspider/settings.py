@@ -26,7 +26,6 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "wmspider.crawl.retry.Retries": 550,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
     "wmspider.crawl.headers.Headers": 700,
-    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
 }
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.stored import record
 from wmspider.crawl import revisit
-from wmspider.crawl.addresses import is_private, site_of
+from wmspider.crawl.addresses import as_written, is_private, site_of
 from wmspider.crawl.frontier import Frontier, Status
 from wmspider.crawl.links import Links
 from wmspider.crawl.retry import retry_after
@@ -113,6 +114,14 @@ def test_a_site_is_its_host_and_port():
     assert site_of("http://news.test:443/") == "news.test:443"
 
 
+def test_a_request_goes_to_the_origin_that_was_judged():
+    assert (
+        as_written("HTTPS://ana@News.test/a b;jsessionid=1#x", f"{SEED}a%20b") == f"{SEED}a%20b;jsessionid=1"
+    )
+    assert as_written("https://news.test?utm_id=1", SEED) == f"{SEED}?utm_id=1"
+    assert as_written("https://news.test\\@other.test/", f"{SEED}@other.test/") == f"{SEED}@other.test/"
+
+
 def test_private_addresses_are_known_in_every_wrapping():
     private = "127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 224.0.0.1 ::1 ::"
     private += " fe80::1%eth0 fd00::1 fec0::1 ::ffff:127.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1"
@@ -144,8 +153,6 @@ def test_when_a_last_level_page_is_due(setting, quiet, since, changes, due):
 
 
 def test_a_changing_sidebar_does_not_keep_a_page_from_backing_off(store):
-    from tests.support.stored import record
-
     def changed_at(*blocks):
         store.clock.now += HOUR
         record(store, pages.Read(SEED, "", blocks, text_hash(blocks), "r"))

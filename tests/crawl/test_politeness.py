@@ -13,7 +13,7 @@ PLAIN = {"Content-Type": "text/plain"}
 
 
 def test_robots_txt_is_followed_to_another_host_and_read_in_its_own_encoding(workspace, site, other_site):
-    rules = "User-agent: monitor\nDisallow: /\n\nUser-agent: WMspider\nDisallow: /društvo\nCrawl-delay: 0.3\n"
+    rules = "User-agent: web\nDisallow: /\n\nUser-agent: WMspider/0.1\nDisallow: /društvo\nCrawl-delay: 0.3\n"
     other_site.pages["/rules"] = Reply(rules.encode("utf-16"), 200, PLAIN)
     site.pages = {
         "/robots.txt": redirect(f"{other_site.url}/rules"),

@@ -131,7 +131,8 @@ def test_render_reads_what_scripts_write_and_sends_them_through_the_same_rules(w
         "/": Reply(shell.encode("cp1250"), 200, {"Content-Type": "text/html"}),
         "/app.js": Reply(script, 200, {"Content-Type": "text/javascript"}),
         "/api": lambda request: f"<p>{said(request.headers['X-Key'])}</p><a href='/next'>dalje</a>",
-        "/next": f"<body><script>document.write('<p>{said('dalje')}')</script>",
+        "/next": "<script>location.href = '/last'</script>",
+        "/last": f"<body><script>document.write('<p>{said('dalje')}')</script>",
     }
     workspace.job(url=site.url, render=True, headers={"X-Key": "skripta"}, timeout=120)
     assert found(workspace.crawl()) == ["dalje", "skripta"]

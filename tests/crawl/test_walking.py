@@ -30,7 +30,7 @@ def test_redirects_and_frames_cost_no_level_and_each_url_is_fetched_once(workspa
         "/self": gated("self"),
         "/loop": redirect("/loop"),
         "/away": redirect(other_site.url),
-        "/file": redirect("file:///etc/hostname"),
+        "/file": redirect((workspace.path / "jobs/news.toml").as_uri()),
         "/session": redirect("/session;jsessionid=1A"),
         "/session;jsessionid=1A": page(said("sesija")),
     }

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ipaddress
+import re
 import socket
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from wmspider.errors import WmspiderError
 
+PRINTABLE = bytes(range(0x21, 0x7F))
+_AFTER_ORIGIN = re.compile(r"https?://[^/?#]+/?([^#]*)", re.IGNORECASE)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -27,6 +30,18 @@ def _site(origin: str) -> str:
     parts = urlsplit(origin)
     host = (parts.hostname or "").rstrip(".").removeprefix("www.")
     return host if parts.port in (None, 443 if parts.scheme == "https" else 80) else f"{host}:{parts.port}"
+
+
+def as_written(written: str, canonical: str) -> str:
+    """What to ask for: the canonical origin, which is the one that was judged, and the rest as written.
+
+    What looks like a session id may be what a redirect or the user means to send.
+    """
+    rest = _AFTER_ORIGIN.match(written.strip())
+    if rest is None or "\\" in written:
+        return canonical
+    origin = "/".join(canonical.split("/", 3)[:3])
+    return f"{origin}/{quote(rest[1], safe=PRINTABLE, errors='replace')}"
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,8 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from html import escape
+from typing import Any
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Route
@@ -43,7 +45,12 @@ _NOT_PASSED = ("cookie", "host", "content-length", "accept-encoding", "user-agen
 _MOST_REQUESTS = 100  # for one page
 _CACHED = 30_000_000  # bytes of scripts
 _SETTLING = 10.0  # seconds, for a page that never stops asking
+_LEAVING = 2.0
 _HTML = "text/html; charset=utf-8"
+
+
+def _served(response: Response) -> str:
+    return decode_text(response.body, header(response, "Content-Type"))
 
 
 class Browser:
@@ -61,11 +68,12 @@ class Browser:
 
     async def render(self, request: Request, response: Response) -> Response:
         job = self._ledger.job
+        leaving: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         meta = {
             "playwright": True,
             "playwright_include_page": True,
             "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
-            "playwright_page_init_callback": partial(self._prepare, request, response),
+            "playwright_page_init_callback": partial(self._prepare, request, response, leaving),
             "playwright_page_goto_kwargs": {"wait_until": "domcontentloaded"},
             "playwright_page_methods": [PageMethod(self._settle)],
         }
@@ -73,7 +81,10 @@ class Browser:
         async with self._turns:
             rendering = asyncio.create_task(self._handler.download_request(visit))
             halting = asyncio.create_task(self._ledger.halted.wait())
-            await asyncio.wait([rendering, halting], timeout=job.timeout, return_when="FIRST_COMPLETED")
+            endings: list[asyncio.Future[Any]] = [rendering, halting, leaving]
+            await asyncio.wait(endings, timeout=job.timeout, return_when="FIRST_COMPLETED")
+            if leaving.done():  # if it left while it was loading, it never finishes
+                await asyncio.wait([rendering], timeout=_LEAVING)
             halting.cancel()
             cut_short = rendering.cancel()
             if page := visit.meta.get("playwright_page"):
@@ -81,9 +92,12 @@ class Browser:
                     await page.close()
         if cut_short and self._ledger.halted.is_set():
             raise faults.Halted("the run is ending")
-        if cut_short:
+        if cut_short and not leaving.done():
             raise WmspiderError(f"it was not rendered within {format_duration(job.timeout)}")
-        body = rendering.result().text.encode(errors="replace")
+        text = _served(response) if cut_short else rendering.result().text
+        if leaving.done():  # the crawl follows it, as it does any forwarding page
+            text += f'<meta http-equiv="refresh" content="0; url={escape(leaving.result())}">'
+        body = text.encode(errors="replace")
         if len(body) > job.max_size:
             raise WmspiderError(f"it is larger than max_size ({job.max_size:,} bytes) when rendered")
         # The BOM overrules any <meta> that names the encoding as served, also in a saved copy.
@@ -94,21 +108,26 @@ class Browser:
             seconds = min(_SETTLING, self._ledger.job.timeout / 2)
             await page.wait_for_load_state("networkidle", timeout=1000 * seconds)
 
-    async def _prepare(self, request: Request, response: Response, page: Page, _: Request) -> None:
+    async def _prepare(
+        self, request: Request, response: Response, leaving: asyncio.Future[str], page: Page, _: Request
+    ) -> None:
         asked = 0
 
         async def answer(route: Route) -> None:
             nonlocal asked
-            asked += 1
+            wanted = route.request
+            is_needed = wanted.resource_type in _NEEDED
+            is_first, asked = not asked, asked + (is_needed or not asked)
             with suppress(BrowserError):  # the page may have been closed meanwhile
-                if asked == 1:
-                    text = decode_text(response.body, header(response, "Content-Type"))
-                    await route.fulfill(body=text, content_type=_HTML)
-                elif asked <= _MOST_REQUESTS and route.request.resource_type in _NEEDED:
+                if is_first:
+                    await route.fulfill(body=_served(response), content_type=_HTML)
+                elif is_needed and asked <= 1 + _MOST_REQUESTS:
                     await self._relay(route, request)
                 else:
-                    asked -= route.request.resource_type not in _NEEDED
                     await route.abort("aborted")
+                    is_away = wanted.is_navigation_request() and wanted.frame is page.main_frame
+                    if is_away and wanted.url != page.url and not leaving.done():
+                        leaving.set_result(wanted.url)
 
         await page.route("**", answer)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import http.client
 import socket
 import ssl
@@ -13,18 +12,18 @@ from contextlib import suppress
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple
 from urllib.error import URLError
-from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 from wmspider.crawl import addresses
-from wmspider.crawl.addresses import PrivateAddress
+from wmspider.crawl.addresses import PRINTABLE, PrivateAddress, as_written
 from wmspider.crawl.credentials import Credentials, cookie_policy
 from wmspider.crawl.identity import USER_AGENT
+from wmspider.crawl.proxies import Proxies
 from wmspider.errors import WmspiderError
 from wmspider.job import Job
 from wmspider.job.values import format_duration
 from wmspider.mentions.urls import canonical_url
 
-_PRINTABLE = bytes(range(0x21, 0x7F))
 _MOST_REDIRECTS = 10
 
 
@@ -84,7 +83,7 @@ class _Client(urllib.request.AbstractHTTPHandler):
         self._jars: dict[int | None, CookieJar] = {}
         self._sockets: list[socket.socket] = []
         self._trusted = self._proxied = False
-        self._proxy = job.proxy.reveal() if job and job.proxy else None
+        self._proxies = Proxies(job)
 
     def give_up(self) -> None:
         """A socket's own timeout starts anew with every byte, so it cannot end a slow drip."""
@@ -116,16 +115,14 @@ class _Client(urllib.request.AbstractHTTPHandler):
             canonical = canonical_url(url)
             if canonical is None:
                 raise FetchError("it is not an http or https address, or redirects to one that is not")
-            # The host as the wire needs it, and the rest as it was written.
-            parts = urlsplit(urldefrag(url.strip()).url)._replace(netloc=urlsplit(canonical).netloc)
-            url = quote(parts.geturl(), safe=_PRINTABLE)
+            url = as_written(url, canonical)
             with self._open(url, body, headers or {}) as response:
                 location = response.headers.get("Location")
                 if response.status not in (301, 302, 303, 307, 308) or not location:
                     if response.status >= 300 and not any_status:
                         raise FetchError(f"HTTP {response.status} {response.reason}".strip())
                     return Download(self._body(response), response.headers.get("Content-Type"), url)
-            url = urljoin(url, quote(location, safe=_PRINTABLE, encoding="latin-1"))
+            url = urljoin(url, quote(location, safe=PRINTABLE, encoding="latin-1"))
             body = headers = None
         raise FetchError("it redirects in a loop")
 
@@ -136,7 +133,12 @@ class _Client(urllib.request.AbstractHTTPHandler):
         jar.add_cookie_header(request)
         for name, value in self.credentials.headers(url, request.get_header("Cookie", "")).items():
             request.add_unredirected_header(name, value.encode().decode("latin-1"))
-        self._proxied = self._route(request)
+        proxy = self._proxies.of(parts.scheme, parts.netloc)
+        self._proxied = proxy is not None
+        if proxy:
+            request.set_proxy(proxy.address, proxy.scheme)
+            if proxy.authorization:
+                request.add_header("Proxy-Authorization", proxy.authorization)
         if self._proxied or not self._trusted:
             self._judge(addresses.private_address_of(parts.hostname or ""))
         opener = urllib.request.OpenerDirector()
@@ -144,20 +146,6 @@ class _Client(urllib.request.AbstractHTTPHandler):
         response: http.client.HTTPResponse = opener.open(request, timeout=self.timeout)
         jar.extract_cookies(response, urllib.request.Request(url))
         return response
-
-    def _route(self, request: urllib.request.Request) -> bool:
-        """Send the request through the job's proxy, or the environment's. Returns whether there is one."""
-        proxy = self._proxy
-        if proxy is None and not urllib.request.proxy_bypass(request.host):
-            proxy = urllib.request.getproxies().get(request.type)
-        if not proxy:
-            return False
-        parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
-        if parts.username:
-            pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
-            request.add_header("Proxy-Authorization", f"Basic {base64.b64encode(pair.encode()).decode()}")
-        request.set_proxy(parts.netloc.rpartition("@")[2], "http")
-        return True
 
     def _judge(self, private: str | None) -> None:
         """Once a public address has answered, no redirect may lead to a private one."""

@@ -13,6 +13,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from wmspider.crawl.credentials import Credentials, cookie_policy
 from wmspider.crawl.ledger import ledger_of
+from wmspider.crawl.proxies import Proxies
 from wmspider.job import Job
 
 
@@ -21,7 +22,7 @@ class Headers:
 
     def __init__(self, job: Job, user_agent: str) -> None:
         self._credentials = Credentials(job, user_agent)
-        self._proxy = job.proxy.reveal() if job.proxy else None
+        self._proxies = Proxies(job)
         # By port, since another port may be somebody else's server.
         self._jars: dict[int | None, CookieJar] = defaultdict(lambda: CookieJar(cookie_policy()))
 
@@ -30,13 +31,16 @@ class Headers:
         return cls(ledger_of(crawler).job, crawler.settings["USER_AGENT"])
 
     def process_request(self, request: Request) -> None:
-        if self._proxy:
-            request.meta["proxy"] = self._proxy
+        parts = urlparse_cached(request)
+        if proxy := self._proxies.of(parts.scheme, parts.netloc):
+            request.meta["proxy"] = f"{proxy.scheme}://{proxy.address}"
+            if proxy.authorization:
+                request.headers["Proxy-Authorization"] = proxy.authorization
         request.headers.pop("Cookie", None)
         if request.meta.get("anonymous"):
             request.headers.update(self._credentials.common)
             return
-        if jar := self._jars.get(urlparse_cached(request).port):
+        if jar := self._jars.get(parts.port):
             jar.add_cookie_header(request)
         cookies = (request.headers.get("Cookie") or b"").decode(errors="replace")
         request.headers.update(self._credentials.headers(request.url, cookies))

@@ -19,7 +19,7 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, load_job
 from wmspider.mentions import RULE_VERSION
-from wmspider.store import Store, runs
+from wmspider.store import Store, rekeying, runs
 from wmspider.store.sightings import Alerting
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
     state = runs.job_states(store).get(job.name) if job.baseline else None
     silent = job.baseline and not (state and state.baselined)
     alerting = Alerting(alerts.routes(job), job.once_per == "page", silent)
+    rekeying.apply_ignore(store, job.name, job.ignore)
     run = runs.start(store, job.name, arguments.get("_job"))
     ledger = Ledger(home, job, store, run, matcher, revision(job, matcher), alerting, is_remote=bool(bundle))
     try:

@@ -8,12 +8,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from wmspider.crawl.addresses import site_of
+from wmspider.crawl.addresses import PRINTABLE, as_written, site_of
 from wmspider.crawl.credentials import is_as_safe
 from wmspider.errors import WmspiderError
 from wmspider.mentions.urls import canonical_url
 
-_PRINTABLE = bytes(range(0x21, 0x7F))
 _MOST_REDIRECTS = 10
 
 
@@ -31,7 +30,7 @@ def redirect_of(response: Response) -> str | None:
     if response.status not in (301, 302, 303, 307, 308) or not location:
         return None
     try:
-        return urljoin(response.url, quote(location, safe=_PRINTABLE))
+        return urljoin(response.url, quote(location, safe=PRINTABLE))
     except ValueError:
         return "about:invalid"
 
@@ -44,8 +43,9 @@ async def download(crawler: Crawler, request: Request) -> Response:
         location = redirect_of(response)
         if location is None:
             return response
-        if canonical_url(location) is None:
+        if (canonical := canonical_url(location)) is None:
             raise RedirectFault("it redirects to something that is not a web address")
+        location = as_written(location, canonical)
         if site_of(location) != site_of(request.url):
             meta["trusted"] = response.meta.get("inside", False)
             if "anonymous" in meta:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from typing import Self
 
 from protego import Protego
@@ -21,6 +22,8 @@ from wmspider.errors import WmspiderError
 from wmspider.extract import decode_text
 
 _READ = 512 * 1024
+# Site owners copy the name from their logs, version and all.
+_OUR_VERSION = re.compile(rf"(?<=[: \t]){PRODUCT}/.*", re.IGNORECASE)
 
 
 class Robots:
@@ -63,7 +66,8 @@ class Robots:
                 f"robots.txt answered {faults.status(response.status)}, which closes the host"
             )
         body = response.body[:_READ] if 200 <= response.status < 300 else b""
-        rules = Protego.parse(decode_text(body, header(response, "Content-Type")) if body else "")
+        text = decode_text(body, header(response, "Content-Type")) if body else ""
+        rules = Protego.parse(_OUR_VERSION.sub(PRODUCT, text))
         Downloads.from_crawler(self._crawler).pacer.slow_down(
             site_of(origin), rules.crawl_delay(PRODUCT) or 0
         )

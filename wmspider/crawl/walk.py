@@ -14,6 +14,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from wmspider.crawl import faults, revisit
+from wmspider.crawl.addresses import as_written
 from wmspider.crawl.frontier import MOST_HOPS, MOST_URLS, Frontier, Node, Status
 from wmspider.crawl.ledger import Ledger, describe
 from wmspider.crawl.links import Links, Resolver
@@ -43,7 +44,7 @@ class Walk:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._job = ledger, ledger.job
         job, store = ledger.job, ledger.store
-        self._urls = {url: written for written in job.url if (url := canonical_url(written))}
+        self._urls = {url: as_written(written, url) for written in job.url if (url := canonical_url(written))}
         last = runs.history(store, job.name, 1, before=ledger.run.id)
         self.frontier = Frontier(
             job.levels,
@@ -112,7 +113,6 @@ class Walk:
 
     def depart(self, node: Node) -> Request:
         self.budget -= 1
-        # A seed is asked for as it was written: what looks like a session id may be the user's key.
         return self._request(node, self._urls.get(node.url, node.url), ())
 
     def _requests(self, nodes: Iterable[Node]) -> list[Request]:
@@ -128,6 +128,7 @@ class Walk:
         known = node.known if stored else None
         validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
         headers = {name: value for name, value in validators.items() if value}
+        headers["Cache-Control"] = "max-age=0"  # a cache on the way could hide an edit
         meta = {"node": node, "trail": trail, "stored": stored, "trusted": node.trusted, "is_page": True}
         return Request(url, self._parse, headers=headers, meta=meta, errback=self._on_error)
 
@@ -262,7 +263,7 @@ class Walk:
             return requests
         comes_back = target.status is Status.MOVED and (target in trail or target in self._gates)
         if comes_back or target.status in (Status.WAITING, Status.SKIPPED):
-            return [*requests, self._request(target, location, trail)]
+            return [*requests, self._request(target, as_written(location, url), trail)]
         return requests + self._moved(trail, url)
 
     def _release(self, node: Node) -> list[Request]:

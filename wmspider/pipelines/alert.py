@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from wmspider.crawl.ledger import Ledger, ledger_of
+from wmspider.extract import Document, normalized
 from wmspider.items import Copy, Mention
 from wmspider.job.values import compile_pattern
 from wmspider.mentions import find_mentions
@@ -56,10 +57,10 @@ class Alert:
         return pages.Read(
             url=page.url,
             title=document.title if document else "",
-            blocks=[passage.block.text for passage in page.passages],
+            blocks=page.texts,
             text_hash=page.text_hash,
             revision=self._ledger.revision,
-            mentions=self._mentions(page, document.base) if document else (),
+            mentions=self._mentions(page, document) if document else (),
             copy=Copy(page.body, document.media_type, document.extension, document.encoding)
             if document
             else None,
@@ -68,12 +69,11 @@ class Alert:
             last_modified=page.last_modified,
         )
 
-    def _mentions(self, page: PageItem, base: str) -> list[Mention]:
+    def _mentions(self, page: PageItem, document: Document) -> list[Mention]:
+        pairs = zip(document.blocks, page.passages, strict=True)
+        matched = {normalized(block): passage.matches for block, passage in pairs if passage.matches}
         return [
             mention
-            for passage in dict.fromkeys(page.passages)
-            if passage.matches
-            for mention in find_mentions(
-                page.url, passage.block, passage.matches, base=base, ignore=self._ignore
-            )
+            for block, matches in matched.items()
+            for mention in find_mentions(page.url, block, matches, base=document.base, ignore=self._ignore)
         ]

@@ -7,35 +7,38 @@ import zlib
 from collections.abc import Sequence
 
 from wmspider.crawl.ledger import Ledger
-from wmspider.extract import Block, normalized
+from wmspider.fst.normalize import normalize_text
 from wmspider.pipelines.page import PageItem, Passage
 from wmspider.pipelines.stage import Stage
 
 _REMEMBERED = 6_000_000  # roughly bytes, in each of two generations
-_PASSAGE_COST = 300
+_PASSAGE_COST = 200
 _PROSE = 120  # characters: longer than menus, headlines and counters
 
 
 class Normalize(Stage):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
-        self._recent: dict[Block, Passage] = {}
-        self._older: dict[Block, Passage] = {}
+        self._recent: dict[str, Passage] = {}
+        self._older: dict[str, Passage] = {}
         self._size = 0
 
     def work(self, page: PageItem) -> None:
         blocks = page.document.blocks if page.document else ()
-        passages = (self._recent.get(block) or self._meet(block) for block in blocks)
-        page.passages = [passage for passage in passages if passage.block.text]
-        page.text_hash = text_hash([passage.block.text for passage in page.passages])
+        page.passages = [self._recent.get(block.text) or self._meet(block.text) for block in blocks]
+        page.text_hash = text_hash(page.texts)
         if not page.unchanged:
-            page.fresh = [passage for passage in dict.fromkeys(page.passages) if passage.matches is None]
+            page.fresh = list(dict.fromkeys([each for each in page.passages if each.matches is None]))
 
-    def _meet(self, block: Block) -> Passage:
+    def _meet(self, raw: str) -> Passage:
         if self._size > _REMEMBERED:
             self._older, self._recent, self._size = self._recent, {}, 0
-        passage = self._recent[block] = self._older.get(block) or Passage(normalized(block))
-        self._size += 2 * len(block.text) + _PASSAGE_COST
+        passage = self._older.get(raw)
+        if passage is None:
+            text = normalize_text(raw)
+            passage = Passage(raw if text == raw else text, None if text else ())
+        self._recent[raw] = passage
+        self._size += 2 * len(raw) + _PASSAGE_COST
         return passage
 
 
@@ -45,5 +48,5 @@ def text_hash(texts: Sequence[str]) -> bytes:
     A list of the most read headlines changes all day long, and would keep every page from backing off.
     """
     whole = hashlib.blake2b("\n".join(texts).encode(errors="replace"), digest_size=16).digest()
-    prose = "\n".join(text for text in texts if len(text) >= _PROSE).encode(errors="replace")
+    prose = "\n".join([text for text in texts if len(text) >= _PROSE]).encode(errors="replace")
     return whole + (zlib.crc32(prose).to_bytes(4) if prose else whole[:4])

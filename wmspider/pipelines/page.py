@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wmspider.extract import Block, Document
+    from wmspider.extract import Document
     from wmspider.fst import Match
 
 
 @dataclass(slots=True, eq=False)
 class Passage:
-    """A normalized block, shared by the pages that hold it. `matches` is None until it has been matched."""
+    """A block's normalized text, shared by the pages that hold it. `matches` is None until matched."""
 
-    block: Block
+    text: str
     matches: Sequence[Match] | None = None
     exhausted: bool = False
 
@@ -40,7 +40,7 @@ class PageItem:
     fault: str | None = None
     on_done: Callable[[], None] = lambda: None
 
-    # normalize: every block, and those of them that this run has not matched yet
+    # normalize: one for each of the document's blocks, and those of them that this run has not matched yet
     passages: list[Passage] = field(default_factory=list)
     fresh: list[Passage] = field(default_factory=list)
     text_hash: bytes = b""
@@ -50,6 +50,10 @@ class PageItem:
     @property
     def unchanged(self) -> bool:
         return self.text_hash == self.known_hash
+
+    @property
+    def texts(self) -> list[str]:
+        return [passage.text for passage in self.passages if passage.text]
 
     def __repr__(self) -> str:
         return f"PageItem({self.url!r})"

@@ -9,4 +9,4 @@ from wmspider.pipelines.stage import Stage
 class Tokenize(Stage):
     def work(self, page: PageItem) -> None:
         if page.fresh:
-            page.batch = self.matcher.tokenize([passage.block.text for passage in page.fresh])
+            page.batch = self.matcher.tokenize([passage.text for passage in page.fresh])

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Insert, bindparam, insert, select, update
 
 from wmspider.items import Copy, Mention
-from wmspider.mentions import RULE_VERSION
+from wmspider.mentions import RULE_VERSION, teasers
 from wmspider.store import outbox
 from wmspider.store.database import chunks, upsert
 from wmspider.store.mentions import searchable
@@ -62,6 +62,39 @@ _ALL_GONE = (
     .values(gone_at=bindparam("now"))
 )
 _INSERT = insert(mentions).returning(mentions.c.id)
+_ADD_TO_TOTALS = (
+    update(jobs)
+    .where(jobs.c.name == bindparam("job"))
+    .values(mentions=jobs.c.mentions + bindparam("new"), unread=jobs.c.unread + bindparam("new_unread"))
+)
+
+
+class _Upserts(NamedTuple):
+    copy: Insert
+    key: Insert
+    sighting: Insert
+    hour: Insert
+
+
+_by_dialect: dict[str, _Upserts] = {}
+
+
+def _upserts(connection: Connection) -> _Upserts:
+    """Built once: that costs more than running them."""
+    if connection.dialect.name not in _by_dialect:
+        hour = upsert(connection, activity)
+        _by_dialect[connection.dialect.name] = _Upserts(
+            upsert(connection, copies).on_conflict_do_nothing(),
+            upsert(connection, mention_keys).on_conflict_do_nothing(),
+            upsert(connection, sightings).on_conflict_do_update(
+                index_elements=["mention_id", "page_id"], set_={"gone_at": None}
+            ),
+            hour.on_conflict_do_update(
+                index_elements=["job", "hour"],
+                set_={"mentions": activity.c.mentions + hour.excluded.mentions},
+            ),
+        )
+    return _by_dialect[connection.dialect.name]
 
 
 def record(
@@ -71,14 +104,18 @@ def record(
     connection.execute(_ALL_GONE, {"page": page.id, "now": now})
     if not found:
         return []
-    known = _known(connection, run.job, found)
+    openings = [teasers.opening(mention) for mention in found]
+    known = _known(connection, run.job, found, openings)
     new: dict[int, Mention] = {}
     seen: set[int] = set()
     keys: set[tuple[bytes, int, int, int]] = set()
     digest = None
-    for mention in found:
+    for mention, opening in zip(found, openings, strict=True):
         deciding = known[mention.page_key] + ([] if alerting.once_per_page else known[mention.text_key])
         owners = {owner.mention_id: owner for owner in deciding if owner.covers(mention)}
+        unknown = not owners
+        if unknown and opening:
+            owners = _cut_otherwise(connection, mention, opening, known)
         if not owners:
             digest = digest or _keep(connection, page.copy)
             row = _row(run, page, mention, now) | {"copy": digest, "is_read": alerting.silent}
@@ -91,6 +128,9 @@ def record(
             keys.update(
                 (key, *mention.span, owner.mention_id) for key in (mention.text_key, mention.page_key)
             )
+            if unknown and opening:
+                keys.add((opening.own, *mention.span, owner.mention_id))
+                known[opening.own].append(owner)
             if owner.kept:
                 seen.add(owner.mention_id)
     _remember(connection, run.job, page, keys, seen, now)
@@ -101,9 +141,31 @@ def record(
     return list(new.values())
 
 
-def _known(connection: Connection, job: str, found: Sequence[Mention]) -> dict[bytes, list[_Known]]:
+def _cut_otherwise(
+    connection: Connection, mention: Mention, opening: teasers.Opening, known: dict[bytes, list[_Known]]
+) -> dict[int, _Known]:
+    """The known mentions that differ from this one only in where a teaser was cut."""
+    near = {owner.mention_id: owner for owner in known[opening.teaser]}
+    if opening.is_teaser:
+        near |= {owner.mention_id: owner for owner in known[opening.whole]}
+    elif near:
+        # A teaser stands for one whole sentence, or it would hide later edits beyond its cut.
+        for owner in known[opening.whole]:
+            near.pop(owner.mention_id, None)
+    ids = [mention_id for mention_id, owner in near.items() if owner.covers(mention)][-500:]
+    if not ids:
+        return {}
+    stored = connection.execute(select(mentions.c.id, mentions.c.sentence).where(mentions.c.id.in_(ids)))
+    return {row.id: near[row.id] for row in stored if teasers.are_one(mention.sentence, row.sentence)}
+
+
+def _known(
+    connection: Connection, job: str, found: Sequence[Mention], openings: Sequence[teasers.Opening | None]
+) -> dict[bytes, list[_Known]]:
     known: dict[bytes, list[_Known]] = defaultdict(list)
-    for part in chunks(list({key for mention in found for key in (mention.text_key, mention.page_key)})):
+    wanted = {key for mention in found for key in (mention.text_key, mention.page_key)}
+    wanted.update(key for opening in openings if opening for key in (opening.teaser, opening.whole))
+    for part in chunks(list(wanted)):
         for row in connection.execute(_KEYS, {"job": job, "keys": part}):
             known[row.key].append(_Known((row.span_start, row.span_end), row.mention_id, row.kept))
     return known
@@ -114,7 +176,7 @@ def _keep(connection: Connection, copy: Copy | None) -> str | None:
         return None
     digest = hashlib.sha256(copy.body).hexdigest()
     row = {name: getattr(copy, name) for name in ("body", "media_type", "extension", "encoding")}
-    connection.execute(upsert(connection, copies).on_conflict_do_nothing(), row | {"digest": digest})
+    connection.execute(_upserts(connection).copy, row | {"digest": digest})
     return digest
 
 
@@ -142,17 +204,12 @@ def _remember(
     now: float,
 ) -> None:
     rows = [dict(zip(mention_keys.c.keys(), (job, *key), strict=True)) for key in keys]
-    connection.execute(upsert(connection, mention_keys).on_conflict_do_nothing(), rows)
+    connection.execute(_upserts(connection).key, rows)
     if seen:
-        back = upsert(connection, sightings).on_conflict_do_update(
-            index_elements=["mention_id", "page_id"], set_={"gone_at": None}
-        )
-        connection.execute(back, [{"mention_id": id_, "page_id": page.id, "first_seen": now} for id_ in seen])
+        places = [{"mention_id": id_, "page_id": page.id, "first_seen": now} for id_ in seen]
+        connection.execute(_upserts(connection).sighting, places)
 
 
 def _count(connection: Connection, job: str, count: int, silent: bool, now: float) -> None:
-    totals = {"mentions": jobs.c.mentions + count, "unread": jobs.c.unread + (0 if silent else count)}
-    connection.execute(update(jobs).where(jobs.c.name == job).values(totals))
-    hour = upsert(connection, activity).values(job=job, hour=int(now // 3600), mentions=count)
-    more = {"mentions": activity.c.mentions + count}
-    connection.execute(hour.on_conflict_do_update(index_elements=["job", "hour"], set_=more))
+    connection.execute(_ADD_TO_TOTALS, {"job": job, "new": count, "new_unread": 0 if silent else count})
+    connection.execute(_upserts(connection).hour, {"job": job, "hour": int(now // 3600), "mentions": count})

@@ -6,6 +6,7 @@ import argparse
 import asyncio
 import gc
 import sys
+from importlib import import_module
 from typing import Any, ClassVar
 
 from scrapy.commands import crawl
@@ -48,5 +49,7 @@ def _tune_interpreter() -> None:
     # Pages make many short-lived objects and few cycles, so the default collector mostly wastes time.
     gc.freeze()
     gc.set_threshold(50_000, 5, 10)
+    # As it loads, this inspects every module loaded so far, so it costs least before ours.
+    import_module("scrapy.core.downloader.handlers.http11")
     # The thread that commits needs the interpreter back after each statement, and holds the store's lock.
     sys.setswitchinterval(0.001)

@@ -1,0 +1,27 @@
+from tests.support.site import Reply, page
+
+LEAD = "Predsednik Boris Tadić izjavio je danas u Briselu da Srbija zaslužuje status kandidata."
+
+
+def test_teasers_cut_differently_are_one_mention_with_their_article(workspace, site):
+    site.pages["/"] = page(*(f"<a href=/vest>{LEAD[:cut]}...</a>" for cut in (40, 60)), links=["/rss"])
+    item = f"<item><title>Vest</title><link>/vest</link><description>{LEAD[:52]} […]</description></item>"
+    site.pages["/rss"] = Reply(f"<rss><channel>{item}</channel></rss>")
+    site.pages["/vest"] = page(f"{LEAD} Sutra se vraća.")
+    workspace.job(url=site.url, revisit=0)
+    assert workspace.crawl().mentions("url") == [f"{site.url}/vest"]
+
+    edited, other = LEAD.replace("status", "mesto"), LEAD[:38] + "Parizu..."
+    site.pages["/vest"] = page(edited)
+    site.pages["/"] = page(f"<a href=/vest>{LEAD[:47]}…</a>", f"<a href=/vest>{other}</a>")
+    assert workspace.crawl().mentions() == sorted([edited, other])
+
+
+def test_a_new_ignore_pattern_repeats_no_alert_and_hides_no_news(workspace, site):
+    site.pages["/"] = page("Ocena: 4,5 Tadić i Tadić ćute", "Tadić putuje. Ocena: 1,0")
+    workspace.job(url=site.url)
+    assert len(workspace.crawl().mentions()) == 3
+
+    site.pages["/"] = page("Ocena: 4,6 Tadić i Tadić ćute", "Ocena: 2,0 Tadić govori")
+    workspace.job(url=site.url, ignore=[r"Ocena: \d,\d"])
+    assert workspace.crawl().mentions() == ["Tadić govori"]
