@@ -148,6 +148,13 @@ def test_recursion_is_not_limited_by_the_python_stack(tmp_path):
     assert found(Matcher.from_file(main), text) == [text]
 
 
+@pytest.mark.filterwarnings("error")
+def test_an_ambiguous_recursive_graph_stays_within_the_budget(tmp_path):
+    path = save(tmp_path, "g.grf", grf(("a", [2, 1]), (":g", [3, 1]), (":g", [1])))
+    text = " ".join("a" * 30)
+    assert found(Matcher.from_file(path), text) == [text]
+
+
 def test_confine_refuses_every_way_out_of_the_folder(tmp_path, dela):
     inside = tmp_path / "jobs"
     outside = save(tmp_path, "secret.grf", chain("a"))

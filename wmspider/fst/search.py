@@ -38,10 +38,20 @@ class Budget:
         self.hits = 0
 
 
+class Frame:
+    """One run of a subgraph, shared by all who call it at the same place with the same trail."""
+
+    __slots__ = ("callers", "results")
+
+    def __init__(self) -> None:
+        self.callers: list[tuple[Node, Frame | None]] = []  # where each goes on, and in which frame
+        self.results: list[Path] = []
+
+
 class Path(NamedTuple):
     node: Node
     at: int
-    frame: int  # the innermost call, as an index into Search._frames; 0 is none
+    frame: Frame | None  # the innermost call
     inside: bool  # in the morphological mode
     trail: Trail
 
@@ -59,8 +69,7 @@ class Search:
         self._budget = budget
         self._protect = protect
         self._variables = tuple((name, Capture()) for name in program.captures if outputs != "ignore")
-        self._frames: list[tuple[Node, int]] = []  # the state to return to, and the caller's frame
-        self._frame_numbers: dict[tuple[Node, int], int] = {}
+        self._frames: dict[tuple[Node, int, bool, Trail], Frame] = {}
         self._openings: dict[tuple[Node, int], bool] = {}
         self._floor = self._nesting = 0
 
@@ -74,14 +83,14 @@ class Search:
         return found
 
     def _from(self, start: int) -> list[Candidate]:
-        self._frames, self._frame_numbers, self._openings = [(self._program.start, 0)], {}, {}
+        self._frames, self._openings = {}, {}
         self._floor, self._nesting = max(self._budget.steps - STEPS_PER_START, 0), 0
         ends = []
         try:
             if not self._opens(self._program.start, start):
                 return []
             trail = Trail(start, "", -1, self._variables)
-            for path in self._explore(Path(self._program.start, start, 0, False, trail)):
+            for path in self._explore(Path(self._program.start, start, None, False, trail)):
                 if path.node.final and path.at > path.trail.start:
                     ends.append(path)
         except Exhausted:
@@ -114,9 +123,9 @@ class Search:
             for arc in path.node.controls:
                 following += _CONTROLS[arc.kind](self, arc, path)
             if path.frame and path.node.final:
-                node, frame = self._frames[path.frame]
-                following.append(Path(node, path.at, frame, path.inside, path.trail))
-            budget.steps -= 1 + len(following) * (1 + _size(path.trail) // 128)
+                path.frame.results.append(path)
+                following += [_returned(path, *caller) for caller in path.frame.callers]
+            budget.steps -= 1 + (len(following) * (1 + _size(path.trail) // 128) if following else 0)
             if budget.steps < self._floor:
                 raise Exhausted
             for new in following:
@@ -125,9 +134,12 @@ class Search:
                     stack.append(new)
 
     def _explore_apart(self, first: Path) -> list[Path]:
+        # The frames outside are still running, so their results cannot be used here.
+        frames, self._frames = self._frames, {}
         self._nesting += 1
         paths = list(self._explore(first))
         self._nesting -= 1
+        self._frames = frames
         return paths
 
     def _reads(self, path: Path) -> list[Path]:
@@ -184,14 +196,17 @@ class Search:
         if path.frame and arc.target.final and not arc.target.arcs:
             # A tail call. With a frame of its own, right recursion would take quadratic time.
             return [path._replace(node=arc.callee)]
-        frame = self._frame_numbers.setdefault((arc.target, path.frame), len(self._frames))
-        if frame == len(self._frames):
-            self._frames.append((arc.target, path.frame))
+        key = arc.callee, path.at, path.inside, path.trail
+        known = self._frames.get(key)
+        frame = self._frames[key] = known or Frame()
+        frame.callers.append((arc.target, path.frame))
+        if known:
+            return [_returned(result, arc.target, path.frame) for result in known.results]
         return [Path(arc.callee, path.at, frame, path.inside, path.trail)]
 
     def _weighted_call(self, arc: Arc, callee: Node, path: Path) -> list[Path]:
         """Only the heaviest results return, and their weight is forgotten."""
-        first = Path(callee, path.at, 0, path.inside, path.trail._replace(weight=-1))
+        first = Path(callee, path.at, None, path.inside, path.trail._replace(weight=-1))
         return [
             Path(arc.target, end.at, path.frame, end.inside, end.trail._replace(weight=path.trail.weight))
             for end in _heaviest([end for end in self._explore_apart(first) if end.node.final])
@@ -220,7 +235,7 @@ class Search:
         return self._assign(arc, path, Capture(old.text if isinstance(old, Capture) else ""))
 
     def _context(self, arc: Arc, path: Path) -> list[Path]:
-        paths = self._explore_apart(Path(arc.target, path.at, 0, path.inside, path.trail))
+        paths = self._explore_apart(Path(arc.target, path.at, None, path.inside, path.trail))
         ends = [end for end in paths if any(out.kind is Kind.CONTEXT_END for out in end.node.controls)]
         if arc.negated:
             trails = set() if ends else {path.trail}
@@ -263,11 +278,16 @@ _CONTROLS: dict[Kind, Callable[[Search, Arc, Path], list[Path]]] = {
 }
 
 
+def _returned(result: Path, node: Node, frame: Frame | None) -> Path:
+    return Path(node, result.at, frame, result.inside, result.trail)
+
+
 def _size(trail: Trail) -> int:
     """Roughly the bytes that a copy of `trail` takes. Long outputs cost more steps, which bounds memory."""
-    if not trail.variables:
-        return len(trail.result)
-    return len(trail.result) + sum(len(v.text) if isinstance(v, Capture) else 16 for _, v in trail.variables)
+    size = len(trail.result)
+    for _, value in trail.variables:
+        size += len(value.text) if type(value) is Capture else 16
+    return size
 
 
 def _heaviest(paths: list[Path]) -> list[Path]:
