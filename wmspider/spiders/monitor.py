@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -42,6 +43,9 @@ class Monitor(Spider):
 
             async for page in read_documents(self.ledger):
                 yield page
+            # The end of start() wakes Scrapy's engine, and the last item leaving the pipelines does not.
+            while (slot := self.crawler.engine.scraper.slot) and not slot.is_idle():
+                await asyncio.sleep(0.01)
             return
         if job.login:
             from wmspider.crawl.login import log_in
