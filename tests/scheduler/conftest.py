@@ -3,12 +3,16 @@ import re
 import sys
 import urllib.request
 from base64 import b64encode
+from contextlib import ExitStack, closing
 from urllib.parse import urlencode
 
 import pytest
 
 from tests.support.waiting import eventually
+from tests.support.workspace import Workspace
 from wmspider.store import runs
+
+CREDENTIALS = {"SCRAPYD_USERNAME": "ana", "SCRAPYD_PASSWORD": "s3cret-word"}
 
 
 def call(url, form=None, credentials=None):
@@ -41,6 +45,19 @@ def ended(store, job, count=1):
         return found if len(found) >= count else None
 
     return eventually(enough, 120)
+
+
+@pytest.fixture
+def machine(tmp_path, mail):
+    """Makes homes that share no file."""
+    with ExitStack() as stack:
+
+        def make(name, **env):
+            made = stack.enter_context(closing(Workspace(tmp_path / name)))
+            made.env |= CREDENTIALS | {"WMSPIDER_SMTP_URL": mail.url} | env
+            return made
+
+        yield make
 
 
 @pytest.fixture

@@ -6,35 +6,18 @@ import subprocess
 import sys
 import threading
 import zipfile
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
-import pytest
-
-from tests.scheduler.conftest import call, ended, start
+from tests.scheduler.conftest import CREDENTIALS, call, ended, start
 from tests.support.site import Reply, Site, page
 from tests.support.waiting import eventually, free_port
-from tests.support.workspace import Workspace
 from wmspider.crawl import artifacts
 from wmspider.store import outbox, runs, schedule
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-CREDENTIALS = {"SCRAPYD_USERNAME": "ana", "SCRAPYD_PASSWORD": "s3cret-word"}
 ALARM = {"email": "desk@example.org", "location": "saved", "templates": "templates"}
 GRAPH = "0000000001\n-1 tadic\n: 1 1 \nt \nf \n%<E>\n%Tadić\nf\n"
-
-
-@pytest.fixture
-def machine(tmp_path, mail):
-    """Makes homes that share no file."""
-    with ExitStack() as stack:
-
-        def make(name, **env):
-            made = stack.enter_context(closing(Workspace(tmp_path / name)))
-            made.env |= CREDENTIALS | {"WMSPIDER_SMTP_URL": mail.url} | env
-            return made
-
-        yield make
 
 
 def write_job(workspace, name="news", **fields):

@@ -119,6 +119,27 @@ def test_runs_beyond_the_limit_wait_and_stop_frees_a_place(workspace, home_store
     assert first.finished_at <= second.started_at
 
 
+def test_slow_jobs_in_every_place_make_room_for_a_quick_one(workspace, home_store, site, stalled):
+    names = ["a", "b", "c", "d"]
+    for name in names:
+        workspace.job(name, url=stalled[0], timeout=200)
+    start(
+        workspace, "serve", "--parallel", 4, prelude="from wmspider.scheduler import due; due.SLOW_AFTER = 3"
+    )
+    eventually(lambda: site.fetched()["/stalled"] == 4)
+    workspace.job("quick", url=site.url)
+    assert ended(home_store, "quick")[0].state == "done"
+    (gave_way,) = (run for run in runs.history(home_store, None) if run.state == "stopped")
+    assert "gave its place" in gave_way.note
+    eventually(lambda: schedule.entry(home_store, "quick").ticket is None)
+    workspace.job("quicker", url=site.url)
+    assert ended(home_store, "quicker")[0].state == "done"
+    assert len(runs.history(home_store, None)) == 6
+
+    stalled[1].set()
+    assert ended(home_store, gave_way.job, 2)[1].state == "done"
+
+
 def test_runs_that_cannot_start_are_recorded_and_reported_once(workspace, home_store, site, mail):
     alarm = DESK | {"after_failures": 2}
     workspace.job(url=site.url, query=None, graph="absent.fst2", interval="1s", alarm=alarm)
@@ -190,12 +211,15 @@ print("twisted.internet.reactor" in sys.modules, "wmspider.pipelines.alert" in s
 
 
 @pytest.mark.parametrize("forks", [True, False])
-def test_a_run_that_is_killed_is_recorded_with_the_signal(workspace, home_store, stalled, forks):
+def test_a_killed_run_is_recorded_and_tried_again_once(workspace, home_store, stalled, forks):
     workspace.job(url=stalled[0])
     start(workspace, "serve", prelude=f"from wmspider.scheduler import launcher; launcher.FORKS = {forks}")
-    os.kill(pid(running(home_store, "news")), signal.SIGKILL)
-    eventually(lambda: "signal 9" in ended(home_store, "news")[0].note)
-    assert runs.job_states(home_store)["news"].failures == 1
+    for count in (1, 2):
+        os.kill(pid(running(home_store, "news")), signal.SIGKILL)
+        eventually(lambda count=count: "signal 9" in ended(home_store, "news", count)[count - 1].note)
+    eventually(lambda: schedule.entry(home_store, "news").ticket is None)
+    assert schedule.entry(home_store, "news").counted_from is not None
+    assert runs.job_states(home_store)["news"].failures == 2
 
 
 def status_of(url, credentials=None):

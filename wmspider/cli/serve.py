@@ -21,7 +21,7 @@ _Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen o
 _Parallel = Annotated[
     int | None,
     typer.Option(
-        min=1, max=1000, show_default="4 for each core, at least 8", help="The most runs at once on a node."
+        min=1, max=1000, show_default="6 for each core, at least 12", help="The most runs at once on a node."
     ),
 ]
 _Jobs = Annotated[list[str], typer.Argument(metavar="JOB...", help="Names of files in jobs/.")]

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from wmspider.job import Job
 from wmspider.job.values import Hours
+from wmspider.store.runs import Run
 from wmspider.store.schedule import Entry
 
 OVERDUE_AFTER = 120.0
@@ -14,6 +15,7 @@ OVERDUE_AFTER = 120.0
 GRACE = 60.0
 # How long a run may take to load its query. A large dictionary is compiled on its first use.
 LOADING_LIMIT = 600.0
+SLOW_AFTER = 30.0
 _ON_TIME = 1.0
 _CLOCK_SLIP = 60.0
 
@@ -72,6 +74,10 @@ def counted_from(job: Job, entry: Entry, now: float) -> float:
     """
     due = interval_end(job, entry, now)
     return due if 0 <= now - due <= _ON_TIME else now
+
+
+def was_slow(run: Run | None) -> bool:
+    return run is not None and (run.finished_at or 0) - run.started_at > SLOW_AFTER
 
 
 def is_overdue(job: Job, entry: Entry, free_since: float, now: float) -> bool:

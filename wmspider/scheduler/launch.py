@@ -49,6 +49,7 @@ class Launch(threading.Thread):
     """A thread for each, so that no slow node, file or run can hold up another job.
 
     With `adopted`, an earlier scheduler has started the process. With a `refusal`, none is started.
+    With `slow`, the run is expected to be.
     """
 
     def __init__(
@@ -59,22 +60,42 @@ class Launch(threading.Thread):
         node: Node,
         *,
         adopted: bool = False,
+        slow: bool = False,
         refusal: str | None = None,
     ) -> None:
         super().__init__(name=f"launch {job.name}", daemon=True)
-        self.node, self.is_over = node, False
+        self.job_name, self.node, self.is_over, self.gives_way = job.name, node, False, False
         self._context, self._store = context, context.store
         self._job, self._entry, self._ticket = job, entry, str(entry.ticket)
         self._submitted, self._cause = adopted, refusal
         self._run: Run | None = None
         self._launched_at = self._seen_at = self._file_seen_at = time.monotonic()
         self._hung_at = self._stop_by = self._killed_at = _NEVER
+        self._expected_slow = slow
         self._withdrawn = False
 
     @property
     def is_starting(self) -> bool:
         """Whether the process is likely to be using a whole core to load its code."""
         return self._run is None and time.monotonic() < self._launched_at + _START_UP
+
+    @property
+    def age(self) -> float:
+        """Seconds since the run began, its query loaded."""
+        return self._store.clock() - run.started_at if (run := self._run) else 0.0
+
+    @property
+    def is_slow(self) -> bool:
+        return self._expected_slow or self.age > due.SLOW_AFTER
+
+    @property
+    def can_give_way(self) -> bool:
+        """Not if the job would have to wait for more than a place before it could carry on."""
+        return not self.gives_way and due.is_due(self._job, Entry(self.job_name), self._store.clock())
+
+    def give_way(self) -> None:
+        """Stop the run. Its job is due again at once."""
+        self.gives_way = True
 
     def run(self) -> None:
         faults = Faults()
@@ -126,7 +147,8 @@ class Launch(threading.Thread):
             if self._cause is None:
                 self.node.schedule(self._ticket, *self._arguments())
         except Unreachable as error:
-            self.node.fault = error.cause
+            if self.node.name != LOCAL:  # only other nodes are probed, and so ever come back into use
+                self.node.fault = error.cause
         except NodeError as error:
             self._cause = f"node {self.node.name} refused the run: {error}"
         except WmspiderError as error:
@@ -160,8 +182,10 @@ class Launch(threading.Thread):
             self._file_seen_at = now
         shutdown = self._context.stopping.is_set()
         asked = schedule.entry(self._store, self._job.name).stop_requested
-        if not (shutdown or asked or now > self._file_seen_at + _DELETED_AFTER):
+        unwanted = asked or now > self._file_seen_at + _DELETED_AFTER
+        if not (shutdown or unwanted or self.gives_way):
             return
+        self.gives_way &= not unwanted
         self._withdrawn = True
         # Not by a signal: the run may have had one already, and a second makes Scrapy abort.
         if self._run and self._run.state == "running" and not self._run.stop_requested:
@@ -202,18 +226,30 @@ class Launch(threading.Thread):
         elif cut_short:
             cause = f"node {self.node.name} went away during the run" if lost else self._explain()
             runs.record_death(self._store, run, cause, "died")
-        interrupted = run is not None and run.state == "stopped" and not run.stop_requested
-        if shutdown:
-            again = cut_short or (run is not None and run.state == "stopped")
-        else:
-            again = not self._withdrawn and (
-                (lost and cut_short) or (interrupted and self.node.name != LOCAL)
-            )
+        elif self.gives_way and run.state == "stopped":
+            runs.annotate(self._store, run, "gave its place to a quicker job; the next run carries on")
+        again = self._is_owed_again(run, cut_short=cut_short, lost=lost)
         if again and self.node.name != LOCAL:
             self.node.probe()
         schedule.release(self._store, self._entry, again=again)
         self.is_over = True
         _log_end(runs.with_ticket(self._store, name, self._ticket))
+
+    def _is_owed_again(self, run: Run | None, *, cut_short: bool, lost: bool) -> bool:
+        """Whether the run ended early through no fault of its job, and nobody wished it to."""
+        state = run.state if run else None
+        if self._context.stopping.is_set() or self.gives_way:
+            return cut_short or state == "stopped"
+        if self._withdrawn:
+            return False
+        node_shut_down = run and state == "stopped" and not run.stop_requested and self.node.name != LOCAL
+        return bool(node_shut_down or (lost and cut_short) or (run and self._deserves_retry(run)))
+
+    def _deserves_retry(self, run: Run) -> bool:
+        """A crash, or a database that was away. Only the first in a row, since it may be the job's doing."""
+        crashed = run.state in ("running", "died") and self._killed_at == _NEVER
+        store_failed = run.state == "failed" and (run.note or "").startswith(self._store.name)
+        return (crashed or store_failed) and runs.job_states(self._store)[run.job].failures == 1
 
     def _was_beaten(self) -> bool:
         """Whether somebody else's run took the job first, which is no failure."""

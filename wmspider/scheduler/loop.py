@@ -11,12 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from wmspider.alerts import redaction
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.scheduler import due, placement, shipping
+from wmspider.scheduler import due, placement, places, shipping
 from wmspider.scheduler.catalog import JobFile, job_files
 from wmspider.scheduler.courier import Courier
 from wmspider.scheduler.faults import Faults
 from wmspider.scheduler.launch import Context, Launch
-from wmspider.scheduler.nodes import Node, cores
+from wmspider.scheduler.nodes import Node
 from wmspider.scheduler.overview import overview
 from wmspider.store import Store, bundles, runs, schedule
 from wmspider.store.schedule import Entry
@@ -120,7 +120,8 @@ class Scheduler:
         for name, job in self._jobs.items():
             entry = stored.get(name) or Entry(name)
             if name not in self._launches and entry.ticket:
-                self._launch(job, entry, self._nodes.get(str(entry.node), self._local), adopted=True)
+                node = self._nodes.get(str(entry.node), self._local)
+                self._launch(Launch(self._context, job, entry, node, adopted=True))
             elif name not in self._launches:
                 free.append((job, entry))
         if ready := [(job, entry) for job, entry in free if due.is_due(job, entry, now)]:
@@ -156,17 +157,21 @@ class Scheduler:
     def _start_in_turn(self, ready: list[tuple[Job, Entry]], now: float) -> None:
         """Those asked for come first, then those that have waited longest."""
         ready.sort(key=lambda pair: (pair[1].requested_at is None, due.interval_end(pair[0], pair[1], now)))
-        active, placed = runs.active(self._store), self._placement()
+        active, last, placed = runs.active(self._store), runs.last_finished(self._store), self._placement()
         for job, entry in ready:
             file = self._files[job.name]
             node = self._local if placement.reads_local_files(job) else placed.get(job.name)
-            if job.name in active or node is None or not self._has_room(node):
+            if job.name in active or node is None:
                 continue
             if file.error and 0 <= time.time() - file.changed_at < _SETTLED:
                 continue
+            slow = due.was_slow(last.get(job.name))
+            beside = [launch for launch in self._launches.values() if launch.node is node]
+            if not places.admit(beside, self._parallel, slow=slow):
+                continue
             counted_from = due.counted_from(job, entry, now)
             if claimed := schedule.claim(self._store, entry, uuid.uuid4().hex, node.name, counted_from):
-                self._launch(job, claimed, node, refusal=file.error)
+                self._launch(Launch(self._context, job, claimed, node, slow=slow, refusal=file.error))
 
     def _placement(self) -> Mapping[str, Node]:
         usable = [node for node in self._crawlers if node.fault is None]
@@ -177,19 +182,9 @@ class Scheduler:
         placed = placement.place(jobs, [node.name for node in usable], busy)
         return {name: self._nodes[node] for name, node in placed.items()}
 
-    def _has_room(self, node: Node) -> bool:
-        """Loading takes a whole core, so more processes starting at once would only make them all late."""
-        launches = [launch for launch in self._launches.values() if launch.node is node]
-        return len(launches) < self._parallel and sum(launch.is_starting for launch in launches) < max(
-            2, cores()
-        )
-
-    def _launch(
-        self, job: Job, entry: Entry, node: Node, *, adopted: bool = False, refusal: str | None = None
-    ) -> None:
-        launch = Launch(self._context, job, entry, node, adopted=adopted, refusal=refusal)
+    def _launch(self, launch: Launch) -> None:
         launch.start()
-        self._launches[job.name] = launch
+        self._launches[launch.job_name] = launch
 
     def _probe(self, node: Node) -> None:
         node.probe()

@@ -45,7 +45,7 @@ def cores() -> int:
 
 def default_parallel() -> int:
     """Polite runs mostly wait, so there can be many more of them than cores."""
-    return max(8, 4 * cores())
+    return max(12, 6 * cores())
 
 
 class Node:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import socket
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 HEARTBEAT_TIMEOUT = 60.0
+_BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
 def this_host() -> str:
@@ -15,7 +18,12 @@ def this_host() -> str:
 
 def this_process() -> str:
     """A name for this process that no later process with the same id will have."""
-    return f"{_namespace()}/{os.getpid()}/{_birth(os.getpid())}"
+    return f"{_namespace()}/{os.getpid()}/{_own_birth(os.getpid())}"
+
+
+@cache
+def _own_birth(pid: int) -> float | None:
+    return _birth(pid)
 
 
 def is_dead(host: str, process: str, silent_for: float) -> bool:
@@ -37,9 +45,9 @@ def kill(host: str, process: str) -> None:
 
 
 def _namespace() -> str:
-    """Containers can share a host name and yet not see each other's processes."""
+    """Containers and cloned machines can share a host name, and yet not see each other's processes."""
     with suppress(OSError):
-        return str(os.stat("/proc/self/ns/pid").st_ino)
+        return f"{_BOOT.read_text().strip()[:13]}-{os.stat('/proc/self/ns/pid').st_ino}"
     return ""
 
 
