@@ -5,7 +5,7 @@ import pytest
 from tests.conftest import missing
 from tests.sources import dovecot as server
 from tests.support.stored import Clock
-from wmspider.sources import Faulty, Fetched, Passed, documents
+from wmspider.sources import Faulty, Fetched, Passed, documents, folder
 from wmspider.store import Store, pages, runs
 from wmspider.store.sightings import Alerting
 
@@ -36,7 +36,8 @@ class Reader:
 
 
 @pytest.fixture
-def reader(workspace):
+def reader(workspace, monkeypatch):
+    monkeypatch.setattr(folder, "QUIET_SECONDS", 0)
     with Store.open(workspace.home, Clock()) as store:
         yield Reader(workspace, store)
 

@@ -13,8 +13,10 @@ from wmspider.sources.patterns import Selection
 
 
 @pytest.fixture
-def docs(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "_is_settled", lambda _: True)
+def docs(
+    workspace,
+    tmp_path,
+):
     (tmp_path / "docs").mkdir()
     workspace.job(folder=str(tmp_path / "docs"))
     return tmp_path / "docs"
@@ -50,11 +52,31 @@ def test_an_edit_that_keeps_size_and_date_is_noticed(docs, reader):
 
 
 def test_a_file_read_in_the_tick_of_its_writing_is_read_again(docs, reader, monkeypatch):
-    write(docs, "a.txt")
+    write(docs, "a.txt", text="Red.\n")
     with monkeypatch.context() as patch:
         patch.setattr(folder, "_is_settled", lambda _: False)
         reader.run()
     assert [len(reader.run()), len(reader.run())] == [1, 0]
+
+
+def test_a_file_that_is_being_written_is_waited_for(docs, reader, monkeypatch):
+    def finish_writing(_seconds):
+        write(docs, "a.txt", text="Tadić je stigao.")
+        monkeypatch.setattr(folder, "QUIET_SECONDS", 0)
+
+    write(docs, "a.txt", text="Tadić je sti")
+    monkeypatch.setattr(folder, "QUIET_SECONDS", 600)
+    monkeypatch.setattr(folder.time, "sleep", finish_writing)
+    assert [each.body.decode() for each in reader.run()] == ["Tadić je stigao."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_of_files_that_never_rest_only_whole_lines_are_read(docs, reader, monkeypatch, encoding):
+    for name in ("log.txt", "page.HTML"):
+        (docs / name).write_bytes("\ufeffTadić je stigao.\nTadić je oti".encode(encoding))
+    monkeypatch.setattr(folder, "_is_settled", lambda _: False)
+    assert [each.body.decode(encoding) for each in reader.run()] == ["\ufeffTadić je stigao.\n"]
+    assert reader.faults == {"page.HTML": "it is still being written"}
 
 
 def test_files_that_always_change_starve_no_others(docs, reader, workspace):

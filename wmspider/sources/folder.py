@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import time
 from collections.abc import Iterator
@@ -16,6 +17,10 @@ from wmspider.sources.patterns import Parts, Selection
 from wmspider.sources.results import Faulty, Fetched, Passed, Result
 from wmspider.store import Store, pages
 
+# Half a file would alert on half a sentence, and later on the whole one.
+QUIET_SECONDS = 2.0
+_WHOLE_OR_NOTHING = (".pdf", ".docx", ".odt", ".eml", ".html", ".htm", ".xhtml")
+
 
 def check(folder: Path) -> None:
     try:
@@ -26,7 +31,7 @@ def check(folder: Path) -> None:
 
 def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Result]:
     known = pages.states(store, job.name)
-    due: list[tuple[float, str, str]] = []
+    due: list[tuple[float, str, str, os.stat_result]] = []
     unchanged = 0
     for found in _walk(job, home):
         if isinstance(found, Faulty):
@@ -39,13 +44,16 @@ def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Res
             unchanged += 1
         else:
             # New files first, then those read longest ago, so that a limit never starves the same ones.
-            due.append((state.checked_at if state else 0.0, url, path))
+            due.append((state.checked_at if state else 0.0, url, path, status))
     yield Passed(unchanged)
     room = job.max_pages
-    for done, (_, url, path) in enumerate(sorted(due)):
+    for done, (_, url, path, status) in enumerate(sorted(due)):
         if not room:
             yield Passed(0, postponed=len(due) - done)
             return
+        # By its time at the walk, so the waits of all the files together are as short as one.
+        if not _is_settled(status):
+            time.sleep(max(0, status.st_ctime + QUIET_SECONDS + 0.01 - time.time()))
         if result := _read(path, url, job.max_size):
             room -= isinstance(result, Fetched)
             yield result
@@ -93,9 +101,13 @@ def _etag(status: os.stat_result) -> str:
 
 
 def _is_settled(status: os.stat_result) -> bool:
-    """A second write within one tick of the file system's clock would leave the etag as it is."""
-    tick = 2.0 if status.st_ctime_ns % 10**9 == 0 else 0.01
-    return not 0 <= time.time() - status.st_ctime < tick
+    """Also, a second write within one tick of the file system's clock would leave the etag as it is."""
+    return not 0 <= time.time() - status.st_ctime < QUIET_SECONDS
+
+
+def _whole_lines(body: bytes) -> bytes:
+    ending = b"\n\0" if body.startswith(codecs.BOM_UTF16_LE) else b"\n"
+    return b"".join(body.rpartition(ending)[:2])
 
 
 def _read(path: str, url: str, limit: int) -> Fetched | Faulty | None:
@@ -105,8 +117,14 @@ def _read(path: str, url: str, limit: int) -> Fetched | Faulty | None:
             return None
         with files.open_plain(path) as file:
             status = os.fstat(file.fileno())
-            etag = _etag(status) if _is_settled(status) else "unsettled"
-            return Fetched(url, files.read_whole(file, limit), None, etag)
+            settled, body = _is_settled(status), files.read_whole(file, limit)
+            if settled and _etag(status) == _etag(os.fstat(file.fileno())):
+                return Fetched(url, body, None, _etag(status))
+        # A log may never be quiet, so its whole lines are read.
+        lines = _whole_lines(body)
+        if not lines or path.lower().endswith(_WHOLE_OR_NOTHING):
+            return Faulty(url, "it is still being written")
+        return Fetched(url, lines, None, "unsettled")
     except FileNotFoundError:
         return None
     except (OSError, files.TooLarge) as error:
