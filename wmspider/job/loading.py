@@ -43,8 +43,8 @@ def parse_job(text: str, path: Path, home: Home, overrides: Mapping[str, str] | 
     problems: list[Problem] = []
     if not _NAME.fullmatch(path.stem):
         problems.append(Problem("name", "a job's name is up to 100 letters, digits, spaces and . _ + -"))
-    fields = _named(syntax.parse(text, path), problems)
-    given = _named(_nested(overrides or {}), problems)
+    fields = named_fields(syntax.parse(text, path), problems)
+    given = named_fields(_nested(overrides or {}), problems)
     _override(fields, given)
     try:
         job = Job.model_validate(
@@ -68,7 +68,7 @@ def _line(text: str, field: str) -> int | None:
     return line or (syntax.line_of(text, _PAPER_INTERVAL) if field == "interval" else None)
 
 
-def _named(written: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
+def named_fields(written: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
     """The same fields under their own names, with the paper's spellings translated."""
     fields = _rename(written, (*FIELDS, _PAPER_INTERVAL), "", problems)
     if _PAPER_INTERVAL in fields:

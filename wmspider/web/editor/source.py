@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wmspider.job import JobError, Problem, syntax
-from wmspider.job.loading import _named
+from wmspider.job.loading import named_fields
 from wmspider.job.model import TABLES
 from wmspider.web.editor.fields import FIELDS
 from wmspider.web.language import _
@@ -166,7 +166,7 @@ def written(text: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     problems: list[Problem] = []
     with suppress(JobError):
-        for key, value in _named(syntax.parse(text, Path()), problems).items():
+        for key, value in named_fields(syntax.parse(text, Path()), problems).items():
             inner = key in TABLES and isinstance(value, dict)
             values |= {f"{key}.{name}": each for name, each in value.items()} if inner else {key: value}
         if not problems:
