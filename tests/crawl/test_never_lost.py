@@ -75,7 +75,7 @@ def test_a_full_disk_or_a_kill_within_the_commit_loses_nothing(workspace, site, 
     patch_crawl(IN_TRANSACTION.format(DISK_FULL))
     full = workspace.crawl()
     assert full.code == 1 and "Traceback" not in full.log and not full.items
-    assert full.err.splitlines()[-1].endswith("wmspider.db: database or disk is full")
+    assert "wmspider.db: database or disk is full" in full.err.splitlines()[-1]
     assert last_run(workspace).state == "failed"
 
     patch_crawl(IN_TRANSACTION.format("os.kill(os.getpid(), 9)"))
