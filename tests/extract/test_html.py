@@ -166,3 +166,9 @@ def test_real_articles_are_kept_with_and_without_a_tree(shared):
         assert texts(read(body, remove=["blink"])) == found
         shares.append(len(grams(article["body"]) & grams(" ".join(found))) / len(grams(article["body"])))
     assert sum(shares) / len(shares) >= 0.99
+
+
+@pytest.mark.parametrize("opening", [b"<html>", b'<?xml version="1.0"?><r>'])
+def test_a_million_tags_are_refused_unread(opening):
+    with pytest.raises(Unreadable, match="more than 1,000,000 tags"):
+        read(opening + b"<b>a" * 1_000_000)

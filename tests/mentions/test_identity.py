@@ -344,3 +344,24 @@ def test_a_label_that_touches_a_name_does_not_hide_it(markup):
 def test_a_title_gives_one_mention_whether_or_not_the_page_shows_it(heading):
     found = mentions(f"<title>Tadić stigao u Brisel - Blic</title><h1>{heading}</h1>")
     assert {each.page_key for each in found} == {mention("Tadić stigao u Brisel").page_key}
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<b>Pera</b> <span>pre {0} min</span><br>\n Bravo za Tadića<br><a href=#>Odgovori</a> <i>+{0}</i>",
+        "Bravo za Tadića<br>__________<br>Poruka: {0}",
+        "<blockquote><cite>Mika{0} je napisao:</cite>Bravo za Tadića</blockquote>",
+        "<h3><a href=#p{0}>Re: Bravo za Tadića</a></h3>",
+        "<a href=/strana><span><i class=ikona></i>{0}</span> Bravo za Tadića</a>",
+        "Bravo za Tadića <span>komentara <b>{0}</b></span>",
+    ],
+)
+def test_what_a_forum_puts_around_a_post_changes_nothing(template):
+    found = mention(template.format(7))
+    assert (found.sentence, found.page_key) == ("Bravo za Tadića", mention("Bravo za Tadića").page_key)
+
+
+def test_a_line_break_in_prose_ends_no_sentence():
+    found = mention("Došao je predsednik<br>Tadić u <a href=/b>Brisel</a><br>na dan,<br><b>1. marta</b>.")
+    assert found.sentence == "Došao je predsednik Tadić u Brisel na dan, 1. marta."

@@ -25,3 +25,9 @@ def test_a_new_ignore_pattern_repeats_no_alert_and_hides_no_news(workspace, site
     site.pages["/"] = page("Ocena: 4,6 Tadić i Tadić ćute", "Ocena: 2,0 Tadić govori")
     workspace.job(url=site.url, ignore=[r"Ocena: \d,\d"])
     assert workspace.crawl().mentions() == ["Tadić govori"]
+
+
+def test_a_post_that_trails_off_hides_no_later_post(workspace, site):
+    site.pages["/"] = page("Tadić je rekao da će...", "Tadić je rekao da će pobediti.")
+    workspace.job(url=site.url)
+    assert len(workspace.crawl().mentions()) == 2

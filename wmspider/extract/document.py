@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from wmspider.errors import WmspiderError
 from wmspider.fst.normalize import normalize_text
 
+# Stands for a `<br>` in raw text, where a newline is only the source's layout. It normalizes to a space.
+LINE_BREAK = "\v"
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -26,6 +29,7 @@ class Block(NamedTuple):
     `links` holds the raw href and the text of each link, `times` the texts of `<time>` elements, and
     `labels` those of short inline elements with a digit, such as counters; all are in text order.
     `entry` is the raw link and the title of the feed entry that the block belongs to.
+    `breaks`, in a normalized block, holds the offsets at which a line begins after a `<br>`.
     """
 
     text: str
@@ -33,6 +37,7 @@ class Block(NamedTuple):
     times: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     entry: tuple[str, str] | None = None
+    breaks: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +64,7 @@ def one_line(text: str) -> str:
 
 def normalized(block: Block) -> Block:
     """The block in the spelling that is matched and stored. Its text may come out empty."""
-    raw, links, times, labels, entry = block
+    raw, links, times, labels, entry, _ = block
     text = one_line(raw)
     if text == raw:
         return block
@@ -69,4 +74,9 @@ def normalized(block: Block) -> Block:
         times = tuple(map(one_line, times))
     if labels:
         labels = tuple(map(one_line, labels))
-    return Block(text, links, times, labels, entry)
+    return Block(text, links, times, labels, entry, _breaks(raw, text) if LINE_BREAK in raw else ())
+
+
+def _breaks(raw: str, text: str) -> tuple[int, ...]:
+    lines = list(filter(None, map(one_line, raw.split(LINE_BREAK))))
+    return tuple(accumulate(len(line) + 1 for line in lines[:-1])) if " ".join(lines) == text else ()

@@ -62,6 +62,7 @@ def read_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
 
 def read_other_xml(body: bytes, url: str, content_type: str | None) -> Document:
     """XML of an unknown kind: an element that directly follows another begins a block."""
+    limits.check_tags(body)
     text, encoding = decode(body, content_type, markup=True)
     text = _BETWEEN_ELEMENTS.sub(r"\g<0>\n\n", _NOT_TEXT.sub("", text))
     blocks = paragraphs(unescaped(_TAG.sub("", text)))

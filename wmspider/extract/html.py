@@ -55,11 +55,9 @@ def read_html(
 def _unshown(title: str, blocks: Sequence[Block]) -> list[Block]:
     """The title, less the site's name, if it has a word that the page lacks. Most repeat the heading."""
     main = max(_TITLE_PARTS.split(title), key=len)
-    if " " not in main:
+    if " " not in main or any(main in block.text for block in blocks):
         return []
     text = "\n".join([block.text for block in blocks])
-    if main in text:
-        return []
     absent = [word for word in _WORD.findall(main) if word not in text]
     text = text.lower() if absent else ""
     return [Block(main)] if any(word.lower() not in text for word in absent) else []
@@ -73,6 +71,7 @@ def fragment_blocks(markup: str) -> list[Block]:
 
 
 def _walk(markup: bytes) -> Walker:
+    limits.check_tags(markup)
     walker = Walker()
     target: Any = walker
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)

@@ -14,6 +14,7 @@ MAX_TEXT = 20 * MEGABYTE
 MAX_UNPACKED = 50 * MEGABYTE
 MAX_BLOCKS = 200_000
 MAX_LINES = 2_000_000
+MAX_TAGS = 1_000_000
 MAX_TREE_TAGS = 200_000
 MARKUP_SECONDS = 5.0
 
@@ -40,6 +41,11 @@ class MarkupClock:
 def check_blocks(count: int) -> None:
     if count > MAX_BLOCKS:
         raise Unreadable(f"more than {MAX_BLOCKS:,} blocks of text")
+
+
+def check_tags(markup: bytes) -> None:
+    if len(markup) > MAX_TAGS and markup.count(b"<") > MAX_TAGS:
+        raise Unreadable(f"more than {MAX_TAGS:,} tags")
 
 
 def check_lines(count: int) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from wmspider.extract.document import Block
+from wmspider.extract.document import LINE_BREAK, Block
 
 # libxml2 ignores `</template>` while a cell or a `div` is open inside it; this tag is put before it.
 TEMPLATE_END = "wmspider-template-end"
@@ -21,7 +21,7 @@ _TAGS = {
         marquee menu nav ol optgroup option p plaintext pre search section select summary table tbody td text
         textarea tfoot th thead tr ul xmp""",
     _LINK: "a",
-    _LABEL: "span small em i b strong sup label font",
+    _LABEL: "span small em i b strong sup label font cite",
     _TIME: "time relative-time time-ago",
     _BREAK: "br",
     _HIDDEN: "script style title desc metadata iframe noframes noembed datalist rt rp annotation",
@@ -30,10 +30,10 @@ _TAGS = {
 }
 _ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
+_NAME = re.compile(r"[^\W\d]+:?")
 _DIGIT = re.compile(r"\d").search
-_LINE_BREAK = "\n"
 _MAX_LABEL, _MAX_TIME = 32, 80
-_HEADLINE_WORDS = 3
+_MAX_PIECES, _HEADLINE_WORDS = 8, 3
 
 _new_block = tuple.__new__
 
@@ -56,6 +56,7 @@ class Walker:
         self._labels: list[str] = []
         self._seams: list[tuple[int, bool]] = []
         self._href = ""
+        self._open_labels: list[int] = []
         self._link_at = self._time_at = self._label_at = self._break_at = self._closed_at = -1
         self._closed_role = _INLINE
 
@@ -88,7 +89,7 @@ class Walker:
                 self.hrefs.append(href)
                 self._href, self._link_at = href, at
             elif role == _LABEL:
-                self._label_at = at
+                self._open_labels.append(at)
             elif role == _TIME:
                 self._time_at = at
 
@@ -110,12 +111,13 @@ class Walker:
                 if self._link_at >= 0 and (text := "".join(pieces[self._link_at :]).strip()):
                     self._links.append((self._href, text))
                 self._link_at = -1
-            else:
-                self._end_label(role)
-            if pieces:
-                if 0 < self._closed_at < len(pieces):
-                    self._note_seam()
-                self._closed_at, self._closed_role = len(pieces), role
+            elif role == _TIME:
+                self._end_time()
+            elif self._open_labels and 0 < len(pieces) - (at := self._open_labels.pop()) <= _MAX_PIECES:
+                self._end_label(tag, "".join(pieces[at:]).strip(), at)
+            if 0 < (at := self._closed_at) < len(pieces) and pieces[at][:1].isupper():
+                self._seams.append((at, False))
+            self._closed_at, self._closed_role = len(pieces) or -1, role
 
     def close(self) -> None:
         if self._hidden_depth:
@@ -128,32 +130,45 @@ class Walker:
         if self._hidden_depth:
             return
         pieces = self._pieces
-        if 0 < self._closed_at < len(pieces):
-            self._note_seam()
+        if 0 < (at := self._closed_at) < len(pieces) and pieces[at][:1].isupper():
+            self._seams.append((at, False))
         if self._seams:
             self._open_seams()
         if text := "".join(pieces).strip():
             links, times, labels = self._links, self._times, self._labels
             if self._link_at >= 0 and (linked := "".join(pieces[self._link_at :]).strip()):
                 links.append((self._href, linked))
-            self.blocks.append(_new_block(Block, (text, tuple(links), tuple(times), tuple(labels), None)))
-            links.clear()
-            times.clear()
-            labels.clear()
+            if links or times or labels:
+                parts = (text, tuple(links), tuple(times), tuple(labels), None, ())
+                links.clear()
+                times.clear()
+                labels.clear()
+            else:
+                parts = (text, (), (), (), None, ())
+            self.blocks.append(_new_block(Block, parts))
         pieces.clear()
+        if self._open_labels:
+            self._open_labels.clear()
         if self._link_at > 0:
             self._link_at = 0
         self._time_at = self._label_at = self._break_at = self._closed_at = -1
 
-    def _end_label(self, role: int) -> None:
-        if role == _TIME:
-            if self._time_at >= 0 and 0 < len(text := self._text_from(self._time_at)) <= _MAX_TIME:
-                self._times.append(text)
-            self._time_at = -1
-        elif self._label_at >= 0:
-            if len(text := self._text_from(self._label_at)) <= _MAX_LABEL and _DIGIT(text):
-                self._labels.append(text)
-            self._label_at = -1
+    def _end_time(self) -> None:
+        if self._time_at >= 0 and 0 < len(text := self._text_from(self._time_at)) <= _MAX_TIME:
+            self._times.append(text)
+        self._time_at = -1
+
+    def _end_label(self, tag: str, text: str, at: int) -> None:
+        """Labels never overlap. Of nested ones the inner stays, unless the outer adds just its name."""
+        if tag == "cite" and text.endswith(":"):
+            self.flush()  # The author of a post that a forum quotes.
+        elif len(text) > _MAX_LABEL or not _DIGIT(text):
+            return
+        elif at > self._label_at:
+            self._labels.append(text)
+            self._label_at = at
+        elif " " in text and _NAME.fullmatch(text.replace(self._labels[-1], "", 1).strip()):
+            self._labels[-1] = text
 
     def _text_from(self, at: int) -> str:
         return "".join(self._pieces[at:]).strip()
@@ -164,7 +179,7 @@ class Walker:
             self.flush()
         else:
             self._break_at = len(self._pieces)
-            self._pieces.append(_LINE_BREAK)
+            self._pieces.append(LINE_BREAK)
 
     def _is_headline(self) -> bool:
         """Whether the block so far is one link, of several words that are not just a name."""
@@ -172,10 +187,6 @@ class Walker:
             return False
         text = self._links[0][1]
         return len(text.split()) >= _HEADLINE_WORDS and not text.istitle() and text == self._text_from(0)
-
-    def _note_seam(self) -> None:
-        if self._pieces[self._closed_at][:1].isupper():
-            self._seams.append((self._closed_at, False))
 
     def _open_seams(self) -> None:
         """Put a space where an inline element touches its neighbour, and they plainly share no word."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wmspider.items import Mention
 from wmspider.mentions.folding import fold, folded_span
 from wmspider.mentions.headlines import Anchor, headlines
-from wmspider.mentions.sentences import sentence_starts
+from wmspider.mentions.sentences import sentence_starts, separate_lines
 from wmspider.mentions.urls import canonical_url
 from wmspider.mentions.volatile import Span, badges, blanked, end_counters, ignored, volatile_spans
 
@@ -48,7 +48,11 @@ def find_mentions(
     text = block.text
     places = _places(text, (link_text for _, link_text in block.links))
     anchors = [Anchor(*at, href) for at, (href, _) in zip(places, block.links, strict=True) if at]
-    trimmed = _trimmed(block, anchors, matches, ignore)
+    times = [place for place in _places(text, block.times) if place]
+    edges = {edge for anchor in anchors for edge in anchor[:2]}
+    edges.update(edge for place in _places(text, block.labels) if place for edge in place)
+    trimmed = _trimmed(block, anchors, matches, volatile_spans(text, times, edges, ignore))
+    breaks = separate_lines(text, block.breaks, edges.union(*times))
     links = headlines(trimmed, anchors)
     link_starts = [link.start for link in links]
     home = _target(block.entry, url, base, (url, None))
@@ -59,7 +63,7 @@ def find_mentions(
         link = links[index] if index >= 0 and match.end <= links[index].end else None
         extent = (link.start, link.end) if link else (0, len(text))
         if extent not in passages:
-            passages[extent] = _Passage(text, trimmed, extent)
+            passages[extent] = _Passage(text, trimmed, extent, breaks)
         passage = passages[extent]
         target = _target((link.href, passage.whole), url, base, home) if link else home
         mentions.append(passage.mention(match, *target))
@@ -98,10 +102,11 @@ class _Sentence(NamedTuple):
 class _Passage:
     """The part of a block that stands for it: all of it, or one headline."""
 
-    def __init__(self, text: str, trimmed: str, extent: Span) -> None:
+    def __init__(self, text: str, trimmed: str, extent: Span, breaks: Sequence[int]) -> None:
         start, end = extent
         self._text, self._trimmed = text, trimmed
-        self._starts = [start + offset for offset in sentence_starts(trimmed[start:end])]
+        inside = [at - start for at in breaks[bisect_right(breaks, start) : bisect_left(breaks, end)]]
+        self._starts = [start + offset for offset in sentence_starts(trimmed[start:end], inside)]
         self._sentences: dict[tuple[int, int], _Sentence] = {}
         self.whole = _tidy(trimmed[start:end])
         self._folded = fold(self.whole) if len(self.whole) <= MAX_BLOCK else None
@@ -144,15 +149,11 @@ def _trimmed(
     block: Block,
     anchors: Sequence[Anchor],
     matches: Sequence[Match | _Place],
-    ignore: Sequence[regex.Pattern[str]],
+    volatile: Sequence[Span],
 ) -> str:
     """The block's text with spaces in place of whatever is volatile and not matched."""
     text = block.text
-    edges = {edge for anchor in anchors for edge in anchor[:2]}
-    edges.update(edge for place in _places(text, block.labels) if place for edge in place)
-    times = [place for place in _places(text, block.times) if place]
-    spans = volatile_spans(text, times, edges, ignore)
-    spans += end_counters(text, block.labels, [link_text for _, link_text in block.links])
+    spans = [*volatile, *end_counters(text, block.labels, [link_text for _, link_text in block.links])]
     if block.labels:
         spans += [span for link in headlines(blanked(text, spans), anchors) for span in _badges(block, link)]
     if not spans:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from wmspider.mentions.folding import fold
 
@@ -39,16 +39,30 @@ _CONJUNCTIONS = re.compile(r"\b(?:da|a|i|ali|pa|jer|dok|kad|kada|kako|ako|iako|s
 _ENGLISH = frozenset({"the", "of", "and", "was", "were", "has", "had", "since", "from", "with", "until"})
 _PAUSE = re.compile(r"[,;:!?–—(]|(?<!\d)\.")
 _CLAUSE = 120
+_RULE = re.compile(r"[-_=~*–—]{2}")
 
 
-def sentence_starts(text: str) -> list[int]:
-    """The offsets at which sentences begin, from 0 up, and then the text's length."""
+def sentence_starts(text: str, known: Iterable[int] = ()) -> list[int]:
+    """The offsets at which sentences begin, from 0 up and with those `known`, and then the text's length."""
     starts = [0]
     ends = [stop.end() for stop in _STOP.finditer(text) if stop.end() < len(text) and _ends_sentence(stop)]
-    for end in [*ends, len(text)]:
+    for end in [*sorted({*ends, *known}), len(text)]:
         starts.extend(_cuts(text, starts[-1], end))
         starts.append(end)
     return starts
+
+
+def separate_lines(text: str, breaks: Iterable[int], edges: Collection[int]) -> list[int]:
+    """The `breaks` that part a post from its byline, buttons or signature, and are no wrap in prose.
+
+    `edges` are the offsets where links, times and labels begin or end.
+    """
+    return [
+        at
+        for at in breaks
+        if not text[at].islower() and text[at - 2] != ","
+        if at in edges or at - 1 in edges or _RULE.match(text, at)
+    ]
 
 
 def _ends_sentence(stop: re.Match[str]) -> bool:

@@ -1,4 +1,4 @@
-"""A teaser is a sentence cut off with an ellipsis. It is the sentence that it begins, on the same target."""
+"""A teaser is a linked sentence cut off with an ellipsis. It is the sentence that it begins on its target."""
 
 from __future__ import annotations
 
@@ -32,14 +32,15 @@ def opening(mention: Mention) -> Opening | None:
         return None
     start = " ".join(words[:_OPENING_WORDS])
     teaser, whole = (key(kind, mention.url, start) for kind in (b"teaser", b"whole"))
-    return Opening(teaser, whole, _is_teaser(mention.sentence))
+    # Only a headline or a feed entry has a title. Elsewhere an ellipsis may be the writer's own.
+    return Opening(teaser, whole, mention.title is not None and _is_cut(mention.sentence))
 
 
 def are_one(sentence: str, other: str) -> bool:
     """Whether either sentence is the other, cut off."""
     pairs = ((sentence, other), (other, sentence))
-    return any(_is_teaser(cut) and fold(longer).startswith(fold(cut)) for cut, longer in pairs)
+    return any(_is_cut(cut) and fold(longer).startswith(fold(cut)) for cut, longer in pairs)
 
 
-def _is_teaser(sentence: str) -> bool:
+def _is_cut(sentence: str) -> bool:
     return _ELLIPSIS.search(sentence[-12:]) is not None

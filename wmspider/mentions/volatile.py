@@ -70,6 +70,7 @@ _STOP = re.compile(r"[.!?…]")
 _BRACKETED = re.compile(r"[(\[]\d{1,5}[)\]]")
 _BARE_COUNT = re.compile(r"[(\[]?\d{1,3}[)\]]?")
 _BADGE = re.compile(r"[(\[#]?\d[\d.,:/| -]*(?:[hdkчK]|min\.?|мин\.?)?[)\]]?")
+_REPLY = re.compile(r"(?:(?:Re|RE|Odg|Одг): )+")
 _YEAR = re.compile(r"\d{4}\.?")
 
 
@@ -80,6 +81,8 @@ def volatile_spans(
     known = [*times, *ignored(text, ignore)]
     text = blanked(text, known, "|")
     spans = known
+    if reply := _REPLY.match(text):
+        spans.append(reply.span())
     for run in _runs(text.translate(_TO_PLAIN)):
         # Prose may end in a phrase of its own just before the counters begin.
         for first in range(min(len(run), 3)):
