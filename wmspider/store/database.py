@@ -106,6 +106,8 @@ class Store:
             cause = " ".join(str(error.orig).split())[:300]
             if "malformed" in cause or "not a database" in cause:
                 cause = f"the database is damaged ({cause}); restore a backup, or move the file away"
+            elif "disk I/O error" in cause or "disk is full" in cause:
+                cause += "; check the disk's free space. The next run goes on from what was stored"
             raise StoreError(cause, path=self.name) from error
 
 
