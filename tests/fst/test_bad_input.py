@@ -128,6 +128,13 @@ def test_a_cut_short_search_does_not_hide_the_other_matches_of_its_text():
         assert found("<<^(a|a|aa)*(a*)*\\1b$>> + from <WORD>* 7", text) == [text[63:]]
 
 
+def test_texts_that_invite_quadratic_work_are_searched_to_the_end():
+    assert found("cat", "{\\" * 50_000 + " cat") == ["cat"]
+    assert found("cat", "a" + "\u0301\u0323" * 200_000 + " cat", language="sr") == ["cat"]
+    with pytest.warns(BudgetWarning):
+        assert found("<NB> evra", "5 evra " + "1" * 100_000 + " evra")[0] == "5 evra"
+
+
 def test_a_runaway_filter_is_stopped_and_other_matches_stay():
     with pytest.warns(BudgetWarning):
         assert found("<<^(a|a|aa)*(a*)*\\1b$>> + cat", "cat " + "a" * 60 + "bc cat") == ["cat", "cat"]

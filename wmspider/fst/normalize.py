@@ -10,10 +10,19 @@ INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u20
 _INVISIBLE = re.compile(f"[{INVISIBLE}]+")
 
 
+def compose(text: str) -> str:
+    """`text` in NFC. A letter keeps at most 30 combining marks, since sorting them takes quadratic time."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    import regex
+
+    return unicodedata.normalize("NFC", regex.sub(r"(\p{M}{30})\p{M}+", r"\1", text))
+
+
 def normalize_text(text: str) -> str:
     """Return `text` in NFC, stripped, with single plain spaces and no invisible characters."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        text = compose(_INVISIBLE.sub("", text))
     # Every white space but the plain space is unprintable.
     if "  " in text or not text.isprintable():
         return " ".join(text.split())

@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela import Entry
 from wmspider.fst.entries import TextEntries
+from wmspider.fst.errors import Exhausted
 from wmspider.fst.program import Arc, Kind, Node
 from wmspider.fst.text import tag_entry
 
-_DIGITS = re.compile("[0-9]+")
+MAX_DIGITS = 1000  # every digit is a start, so a longer number would take quadratic time
+_DIGITS = re.compile(f"[0-9]{{1,{MAX_DIGITS + 1}}}")
 
 Move = tuple[Arc, int, Entry | None]  # the position after it; in the morphological mode, the entry read
 
@@ -72,6 +74,8 @@ def _class_ends(arc: Arc, start: int, token: str, entries: TextEntries) -> set[i
 
 def _number_ends(arc: Arc, start: int, token: str, entries: TextEntries) -> set[int]:
     digits = _DIGITS.match(entries.text.chars, start)
+    if digits and digits.end() - start > MAX_DIGITS:
+        raise Exhausted
     return {digits.end()} if digits else set()
 
 

@@ -12,7 +12,7 @@ import regex
 from wmspider.fst.alphabet import TAG, Alphabet
 from wmspider.fst.dela import Entry, parse_line
 from wmspider.fst.errors import Malformed
-from wmspider.fst.normalize import INVISIBLE
+from wmspider.fst.normalize import INVISIBLE, compose
 
 _SEPARATORS = "\t\r\n\u00a0\u2000-\u2008"
 _STRICT = regex.compile(f"^\ufeff|[ {_SEPARATORS}]{{2,}}|[{_SEPARATORS}]")
@@ -20,7 +20,7 @@ _GAP = rf"[\s{INVISIBLE}]{{2,}}|[^\S ]|[{INVISIBLE}]"
 _TOLERANT = regex.compile(_GAP)
 _DECOMPOSED = regex.compile(rf"[^\s{INVISIBLE}](?:[{INVISIBLE}]*+\p{{M}})++|{_GAP}|[^\0-\x7f]")
 _INVISIBLE = regex.compile(f"[{INVISIBLE}]")
-_BRACES = regex.compile(f"{TAG}|[{{}}]")
+_BRACES = regex.compile(rf"(?<!\\){TAG}|[{{}}]")  # without the look-behind, `{\{\{\…` is quadratic
 _BRACKETS = str.maketrans("{}", "[]")
 MARKS = ("{S}", "{STOP}")
 
@@ -70,7 +70,7 @@ class Text:
         for found in irregular.finditer(source):
             start, end = found.span()
             visible = found[0] if keep_bom else _INVISIBLE.sub("", found[0])
-            new = " " if visible.isspace() else unicodedata.normalize("NFC", visible)
+            new = " " if visible.isspace() else compose(visible)
             parts += source[done:start], new
             done = end
             if len(new) != end - start:
