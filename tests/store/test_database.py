@@ -1,4 +1,5 @@
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -7,7 +8,7 @@ import pytest
 from tests.support.stored import read, record
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.store import Store, mentions, runs
+from wmspider.store import Store, StoreError, mentions, outbox, processes, runs
 
 
 def edit(path, statement):
@@ -92,3 +93,13 @@ def test_text_that_a_database_cannot_hold_costs_only_that_character(store):
     record(store, read("http://a/", "Tadić \x00 \ud800 '); DROP TABLE pages; --"))
     (stored,) = mentions.every(store, mentions.Filter())
     assert stored.sentence == "Tadić \ufffd \ufffd '); DROP TABLE pages; --"
+
+
+def test_postgresql_ends_a_transaction_whose_machine_has_gone_silent(postgres_url, monkeypatch):
+    with Store(postgres_url) as store:
+        record(store)
+        monkeypatch.setattr(processes, "HEARTBEAT_TIMEOUT", 0.2)
+        with pytest.raises(StoreError), store.write() as connection:
+            outbox.lock(connection, "news")
+            time.sleep(1)
+            outbox.lock(connection, "news")

@@ -14,13 +14,21 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.store import versions
+from wmspider.store import processes, versions
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
 T = TypeVar("T")
 _LOCK_WAIT = 60
+# A server that vanishes is noticed in half a minute, not in hours. The URL may set other values.
+_POSTGRES_WAITS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 class StoreError(WmspiderError):
@@ -71,12 +79,16 @@ class Store:
             if self.is_sqlite:
                 # A deferred transaction that reads first fails at once when another writer got ahead.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # A machine that loses power here gives up its locks before anybody comes to take over.
+                limit = round(processes.HEARTBEAT_TIMEOUT * 750)
+                connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {limit}")
             yield connection
 
     def _connect(self) -> Engine:
         try:
             if not self.is_sqlite:
-                waits = {"connect_timeout": 10}
+                waits = {name: wait for name, wait in _POSTGRES_WAITS.items() if name not in self.url.query}
                 return create_engine(self.url, pool_pre_ping=True, hide_parameters=True, connect_args=waits)
             Path(self.name).parent.mkdir(parents=True, exist_ok=True)
         except ImportError:
