@@ -42,7 +42,10 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A page, file or message. `links` and `embedded` are raw, and resolve against `base`."""
+    """A page, file or message. `links` and `embedded` are raw, and resolve against `base`.
+
+    `dated` holds when a feed or sitemap says that each link last changed; minus infinity if it does not say.
+    """
 
     kind: str
     media_type: str
@@ -54,6 +57,7 @@ class Document:
     links: list[str] = field(default_factory=list)
     embedded: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    dated: list[tuple[float, str]] = field(default_factory=list)
 
 
 def one_line(text: str) -> str:

@@ -46,6 +46,7 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
         title=_line(_blocks(next(records(head, ("channel", "feed")), []), ("title",), atom)),
         blocks=blocks,
         links=_newest_first(dated),
+        dated=dated,
     )
 
 
@@ -57,7 +58,7 @@ def read_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
         for fields in records(text, ("sitemap",) if is_index else ("url",))
     ]
     kind = "sitemap-index" if is_index else "sitemap"
-    return Document(kind, "application/xml", ".xml", url, encoding, links=_newest_first(dated))
+    return Document(kind, "application/xml", ".xml", url, encoding, links=_newest_first(dated), dated=dated)
 
 
 def read_other_xml(body: bytes, url: str, content_type: str | None) -> Document:
