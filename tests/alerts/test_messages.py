@@ -18,6 +18,8 @@ from tests.support.mail import MailServer
 from tests.support.stored import mention, read
 from wmspider.alerts import check_alarm, redaction
 from wmspider.alerts.saving import SAVED_NAME
+from wmspider.alerts.smtp import Server
+from wmspider.errors import WmspiderError
 from wmspider.items import Copy
 from wmspider.job import JobError
 from wmspider.store import outbox
@@ -92,12 +94,20 @@ def tls(tmp_path, monkeypatch):
     return context
 
 
-def test_the_machines_own_relay_needs_no_trusted_certificate(desk, tls, monkeypatch):
+def test_an_untrusted_relay_gets_mail_only_with_starttls_turned_off(desk, tls, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
     with closing(MailServer(tls_context=tls)) as server:
         desk.home = replace(desk.home, smtp_url=server.url)
         desk.find("jedan")
+        assert "certificate is not trusted" in desk.deliver().errors[0]
+        assert server.messages == []
+        desk.home = replace(desk.home, smtp_url=f"{server.url}?starttls=no")
         assert (desk.deliver().errors, len(server.messages)) == ([], 1)
+
+
+def test_starttls_cannot_be_turned_off_for_a_password():
+    with pytest.raises(WmspiderError, match="no password"):
+        Server.parse("smtp://me:tajna@127.0.0.1?starttls=no")
 
 
 @pytest.mark.parametrize(("scheme", "option"), [("smtp", "tls_context"), ("smtps", "ssl_context")])

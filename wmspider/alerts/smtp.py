@@ -7,7 +7,6 @@ import socket
 import ssl
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
 from wmspider.alerts.parcel import ChannelDown, Refused
@@ -15,6 +14,7 @@ from wmspider.errors import WmspiderError
 
 TIMEOUT = 30.0
 _FORM = "smtp://[USER:PASSWORD@]HOST:PORT or smtps://…"
+_NO_STARTTLS = "starttls=no"
 # Replies that ask for a login or for encryption: the fault is in the settings, not in the mail.
 _SETTINGS_AT_FAULT = (421, 530, 534, 535, 538)
 
@@ -24,6 +24,7 @@ class Server:
     host: str
     port: int
     implicit_tls: bool
+    starttls: bool
     user: str | None = field(repr=False)
     password: str = field(repr=False)
 
@@ -34,7 +35,7 @@ class Server:
         try:
             parts = urlsplit(url.strip())
             port = parts.port
-            rest = parts.path.strip("/") or parts.query or parts.fragment
+            rest = parts.path.strip("/") or parts.query.removeprefix(_NO_STARTTLS) or parts.fragment
             if parts.scheme not in ("smtp", "smtps") or not parts.hostname or port == 0 or rest:
                 raise ValueError
         except ValueError:
@@ -42,8 +43,17 @@ class Server:
                 f"WMSPIDER_SMTP_URL must be {_FORM}; in a password, write / ? # % as %2F %3F %23 %25"
             ) from None
         secure, user = parts.scheme == "smtps", unquote(parts.username) if parts.username else None
+        if parts.query and (user or secure):
+            raise WmspiderError(f"WMSPIDER_SMTP_URL: {_NO_STARTTLS} goes only with smtp:// and no password")
         usual = 465 if secure else 587 if user else 25
-        return cls(parts.hostname, port or usual, secure, user, unquote(parts.password or ""))
+        return cls(
+            parts.hostname,
+            port or usual,
+            secure,
+            not (secure or parts.query),
+            user,
+            unquote(parts.password or ""),
+        )
 
     def send(self, sender: str, recipient: str, message: bytes) -> None:
         """Raises ChannelDown or Refused."""
@@ -68,8 +78,7 @@ class Server:
 
     def _secure(self, session: smtplib.SMTP) -> None:
         session.ehlo_or_helo_if_needed()
-        # The machine's own relay usually offers encryption under a self-signed certificate.
-        if not self.implicit_tls and (self.user or not _is_loopback(session)):
+        if self.starttls:
             if session.has_extn("starttls"):
                 session.starttls(context=ssl.create_default_context())
                 session.ehlo_or_helo_if_needed()
@@ -79,10 +88,6 @@ class Server:
             session.login(self.user, self.password)
         elif self.user:
             _login_in_utf8(session, self.user, self.password)
-
-
-def _is_loopback(session: smtplib.SMTP) -> bool:
-    return session.sock is not None and ip_address(session.sock.getpeername()[0]).is_loopback
 
 
 def _login_in_utf8(session: smtplib.SMTP, user: str, password: str) -> None:
