@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from wmspider.errors import WmspiderError
 from wmspider.store import processes
@@ -73,19 +73,11 @@ def _run(row: Row[Any]) -> Run:
     return Run(**values, counts=counts)
 
 
-def limit_idling(connection: Connection) -> None:
-    """A machine that loses power inside this transaction would otherwise keep its locks for hours."""
-    if connection.dialect.name == "postgresql":
-        limit = f"{processes.HEARTBEAT_TIMEOUT * 750:.0f}ms"  # before anybody comes to end its run
-        connection.execute(select(func.set_config("idle_in_transaction_session_timeout", limit, True)))
-
-
 def _lock_job(connection: Connection, job: str) -> int | None:
     """Hold the job's row until the transaction ends, and return its active run.
 
     Every transaction that locks both takes the job's row before the run's, so none can deadlock.
     """
-    limit_idling(connection)
     active: int | None = connection.scalar(_LOCK_JOB, {"job": job})
     return active
 

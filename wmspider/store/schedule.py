@@ -10,7 +10,6 @@ from sqlalchemy import delete, select, update
 
 from wmspider.store import processes
 from wmspider.store.database import Store, upsert
-from wmspider.store.runs import limit_idling
 from wmspider.store.tables import scheduling
 from wmspider.store.tables.scheduling import schedule
 
@@ -81,7 +80,6 @@ def claim(store: Store, seen: Entry, ticket: str, node: str, counted_from: float
         counted_from=counted_from, requested_at=None, ticket=ticket, node=node, launched_at=store.clock()
     )
     with store.write() as connection:
-        limit_idling(connection)
         connection.execute(upsert(connection, schedule).values(job=seen.job).on_conflict_do_nothing())
         row = connection.execute(launch.where(*unchanged).returning(schedule)).first()
     return Entry(**row._asdict()) if row else None
@@ -110,7 +108,6 @@ def lead(store: Store, nodes: Mapping[str, bool]) -> bool:
     me = (processes.this_host(), processes.this_process())
     mine = {"host": me[0], "process": me[1], "heartbeat_at": now, "nodes": json.dumps(nodes)}
     with store.write() as connection:
-        limit_idling(connection)
         connection.execute(upsert(connection, table).values(id=1, **mine).on_conflict_do_nothing())
         row = connection.execute(select(table).with_for_update()).first()
         if row is None:
