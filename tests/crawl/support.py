@@ -1,7 +1,10 @@
 import time
 
+from sqlalchemy import update
+
 from tests.support.site import Reply
 from wmspider.store import runs
+from wmspider.store.tables.crawling import pages
 
 
 def said(word):
@@ -13,6 +16,12 @@ def found(result):
     assert result.code == 0, result.log
     assert "Traceback" not in result.log
     return sorted(sentence.rstrip(".").split()[-1] for sentence in result.mentions())
+
+
+def age(workspace, seconds):
+    with workspace.store() as store, store.write() as connection:
+        times = {name: pages.c[name] - seconds for name in ("checked_at", "changed_at")}
+        connection.execute(update(pages).values(times))
 
 
 def last_run(workspace, job="news"):

@@ -52,16 +52,18 @@ def test_every_feed_format_is_readable_and_the_log_is_short(workspace, site):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ([], "name a job"),
+        (["-O", "earlier.json"], "name a job"),
         (["-a", "job=news", "-a", "levles=3"], "did you mean 'levels'"),
         (["-a", "job=news", "-O", "jobs/news.toml/out.csv"], "feed cannot be written"),
+        (["-a", "job=news", "-o", "earlier.json"], "would damage it"),
     ],
 )
 def test_a_refusal_is_one_line_and_comes_before_any_request(workspace, site, arguments, cause):
     workspace.job(url=site.url)
+    (workspace.path / "earlier.json").write_text("[]")
     result = workspace.run("scrapy", "crawl", "monitor", *arguments)
     assert result.code == 1 and cause in result.err and len(result.log.splitlines()) == 1
-    assert not site.hits
+    assert not site.hits and (workspace.path / "earlier.json").read_text() == "[]"
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

@@ -1,17 +1,10 @@
 import gzip
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
-from tests.crawl.support import faults, found, last_run, redirect, said
+from tests.crawl.support import age, faults, found, last_run, redirect, said
 from tests.support.site import Reply, page
-from wmspider.store.tables.crawling import pages
 from wmspider.store.tables.findings import sightings
-
-
-def age(workspace, seconds):
-    with workspace.store() as store, store.write() as connection:
-        times = {name: pages.c[name] - seconds for name in ("checked_at", "changed_at")}
-        connection.execute(update(pages).values(times))
 
 
 def test_redirects_and_frames_cost_no_level_and_each_url_is_fetched_once(workspace, site, other_site):

@@ -67,6 +67,7 @@ class Frontier:
         self.not_text: set[str] = set()
         self.is_full = False
         self.open_hubs: set[Node] = set()  # above the last level, and with links still to come
+        self._seed_sites: set[str] = set()
 
     def is_last(self, node: Node) -> bool:
         return node.level >= self.levels
@@ -76,6 +77,7 @@ class Frontier:
 
     def plant(self, urls: Sequence[str]) -> list[Node]:
         known = self._states(urls)
+        self._seed_sites.update(map(site_of, urls))
         return [self._add(Node(url, 1, known.get(url), is_seed=True, trusted=True)) for url in urls]
 
     def settle(self, node: Node, status: Status, links: Links | None = None) -> list[Node]:
@@ -93,6 +95,18 @@ class Frontier:
             node = Node(url, source.level, self._states([url]).get(url), trusted=_vouches(source, url))
             return self._add(node), []
         return node, self.follow(source, Links([url]))
+
+    def retry(self, seed: Node, urls: Sequence[str]) -> list[Node]:
+        """Take in pages whose links may be gone. They stay on the last level unless a link says otherwise."""
+        if self.levels == 1:
+            return []
+
+        def is_its_own(site: str) -> bool:
+            # A private seed would vouch for a stranger's link, and a public one bar a private seed's pages.
+            return site == site_of(seed.url) or not (seed.inside or site in self._seed_sites)
+
+        own = [url for url in urls if url not in self.nodes and is_its_own(site_of(url))]
+        return [node for node, _ in self._reach(seed, own, self.levels)]
 
     def follow(self, node: Node, links: Links) -> list[Node]:
         wanted: list[Node] = []

@@ -151,6 +151,8 @@ class Ledger:
         if not self.finished:
             if error:
                 self.fail(error)
+            if not self.failure:
+                logger.info("Run %d of %s was stopped by a signal", self.run.id, self.job.name)
             state: runs.State = "failed" if self.failure else "stopped"
             with suppress(WmspiderError):
                 runs.finish(self.store, self.run, state, self.counts, self.failure or "stopped by a signal")

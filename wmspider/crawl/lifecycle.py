@@ -133,6 +133,8 @@ class Lifecycle:
         await self._beating
         await self._attempt(in_thread(self._finish))
         await self._attempt(self._tell_health())
+        if ledger.alerting.silent and ledger.counts.waiting and not (ledger.failure or ledger.stopped):
+            logger.warning("The baseline was cut short: old mentions on the pages not reached will alert")
         logger.info("%s", self._summary())
         if ledger.is_remote:
             await self._attempt(in_thread(self._send_files))

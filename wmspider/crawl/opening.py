@@ -65,17 +65,22 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
 
 def revision(job: Job, matcher: Matcher) -> str:
     """Names all that decides which mentions a page gives. A page matched under another one is due."""
-    reading = (job.select, job.remove, job.render, job.auth is None, job.login is None, sorted(job.cookies))
-    parts = (matcher.revision, RULE_VERSION, job.ignore, job.once_per, *reading)
+    reaching = (job.auth is None, job.login is None, sorted(job.cookies), sorted(job.headers))
+    reading = (job.select, job.remove, job.render, job.max_size)
+    parts = (matcher.revision, RULE_VERSION, job.ignore, job.once_per, *reading, *reaching)
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
 def _check_feeds(settings: BaseSettings) -> None:
     """A mention is new only once, so a feed that cannot be written must be noticed first."""
-    for target in map(str, settings.getdict("FEEDS")):
+    for place, options in settings.getdict("FEEDS").items():
+        target = str(place)
         if ":" in target or "%(" in target:
             continue
         path = Path(target).absolute()
         nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
         if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
             raise WmspiderError("the feed cannot be written there", path=target)
+        adds = not options.get("overwrite") and path.is_file() and path.stat().st_size
+        if adds and options.get("format") in ("json", "xml"):
+            raise WmspiderError("adding to it would damage it: use -O, or a .jsonl or .csv feed", path=target)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import count
-from typing import Self
+from typing import NamedTuple, Self
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
@@ -28,34 +27,36 @@ class _Rank(IntEnum):
     KNOWN = 3
 
 
-_Place = tuple[_Rank, float, int, Node]
+class _Place(NamedTuple):
+    """`since` is when a known page was last checked, and the level of a new one."""
+
+    rank: _Rank
+    since: float
+    order: int
+    node: Node
 
 
-@dataclass(slots=True)
-class _Lane:
-    """One site's queue. Overdue pages take every other turn, so an endless site cannot starve them."""
+_Line = list[_Place]  # a heap, of one site's pages of one rank
 
-    usual: list[_Place] = field(default_factory=list)
-    overdue: list[_Place] = field(default_factory=list)
-    last: _Rank = _Rank.SEED
 
-    def next_heap(self) -> list[_Place]:
-        for heap in (self.usual, self.overdue):
-            while heap and heap[0][3].status is not Status.WAITING:  # a redirect got there first
-                heapq.heappop(heap)
-        if self.usual and self.overdue:
-            rank = self.usual[0][0]
-            return self.usual if rank is _Rank.SEED or rank is _Rank.NEW is not self.last else self.overdue
-        return self.usual or self.overdue
+def _is_open(line: _Line) -> bool:
+    while line and line[0].node.status is not Status.WAITING:  # a redirect got there first
+        heapq.heappop(line)
+    return bool(line)
 
 
 class PageScheduler(BaseScheduler):
-    """Holds nodes, not requests: what a request asks for depends on the node's level when its turn comes."""
+    """Holds nodes, not requests: what a request asks for depends on the node's level when its turn comes.
+
+    While runs are cut short, every other turn goes to the page unchecked the longest, so that neither new
+    URLs nor pages above the last level can starve it. It passes new URLs only once it is overdue.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._ledger, self._walk = ledger_of(crawler), walk_of(crawler)
-        self._lanes: dict[str, _Lane] = defaultdict(_Lane)
+        self._lines: dict[tuple[str, _Rank], _Line] = defaultdict(list)
+        self._oldests_turn = False
         self._under_way: deque[Request] = deque()  # retries and redirects
         self._order = count()
         job = self._ledger.job
@@ -69,7 +70,7 @@ class PageScheduler(BaseScheduler):
     def has_pending_requests(self) -> bool:
         if self._ledger.halted.is_set():
             return False
-        waiting = self._walk.budget > 0 and any(lane.next_heap() for lane in self._lanes.values())
+        waiting = self._walk.budget > 0 and any(map(_is_open, self._lines.values()))
         return bool(self._under_way) or waiting
 
     def enqueue_request(self, request: Request) -> bool:
@@ -79,9 +80,7 @@ class PageScheduler(BaseScheduler):
             return True
         self._walk.queue(node)
         rank, since = self._rank(node)
-        lane = self._lanes[site_of(node.url)]
-        heap = lane.overdue if rank > _Rank.NEW and self._is_overdue(node) else lane.usual
-        heapq.heappush(heap, (rank, since, next(self._order), node))
+        heapq.heappush(self._lines[site_of(node.url), rank], _Place(rank, since, next(self._order), node))
         return True
 
     def next_request(self) -> Request | None:
@@ -93,35 +92,45 @@ class PageScheduler(BaseScheduler):
         if self._walk.budget <= 0 or self._walk.announced:
             return None
         busy = Counter(site_of(request.url) for request in self._crawler.engine.downloader.active)
-        heads = [
-            (heap[0], heap, lane)
-            for site, lane in self._lanes.items()
-            if busy[site] < self._at_once and (heap := lane.next_heap())
+        free = [
+            line for (site, _), line in self._lines.items() if busy[site] < self._at_once and _is_open(line)
         ]
-        if not heads:
+        line = self._choose(free) if free else None
+        if line is None:
             return None
-        (rank, _, _, node), heap, lane = min(heads, key=lambda head: head[0])
-        if rank is _Rank.KNOWN and self._new_links_may_need_the_rest():
+        self._oldests_turn = self._walk.frontier.catching_up and not self._oldests_turn
+        return self._walk.depart(heapq.heappop(line).node)
+
+    def _choose(self, lines: list[_Line]) -> _Line | None:
+        first = min(lines, key=lambda line: line[0])
+        if self._oldests_turn and first[0].rank is not _Rank.SEED:
+            known = [line for line in lines if line[0].rank > _Rank.NEW]
+            if first[0].rank is _Rank.NEW or self._new_urls_need_the_rest():
+                known = [line for line in known if self._is_overdue(line[0].node)]
+            if known:
+                return min(known, key=lambda line: line[0].since)
+        if first[0].rank is _Rank.KNOWN and (self._new_urls_need_the_rest() or self._more_may_come()):
             return None
-        heapq.heappop(heap)
-        lane.last = rank
-        return self._walk.depart(node)
+        return first
 
     def _rank(self, node: Node) -> tuple[_Rank, float]:
-        frontier = self._walk.frontier
         if node in self._walk.first_seeds:
             return _Rank.SEED, 0
         if node.known is None:
             return _Rank.NEW, node.level
-        # While runs are cut short, pages above the last level must take their turn like any other.
-        rank = _Rank.KNOWN if frontier.is_last(node) or frontier.catching_up else _Rank.HUB
-        return rank, node.known.checked_at
+        return _Rank.KNOWN if self._walk.frontier.is_last(node) else _Rank.HUB, node.known.checked_at
 
     def _is_overdue(self, node: Node) -> bool:
         late = self._ledger.store.clock() - self._walk.due_since(node)
-        return self._walk.frontier.catching_up and late > _OVERDUE * self._ledger.job.interval
+        return late > _OVERDUE * self._ledger.job.interval
 
-    def _new_links_may_need_the_rest(self) -> bool:
+    def _new_urls_need_the_rest(self) -> bool:
+        """They may be waiting for a slower site."""
+        new = sum(len(line) for (_, rank), line in self._lines.items() if rank <= _Rank.NEW)
+        return new >= self._walk.budget
+
+    def _more_may_come(self) -> bool:
+        """The budget is short, and a page under way may still bring new URLs."""
         if self._ledger.counts.waiting < self._walk.budget:
             return False
         return any(hub.status is Status.FETCHING for hub in self._walk.frontier.open_hubs)

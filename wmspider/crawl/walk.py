@@ -23,11 +23,13 @@ from wmspider.crawl.reading import read
 from wmspider.crawl.responses import header, redirect_of
 from wmspider.crawl.scope import Scope
 from wmspider.extract import Unreadable
+from wmspider.job.values import DAY
 from wmspider.mentions.urls import canonical_url
 from wmspider.pipelines.page import PageItem
 from wmspider.store import pages, runs
 
 _RETURNS = 3  # how often a chain of redirects may pass one URL
+_TRIES, _TRIED_WITHIN = 24, 30 * DAY  # for a page that was never read, and is no longer linked
 
 
 class _Redirect(NamedTuple):
@@ -53,6 +55,10 @@ class Walk:
             lambda url: Links.from_json(pages.links(store, job.name, url)),
             catching_up=any(run.state != "done" or run.counts.waiting for run in last),
         )
+        self._owed: list[str] = []
+        if self.frontier.catching_up or any(run.counts.failed or run.counts.unreadable for run in last):
+            since = store.clock() - _TRIED_WITHIN
+            self._owed = pages.never_read(store, job.name, since=since, most_failures=_TRIES - 1)
         self.budget = job.max_pages
         self.first_seeds: set[Node] = set()
         self.announced = 0  # requests on their way to the scheduler
@@ -207,12 +213,14 @@ class Walk:
 
     def _arrive(self, node: Node, trail: tuple[Node, ...], links: Links) -> list[Request]:
         self._read_any = True
-        wanted = []
-        if (*trail, node)[0].is_seed:
+        wanted, is_seed = [], (*trail, node)[0].is_seed
+        if is_seed:
             self._keep_to(node, links)
             if self.frontier.catching_up:  # links that scrolled off the page before their turn came
                 wanted = self.frontier.follow(node, self.frontier.stored(node))
         wanted = self.frontier.settle(node, Status.READ, links) + wanted
+        if is_seed:
+            wanted += self.frontier.retry(node, self._owed)
         return self._requests(wanted) + self._moved(trail, node.url)
 
     def _keep_to(self, seed: Node, links: Links) -> None:

@@ -43,10 +43,11 @@ class Normalize(Stage):
 
 
 def text_hash(texts: Sequence[str]) -> bytes:
-    """A hash of all the text, then the mark of its prose that `store.pages` dates changes by.
+    """A hash of all the text, then a mark of its prose and length that `store.pages` dates changes by.
 
     A list of the most read headlines changes all day long, and would keep every page from backing off.
+    It keeps its number of blocks, which a growing thread of short posts does not.
     """
     whole = hashlib.blake2b("\n".join(texts).encode(errors="replace"), digest_size=16).digest()
     prose = "\n".join([text for text in texts if len(text) >= _PROSE]).encode(errors="replace")
-    return whole + (zlib.crc32(prose).to_bytes(4) if prose else whole[:4])
+    return whole + (zlib.crc32(prose, len(texts)).to_bytes(4) if prose else whole[:4])

@@ -37,7 +37,8 @@ class PageState:
 class Read:
     """A page whose text was matched. `mentions` are all that it holds, new or not.
 
-    The page counts as changed if the last four bytes of `text_hash` have. Empty `links` are stored as none.
+    The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention.
+    Empty `links` are stored as none.
     """
 
     url: str
@@ -111,6 +112,18 @@ def states(store: Store, job: str, urls: Sequence[str] | None = None) -> dict[st
     return {row.url: PageState(*row) for row in rows}
 
 
+def never_read(store: Store, job: str, *, since: float, most_failures: int) -> list[str]:
+    """The URLs that have failed on every try, the last of which came after `since`."""
+    query = select(pages.c.url).where(
+        pages.c.job == job,
+        pages.c.checked_at > since,
+        pages.c.revision.is_(None),
+        pages.c.failures <= most_failures,
+    )
+    with store.read() as connection:
+        return list(connection.scalars(query))
+
+
 def links(store: Store, job: str, url: str) -> Any:
     """The JSON value stored as the page's links, or None."""
     with store.read() as connection:
@@ -135,8 +148,10 @@ def commit(
         runs.hold(connection, run)
         for visit in visits:
             if isinstance(visit, Read):
-                page = _write(connection, run.job, visit, now)
+                page, changed_at = _write(connection, run.job, visit, now)
                 new.append(sightings.record(connection, run, page, visit.mentions, alerting, now))
+                if new[-1] and changed_at != now:
+                    connection.execute(update(pages).where(pages.c.id == page.id).values(changed_at=now))
             else:
                 _check(connection, run.job, visit, now)
                 new.append([])
@@ -154,7 +169,8 @@ def _new_row(job: str, url: str, now: float) -> dict[str, object]:
     )
 
 
-def _write(connection: Connection, job: str, page: Read, now: float) -> sightings.Page:
+def _write(connection: Connection, job: str, page: Read, now: float) -> tuple[sightings.Page, float]:
+    """Also gives the time of the page's last change."""
     row = _new_row(job, page.url, now) | {
         "etag": page.etag,
         "last_modified": page.last_modified,
@@ -165,8 +181,8 @@ def _write(connection: Connection, job: str, page: Read, now: float) -> sighting
         "links": _json(page.links),
         "text": "\n".join(page.blocks).encode(errors="replace"),
     }
-    page_id = connection.execute(_page_upsert(connection), row).scalar_one()
-    return sightings.Page(page_id, page.url, page.title, page.copy)
+    page_id, changed_at = connection.execute(_page_upsert(connection), row).one()
+    return sightings.Page(page_id, page.url, page.title, page.copy), changed_at
 
 
 def _page_upsert(connection: Connection) -> Any:
@@ -177,7 +193,7 @@ def _page_upsert(connection: Connection) -> Any:
         renewed: dict[str, Any] = {name: new[name] for name in _RENEWED}
         renewed["changed_at"] = case((same, pages.c.changed_at), else_=new.changed_at)
         statement = statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=renewed)
-        _upserts[connection.dialect.name] = statement.returning(pages.c.id)
+        _upserts[connection.dialect.name] = statement.returning(pages.c.id, pages.c.changed_at)
     return _upserts[connection.dialect.name]
 
 
