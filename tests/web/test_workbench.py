@@ -108,8 +108,31 @@ def test_an_expression_is_drawn_as_its_boxes_and_loops():
 
 def test_a_huge_graph_is_drawn_in_part():
     words = [f"{a}{b}{c}" for a in "abcdefghij" for b in "abcdefghij" for c in "abcde"]
-    (graph,), _ = drawing.draw(Matcher.from_expression(" + ".join(f"{w} {w}" for w in words)).grammar)
+    (graph,), _ = drawing.draw(Matcher.from_expression(" + ".join(f"{w} ({w} + x)" for w in words)).grammar)
     assert (graph.whole, len(graph.nodes)) == (False, drawing.MOST_BOXES + 2)
+    assert [node.column for node in graph.nodes].count(2) == drawing.MOST_BOXES / 2
+
+
+def boxes_in(page):
+    return [box.xpath("./text/text()") for box in page.find_class("box")]
+
+
+def test_words_in_a_row_share_a_line_of_a_box(client):
+    result = tried(client, kind="query", query='(Novi Sad + "Novog" Sada + Niš) (je + nije)')
+    assert boxes_in(result) == [["Novi Sad", '"Novog" Sada', "Niš"], ["je", "nije"]]
+
+
+def test_of_a_long_list_the_first_phrases_are_drawn_whole_and_plainly(client):
+    result = tried(client, phrases="\n".join(["Boris Tadić", *(f"ulica {n}" for n in range(100))]))
+    assert [box[0] for box in boxes_in(result)[:3]] == ["Boris", "Tadić", "ulica"]
+    assert (len(boxes_in(result)), "first paths" in result.text_content()) == (24, True)
+    assert "<TOKEN>" not in result.text_content()
+
+
+def test_a_query_that_can_never_match_is_refused_and_drawn(client):
+    reply = client.submit("/workbench", kind="query", query="<predsednik>")
+    assert "needs a dictionary" in client.errors(reply)["query"]
+    assert boxes_in(lxml.html.fromstring(reply.text)) == [["<predsednik>"]]
 
 
 EXPRESSIONS = st.recursive(

@@ -1,21 +1,25 @@
 """A grammar laid out as Unitex draws one: boxes of alternatives, read from left to right.
 
-Labels that lead from the same states to the same state become one box. Boxes go into columns by their
-longest path from the start, and a line that passes a column gets a slot there, so it crosses no box.
+Labels in a row become one line, and lines that lead from the same states to the same state one box.
+Boxes go into columns by their longest path from the start, and an edge that passes a column gets a slot
+there, so it crosses no box.
 """
 
 from __future__ import annotations
 
 import unicodedata
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from wmspider.fst.grammar import Call, Grammar, Graph, Label
+from wmspider.fst.grammar import Call, Grammar, Graph, Label, State
 
 MOST_GRAPHS = 40
 MOST_BOXES = 120
+_MOST_PHRASE_BOXES = 24
 LINE = 20
 _MOST_EDGES = 400
 _MOST_LINES = 12
@@ -61,7 +65,7 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
-    """`paths` are SVG path data. A drawing that is not `whole` shows the part nearest the start."""
+    """`paths` are SVG path data. A drawing that is not `whole` shows only the first paths."""
 
     name: str
     width: int
@@ -74,9 +78,50 @@ class Drawing:
 Edge = tuple[Node, Node]
 
 
-def draw(grammar: Grammar) -> tuple[list[Drawing], int]:
-    """Drawings of the first `MOST_GRAPHS` graphs, and how many graphs there are."""
-    return [_drawing(graph, grammar) for graph in grammar.graphs[:MOST_GRAPHS]], len(grammar.graphs)
+def draw(grammar: Grammar, *, phrases: bool = False) -> tuple[list[Drawing], int]:
+    """Drawings of the first `MOST_GRAPHS` graphs, and how many graphs there are.
+
+    A list of `phrases` is all alike, so a few do; the quotation marks allowed between words are left out.
+    """
+    tidy, most = (_without_quotes, _MOST_PHRASE_BOXES) if phrases else (_with_sequences, MOST_BOXES)
+    drawings = [_drawing(tidy(graph), grammar, most) for graph in grammar.graphs[:MOST_GRAPHS]]
+    return drawings, len(grammar.graphs)
+
+
+def _without_quotes(graph: Graph) -> Graph:
+    def is_shown(label: Label | Call) -> bool:
+        return isinstance(label, Call) or not label.text.startswith("<TOKEN>")
+
+    states = (
+        State(each.final, tuple(t for t in each.transitions if is_shown(t[0]))) for each in graph.states
+    )
+    return Graph(graph.name, tuple(states))
+
+
+def _spelt(label: Label) -> str:
+    return f'"{label.text}"' if label.text.isspace() or (label.exact and label.text.isalpha()) else label.text
+
+
+def _with_sequences(graph: Graph) -> Graph:
+    """A label takes in those that follow it with no branching, while they fit on a line."""
+    arrivals = {transition for state in graph.states for transition in state.transitions}
+    ways_in = Counter([0, *(target for _label, target in arrivals)])
+
+    def extended(label: Label | Call, target: int) -> tuple[Label | Call, int]:
+        while isinstance(label, Label) and ways_in[target] == 1:
+            state = graph.states[target]
+            if state.final or len(state.transitions) != 1:
+                break
+            following, beyond = state.transitions[0]
+            if isinstance(following, Call) or following.output:
+                break
+            if len(text := f"{_spelt(label)} {_spelt(following)}") > _LONGEST_LABEL:
+                break
+            label, target = Label(text, label.output), beyond
+        return label, target
+
+    states = (State(each.final, tuple(extended(*t) for t in each.transitions)) for each in graph.states)
+    return Graph(graph.name, tuple(states))
 
 
 def _columns(text: str) -> int:
@@ -91,7 +136,7 @@ def _box(labels: tuple[Label | Call, ...], output: str, grammar: Grammar) -> Nod
     lines = [
         Line(_short(grammar.graphs[label.graph].name), label.graph)
         if isinstance(label, Call)
-        else Line(_short(f'"{label.text}"' if label.exact and label.text.isalpha() else label.text))
+        else Line(_short(_spelt(label)))
         for label in labels[:_MOST_LINES]
     ]
     if len(labels) > _MOST_LINES:
@@ -99,7 +144,8 @@ def _box(labels: tuple[Label | Call, ...], output: str, grammar: Grammar) -> Nod
     return Node("box", tuple(lines), _short(output))
 
 
-def _boxes(graph: Graph, grammar: Grammar) -> tuple[list[Node], list[Edge], bool]:
+def _boxes(graph: Graph, grammar: Grammar, most: int) -> tuple[list[Node], list[Edge], bool]:
+    """Depth first, so that the part drawn of a large graph has paths that reach the end."""
     start, end = Node("start"), Node("end")
     boxes: dict[object, Node] = {}
     edges: list[Edge] = []
@@ -107,24 +153,31 @@ def _boxes(graph: Graph, grammar: Grammar) -> tuple[list[Node], list[Edge], bool
     for number, state in enumerate(graph.states):
         for transition in state.transitions:
             sources.setdefault(transition, []).append(number)
-    waiting, whole = [(start, 0)], True
-    for node, number in waiting:
-        state = graph.states[number]
+
+    def ways_on(number: int) -> Iterator[tuple[int, str, tuple[Label | Call, ...]]]:
         groups: dict[tuple[int, str, tuple[int, ...]], list[Label | Call]] = {}
-        for label, target in state.transitions:
+        for label, target in graph.states[number].transitions:
             output = "" if isinstance(label, Call) else label.output
             groups.setdefault((target, output, tuple(sources[label, target])), []).append(label)
-        for (target, output, _sources), labels in groups.items():
-            key = target, tuple(labels)
-            if len(edges) >= _MOST_EDGES or (key not in boxes and len(boxes) >= MOST_BOXES):
-                whole = False
-                break
-            if key not in boxes:
-                boxes[key] = _box(key[1], output, grammar)
-                waiting.append((boxes[key], target))
-            edges.append((node, boxes[key]))
-        if state.final:
+        return ((target, output, tuple(labels)) for (target, output, _from), labels in groups.items())
+
+    def follow(node: Node, number: int) -> bool:
+        if graph.states[number].final:
             edges.append((node, end))
+        whole = True
+        for key in ways_on(number):
+            target, output, labels = key
+            if len(edges) >= _MOST_EDGES or (key not in boxes and len(boxes) >= most):
+                whole = False
+            elif key in boxes:
+                edges.append((node, boxes[key]))
+            else:
+                boxes[key] = _box(labels, output, grammar)
+                edges.append((node, boxes[key]))
+                whole &= follow(boxes[key], target)
+        return whole
+
+    whole = follow(start, 0)
     return [start, *boxes.values(), end], edges, whole
 
 
@@ -211,8 +264,8 @@ def _path(route: list[Node], spans: list[tuple[float, float]]) -> str:
     return "".join(parts)
 
 
-def _drawing(graph: Graph, grammar: Grammar) -> Drawing:
-    nodes, edges, whole = _boxes(graph, grammar)
+def _drawing(graph: Graph, grammar: Grammar, most: int) -> Drawing:
+    nodes, edges, whole = _boxes(graph, grammar, most)
     _assign_columns(nodes, edges)
     slots: dict[tuple[Node, int, bool], Node] = {}
     routes = [_route(*edge, slots) for edge in edges]

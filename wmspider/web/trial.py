@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.items import Mention
-from wmspider.job import Job, JobError, Problem, build_matcher, parse_job
+from wmspider.job import Job, JobError, Problem, build_matcher, matcher_options, parse_job
+from wmspider.job.query import query_matcher
 from wmspider.web.drawing import Drawing, draw
 from wmspider.web.editor.checks import require_confined
 
@@ -50,8 +52,7 @@ def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target:
     try:
         job = parse_job(text, path, home)
         require_confined(job, home, fresh)
-        matcher, outcome.warnings = build_matcher(job, home)
-        outcome.drawings, outcome.graphs = draw(matcher.grammar)
+        matcher = _drawn(job, home, outcome)
         if target.value:
             _search(matcher, _pages(job, target), outcome)
     except JobError as error:
@@ -59,6 +60,19 @@ def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target:
     except WmspiderError as error:
         outcome.problems = [Problem(target.kind, str(error))]
     return outcome
+
+
+def _drawn(job: Job, home: Home, outcome: Outcome) -> Matcher:
+    """A query that could never match is refused, and is drawn all the same: the picture helps to see why."""
+    try:
+        matcher, outcome.warnings = build_matcher(job, home)
+    except JobError:
+        with suppress(WmspiderError):
+            unchecked = query_matcher(job.graph, job.query, job.phrases, matcher_options(job, home))
+            outcome.drawings, outcome.graphs = draw(unchecked.grammar, phrases=bool(job.phrases))
+        raise
+    outcome.drawings, outcome.graphs = draw(matcher.grammar, phrases=bool(job.phrases))
+    return matcher
 
 
 def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
