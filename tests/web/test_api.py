@@ -10,6 +10,12 @@ from wmspider.store import runs
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
 
 
+@pytest.fixture
+def db(store):
+    """Each of the two databases."""
+    return store
+
+
 @pytest.fixture(autouse=True)
 def news(workspace, db):
     for name in ("news", "news-2", "other"):
@@ -24,6 +30,19 @@ def every(client, path):
         page = client.get(path).json
         yield from page["items"]
         path = page["next"]
+
+
+@pytest.mark.parametrize("path", ["/api/mentions", "/mentions.jsonl"])
+def test_a_mistyped_filter_is_refused_rather_than_ignored(client, path):
+    statuses = [
+        client.get(f"{path}?{query}").status_code for query in ("unread=yes", "order=new", "job=nwes")
+    ]
+    assert statuses == [400, 400, 404]
+
+
+def test_an_export_can_start_from_the_oldest(client):
+    newest, oldest = (client.get(f"/mentions.jsonl?order={end}").text for end in ("newest", "oldest"))
+    assert oldest.splitlines() == newest.splitlines()[::-1] != newest.splitlines()
 
 
 def test_a_mention_has_its_fixed_fields(client):

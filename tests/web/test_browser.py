@@ -8,7 +8,8 @@ import pytest
 from tests.support import stored
 from tests.support.site import Reply, page
 from tests.support.waiting import eventually
-from tests.web.conftest import PASSWORD
+from tests.web.conftest import PASSWORD, serving
+from tests.web.graphs import grf
 from wmspider.items import Copy
 from wmspider.store import mentions, runs
 
@@ -95,6 +96,33 @@ def test_matches_line_up_and_are_marked_by_keyboard_in_place(served, db, tab):
         "dot-1",
     )
     assert mentions.by_id(db, [1])[0].is_read
+
+
+def test_a_graph_is_uploaded_with_its_folder_and_nothing_else_is_sent(served, tab, tmp_path):
+    folder = tmp_path / "Moji grafovi"
+    (folder / "imena").mkdir(parents=True)
+    (folder / "glavni.grf").write_text(grf(":imena:Ime"))
+    (folder / "imena" / "Ime.grf").write_text(grf("Boris"))
+    (folder / "korpus.txt").write_text("Boris")
+    tab.goto(f"{served}/workbench")
+    tab.get_by_text("Graph", exact=True).first.click()
+    tab.locator("[name=graph-files]").set_input_files(folder / "glavni.grf")
+    tab.get_by_label("Or their folder").set_input_files(folder)
+    assert tab.get_by_label("Or their folder").evaluate("(input) => input.files.length") == 2
+    tab.get_by_role("textbox", name="Text").fill("Došao je Boris.")
+    tab.get_by_role("button", name="Try it").click()
+    assert tab.locator(".kwic mark").inner_text() == "Boris"
+
+
+def test_a_live_page_asks_for_the_password_once_the_login_has_ended(guarded, tab, workspace):
+    workspace.job(url="http://127.0.0.1:1/")
+    with serving(guarded.application) as url:
+        tab.goto(f"{url}/jobs/news")
+        tab.get_by_label("Password").fill(PASSWORD)
+        tab.keyboard.press("Enter")
+        tab.get_by_text("Has not run yet").wait_for()
+        tab.context.clear_cookies()
+        tab.get_by_label("Password").wait_for()
 
 
 @pytest.mark.parametrize("width", [360, 1160])

@@ -201,3 +201,16 @@ def test_a_job_s_name_may_hold_any_allowed_character(client, workspace):
     client.send(f"{report}/pause")
     assert json.loads(client.get(f"/api{report}").text)["state"] == "paused"
     assert client.page(report).xpath("//input[@name='next']/@value")[0].replace("%2B", "+") == report
+
+
+@pytest.mark.parametrize("typed", ["a.test", "a.test:8443/vesti", "a.test/?od=http://b.test"])
+def test_an_address_needs_no_scheme(client, workspace, typed):
+    assert client.errors(client.submit("/new", url=typed, phrases="Tadić", name="news")) == {}
+    assert list(workspace.load().url) == [f"https://{typed}"]
+
+
+def test_without_a_mail_server_the_e_mail_field_says_what_to_do(client):
+    assert "cannot send e-mail yet" in client.page("/new").get_element_by_id("alarm.email-help").text
+    reply = client.submit("/new", url="a.test", phrases="Tadić", **{"alarm.email": "desk@example.org"})
+    assert "leave this empty" in client.errors(reply)["alarm.email"]
+    assert reply.text.count("cannot send e-mail yet") == 1

@@ -90,7 +90,7 @@ def test_a_choice_of_language_and_colours_lasts(client):
         ("levels", "0", "mora biti najmanje 1"),
         ("levels", "x", "mora biti ceo broj"),
         ("alarm.email", "desk", "'desk' nije adresa e-pošte"),
-        ("alarm.email", "desk@example.org", "na serveru nije podešeno"),
+        ("alarm.email", "desk@example.org", "još ne može da šalje e-poštu"),
         ("url", "ftp://x", "nije http ili https adresa"),
         ("timezone", "Mars", "nije vremenska zona"),
         ("active_hours", "day", "nije raspon sati"),

@@ -29,7 +29,11 @@ class _Id(IntegerConverter):
 def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
     """`host` and `port` are where it will listen. Beyond loopback, the home must have a password."""
     app = Flask(__name__)
-    app.config.update(MAX_CONTENT_LENGTH=uploads.MAX_BYTES, MAX_FORM_MEMORY_SIZE=5_000_000)
+    app.config.update(
+        MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
+        MAX_FORM_MEMORY_SIZE=5_000_000,
+        MAX_FORM_PARTS=uploads.MAX_FILES + 3 * len(fields.FIELDS),
+    )
     app.extensions["wmspider"] = Centre(home, store)
     app.url_map.converters["id"] = _Id
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
@@ -69,7 +73,7 @@ def _refused(error: HTTPException) -> Response:
     ours = {
         404: _("There is nothing at this address. It may have been deleted."),
         405: _("This address does not take that kind of request."),
-        413: _("That is too much to send. Uploads may be 100 MB at most."),
+        413: _("That is too much to send. An upload may hold 100 MB and 5,000 files."),
         500: _("Something went wrong. The server's log says what."),
     }
     standard = error.description == type(error).description

@@ -93,6 +93,20 @@ def _instant(name: str, *, end_of_day: bool = False) -> float | None:
     return at
 
 
+def _is_on(name: str) -> bool:
+    text = request.args.get(name, "").lower()
+    if text not in ("1", "on", "true", "", "0", "off", "false"):
+        refuse(name)
+    return text in ("1", "on", "true")
+
+
+def wants_oldest_first() -> bool:
+    order = request.args.get("order") or "newest"
+    if order not in ("newest", "oldest"):
+        refuse("order")
+    return order == "oldest"
+
+
 def requested_filter() -> Filter:
     text = request.args.get("text", "").strip()
     if len(text) > _LONGEST_TEXT:
@@ -102,7 +116,7 @@ def requested_filter() -> Filter:
         since=_instant("since"),
         until=_instant("until", end_of_day=True),
         text=text,
-        unread=request.args.get("unread", "").lower() in ("1", "on", "true"),
+        unread=_is_on("unread"),
         run_id=whole_number("run"),
     )
     # A run's job and times let an index find its mentions.

@@ -11,7 +11,7 @@ from wmspider.home import Home
 from wmspider.job import Job, JobError, Problem, editing, matcher_options, parse_job, syntax
 from wmspider.web import bounded
 from wmspider.web.context import centre
-from wmspider.web.editor import rules, source
+from wmspider.web.editor import rules, source, uploads
 from wmspider.web.language import _
 
 _SECONDS = 120  # a large dictionary is compiled on first use
@@ -45,6 +45,7 @@ def save(text: str, original: str, typed: rules.Written, path: Path, expected_di
         raise JobError(path, [Problem("", str(error))]) from None
     if problems:
         raise JobError(path, problems)
+    uploads.sweep(centre().home)
     # A file that holds secrets already keeps the permissions that its owner gave it.
     first_secrets = any(source.MASK not in str(each) for each in typed.values()) or not path.exists()
     editing.write_text(path, text, expected_digest, private=first_secrets and rules.holds_plain_secrets(job))

@@ -30,8 +30,8 @@ QUERIES = ("phrases", "query", "graph")
 ON_BY_DEFAULT = ("unaccented", "verify_tls")
 UPLOADS = {
     "graph": (".grf", ".fst2"),
-    "dictionaries": (".dic", ".bin", ".fst2"),
-    "morpho_dictionaries": (".dic", ".bin", ".fst2"),
+    "dictionaries": (".dic", ".bin", ".bin2", ".fst2"),
+    "morpho_dictionaries": (".dic", ".bin", ".bin2", ".fst2"),
     "alphabet": (".txt",),
 }
 PATHS = (*UPLOADS, "unitex_folder", "repository", "folder", "mailbox", "alarm.location", "alarm.templates")

@@ -85,14 +85,14 @@ class Form:
         self.kind = chosen[1] if chosen[1] in QUERIES else self._first_given(QUERIES)
 
     def _receive_files(self, name: str) -> None:
-        main, called = (
+        main, called, tree = (
             [file for file in request.files.getlist(f"{name}-{part}") if file.filename]
-            for part in ("files", "subgraphs")
+            for part in ("files", "subgraphs", "folder")
         )
         try:
-            if called and not main:
+            if (called or tree) and not main:
                 raise WmspiderError(_("Upload the main graph together with its subgraphs."))
-            paths = uploads.keep(centre().home, name, main + called) if main else []
+            paths = uploads.keep(centre().home, name, main + called, tree) if main else []
         except WmspiderError as error:
             self.blame([Problem(name, str(error))])
             return
@@ -149,6 +149,11 @@ def _tidy(text: str) -> str:
 
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def with_scheme(address: str) -> str:
+    """People leave out "https://". A colon that is not a port's marks some other scheme."""
+    return f"https://{address}" if re.match(r"[^:/]+(:\d+)?([/?#]|$)", address) else address
 
 
 def _shown(field: Field, value: Any) -> str:
@@ -243,9 +248,7 @@ def _parsed(field: Field, text: str, stored: Any) -> object:
     if not text:
         return None
     if field.name == "url":
-        urls = [
-            url if "://" in url or ":" in url.partition("/")[0] else f"https://{url}" for url in _lines(text)
-        ]
+        urls = list(map(with_scheme, _lines(text)))
         return urls[0] if len(urls) == 1 else urls
     if field.kind == "lines":
         return [_spelt(field, line, stored) for line in _lines(text)]

@@ -42,6 +42,8 @@ const live = [...document.querySelectorAll("[data-live]")];
 async function poll() {
   if (!document.hidden) {
     const page = await load(live[0].dataset.from ?? location.href).catch(() => null);
+    // The login has ended, and this is the login page.
+    if (page && !page.getElementById(live[0].id)) return location.reload();
     document.getElementById("offline").hidden = Boolean(page);
     for (const part of page ? live : []) if (!inUse(part)) refresh(part, page);
   }
@@ -76,6 +78,17 @@ addEventListener("click", (event) => {
     text.focus();
     text.setSelectionRange(text.value.lastIndexOf("\n", end - 1) + 1, end);
   }
+});
+
+// A chosen folder can hold corpora and private files beside its graphs. Those are never sent.
+addEventListener("change", ({ target }) => {
+  if (!target.webkitdirectory) return;
+  const endings = target.accept.split(",");
+  const wanted = new DataTransfer();
+  for (const file of target.files) {
+    if (endings.some((ending) => file.name.toLowerCase().endsWith(ending))) wanted.items.add(file);
+  }
+  target.files = wanted.files;
 });
 
 addEventListener("keydown", (event) => {

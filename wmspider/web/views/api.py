@@ -124,11 +124,9 @@ def one_run(run_id: int) -> Json:
 
 @routes.get("/api/mentions")
 def list_mentions() -> Json:
-    wanted, order = concordance.requested_filter(), request.args.get("order") or "newest"
+    wanted = concordance.requested_filter()
     require_known(wanted.job)
-    if order not in ("newest", "oldest"):
-        concordance.refuse("order")
-    rows, cursor = concordance.newest_page(wanted, _limit(), oldest_first=order == "oldest")
+    rows, cursor = concordance.newest_page(wanted, _limit(), oldest_first=concordance.wants_oldest_first())
     return _page(_mentions(rows), cursor)
 
 

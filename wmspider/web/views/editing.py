@@ -34,6 +34,14 @@ def language_choices() -> list[tuple[str, str]]:
     return [("", _("Serbian for phrases, otherwise none")), *named]
 
 
+@routes.app_template_global()
+def no_mail_server() -> str:
+    return _(
+        "This server cannot send e-mail yet, so leave this empty for now. "
+        "Whoever runs it must set WMSPIDER_SMTP_URL and start it again."
+    )
+
+
 def form_of(path: Path) -> Form:
     """A broken file has no form: the user is sent to mend its text."""
     try:
@@ -107,10 +115,16 @@ def _saved(form: Form, path: Path, digest: str) -> bool:
         draft, typed = form.draft(path)
         _announce(path.stem, checks.save(draft, form.original, typed, path, digest))
     except JobError as error:
-        form.blame(error.problems)
+        form.blame(map(_for_analysts, error.problems))
     except WmspiderError as error:
         form.blame([Problem("", str(error))])
     return not form.errors
+
+
+def _for_analysts(problem: Problem) -> Problem:
+    """Whoever fills in the form may have no way to set the server's environment."""
+    unsendable = "WMSPIDER_SMTP_URL" in problem.cause and not centre().home.smtp_url
+    return problem._replace(cause=no_mail_server()) if unsendable else problem
 
 
 def _announce(name: str, warnings: list[str]) -> None:

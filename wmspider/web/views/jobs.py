@@ -15,6 +15,7 @@ from wmspider.scheduler.overview import JobOverview, overview
 from wmspider.store import erasure, mentions, outbox, schedule
 from wmspider.web.charts import Days
 from wmspider.web.context import centre, job_file
+from wmspider.web.editor import uploads
 from wmspider.web.language import _, cause
 from wmspider.web.views.session import back
 
@@ -95,6 +96,7 @@ def delete(name: str) -> ResponseReturnValue:
             "delete.html", row=row, backlog=outbox.backlog(store, name).get(name), busy=busy
         )
         return page, 409 if busy else 200
+    uploads.sweep(centre().home)
     try:
         job_file(name).unlink()
     except OSError as error:

@@ -18,6 +18,7 @@ from wmspider.store.mentions import Filter, StoredMention
 from wmspider.web import concordance, copies, formatting
 from wmspider.web.charts import Bar, Days
 from wmspider.web.context import centre
+from wmspider.web.views.api import require_known
 from wmspider.web.views.session import back
 
 routes = Blueprint("mentions", __name__)
@@ -96,10 +97,11 @@ def mark() -> ResponseReturnValue:
 @routes.get("/mentions.<any(csv, jsonl, html):kind>")
 def download(kind: str) -> ResponseReturnValue:
     wanted, order = concordance.requested_filter(), request.args.get("sort", "")
+    require_known(wanted.job)
     rows: Iterable[StoredMention] = (
         concordance.by_context(wanted, order)
         if order in concordance.ORDERS
-        else mentions.every(centre().store, wanted)
+        else mentions.every(centre().store, wanted, oldest_first=concordance.wants_oldest_first())
     )
     body = export.export(kind, rows, title=wanted.job or "wmspider", zone=formatting.zone())
     response = Response(body, content_type=export.FORMATS[kind])

@@ -11,7 +11,7 @@ from wmspider.web import bounded, concordance, trial
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import checks
 from wmspider.web.editor.fields import QUERIES, SECTIONS
-from wmspider.web.editor.form import Form
+from wmspider.web.editor.form import Form, with_scheme
 from wmspider.web.language import _, cause
 from wmspider.web.views.editing import form_of
 
@@ -58,8 +58,8 @@ def _tried(form: Form, job: str, target: str, value: str) -> trial.Outcome:
         form.errors[target] = [_("The limit is 200,000 characters.")]
     if form.errors:
         return outcome
-    if target == "address" and value and "://" not in value:
-        value = f"https://{value}"
+    if target == "address":
+        value = with_scheme(value)
     if not job:
         # A job needs a source. This one is never read.
         form.source, form.values["url"] = "url", "http://localhost/"
