@@ -11,6 +11,7 @@ from tests.crawl.support import endless, faults, found, last_run, redirect, said
 from tests.support.site import Reply, Site, page
 from wmspider.crawl import addresses
 from wmspider.crawl.fetch import FetchError, fetch
+from wmspider.crawl.preflight import browser
 
 HTML = {"Content-Type": "text/html"}
 MOCKS = """
@@ -66,6 +67,21 @@ def test_a_public_site_never_leads_to_a_private_address(workspace, site, public,
     workspace.job("both", url=[f"{site.url}/own", f"http://news.test:{public.port}/to-literal"])
     assert found(workspace.crawl("both")) == ["sopstveno"]
     assert set(site.fetched()) == {"/own"}
+
+
+def test_a_public_sites_scripts_have_the_same_guard(workspace, site, public, patch_crawl):
+    if not browser():
+        missing("Chromium")
+    patch_crawl(MOCKS + IN_CRAWL)
+    asked = [f"{site.url}/a", f"http://rebind.test:{site.port}/b", "/to-literal", "/to-rebound"]
+    public.pages["/"] = f"""<body><script src="{site.url}/c.js"></script><iframe src="{site.url}/d"></iframe>
+    <script>for (const url of {asked}) fetch(url).catch(() => 0);
+    window.open('{site.url}/e'); navigator.sendBeacon('{site.url}/f'); new EventSource('{site.url}/g');
+    new Worker(URL.createObjectURL(new Blob(["fetch('{site.url}/h')"])));
+    document.write('<p>{said("javno")}')</script>"""
+    workspace.job(url=f"http://news.test:{public.port}/", scope="any", render=True, timeout=120)
+    assert found(workspace.crawl()) == ["javno"]
+    assert {"/to-literal", "/to-rebound"} <= set(public.fetched()) and not site.hits
 
 
 def test_a_single_fetch_has_the_same_guard(site, public, monkeypatch):

@@ -1,5 +1,8 @@
 """Sequences of runs, between which the site, the job or its limits change."""
 
+import time
+from datetime import UTC, datetime
+
 from tests.crawl.support import age, found, last_run, said
 from tests.support.site import Reply, page
 
@@ -40,6 +43,37 @@ def test_a_growing_thread_and_a_page_with_a_new_mention_do_not_back_off(workspac
     fetched(workspace, site, "izmena")
     age(workspace, HOUR / 2)
     assert fetched(workspace, site) == {"/", "/thread", "/edited"}
+
+
+def test_a_sitemaps_later_date_makes_a_quiet_page_due_once(workspace, site):
+    def sitemap(ages, wait=0):
+        def entry(path):
+            date = datetime.fromtimestamp(time.time() - ages[path], UTC).isoformat()
+            return f"<url><loc>{site.url}{path}</loc><lastmod>{date}</lastmod></url>"
+
+        return Reply(f'<?xml version="1.0"?><urlset>{"".join(map(entry, ages))}</urlset>', wait=wait)
+
+    ages = {f"/a{n}": (n + 30) * HOUR for n in range(12)}
+    site.pages, site.fallback = {"/": page(links=["/a0"]), "/map": sitemap(ages)}, page(PROSE)
+    workspace.job(url=[site.url, f"{site.url}/map"])
+    fetched(workspace, site)
+    age(workspace, 20 * HOUR)
+    fetched(workspace, site)
+    age(workspace, HOUR)
+
+    site.pages["/map"] = sitemap(dict.fromkeys(ages, 1))  # stamped as it was made
+    assert fetched(workspace, site) == {"/", "/map"}
+
+    # The front page answers first, so /a0 has been passed over when its date comes.
+    site.pages["/map"] = sitemap(ages | {"/a0": 60, "/a1": 60, "/a2": -HOUR}, wait=0.3)
+    site.pages["/a0"] = page(PROSE, said("dopuna"))
+    assert fetched(workspace, site, "dopuna") == {"/", "/map", "/a0", "/a1"}
+    assert last_run(workspace).counts.skipped == 10
+    assert fetched(workspace, site) == {"/", "/map", "/a0"}
+
+    age(workspace, HOUR)  # so the dates are news again, and now they come from the store
+    assert fetched(workspace, site) == {"/", "/map", "/a0", "/a1"}
+    assert [hit.status for hit in site.hits if hit.path == "/map"] == [304]
 
 
 def test_a_new_key_or_a_larger_max_size_makes_pages_due(workspace, site):

@@ -13,6 +13,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
+from playwright.async_api import Browser as Process
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Route
 from scrapy import Request, signals
@@ -20,10 +21,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
+from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from wmspider.crawl import faults
 from wmspider.crawl.addresses import site_of
 from wmspider.crawl.ledger import ledger_of
+from wmspider.crawl.logs import logger
 from wmspider.crawl.preflight import browser
 from wmspider.crawl.responses import download, header
 from wmspider.errors import WmspiderError
@@ -53,14 +56,23 @@ def _served(response: Response) -> str:
     return decode_text(response.body, header(response, "Content-Type"))
 
 
+class _Chromium(PlaywrightBrowserProvider):  # type: ignore[misc]
+    async def launch_browser(self) -> Process:
+        launch = partial(self.browser_type.launch, executable_path=browser(), args=_ARGUMENTS)
+        try:
+            process: Process = await launch(chromium_sandbox=True)
+        except BrowserError:  # as for root, and in most containers
+            process = await launch(chromium_sandbox=False)
+            logger.warning("Chromium's sandbox is not available to this account, so pages run without it")
+        return process
+
+
 class Browser:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._ledger = crawler, ledger_of(crawler)
         self._handler = handler = ScrapyPlaywrightDownloadHandler(crawler)
-        options = {"executable_path": browser(), "args": _ARGUMENTS}
-        handler.config = replace(
-            handler.config, launch_options=options, max_pages_per_context=2, navigation_timeout_ms=0
-        )
+        handler.browser_provider_cls = _Chromium
+        handler.config = replace(handler.config, max_pages_per_context=2, navigation_timeout_ms=0)
         self._scripts: dict[str, Response] = {}
         self._turns = asyncio.Semaphore(2)
         self._refused: set[str] = set()

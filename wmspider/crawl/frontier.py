@@ -30,6 +30,7 @@ class Node:
     """`trusted`: it may have a private address. `inside`: it was served from one.
 
     `hops` counts the steps that cost no level, and `steps` those through a calendar, that led here.
+    `updated` is when a feed or sitemap says that the page changed.
     """
 
     url: str
@@ -40,6 +41,7 @@ class Node:
     inside: bool = False
     hops: int = 0
     steps: int = 0
+    updated: float = 0
     status: Status = Status.WAITING
     links: Links | None = None
     postponed: Callable[[], list[str]] | None = None
@@ -116,6 +118,7 @@ class Frontier:
             reached = self._reach(parent, links.beside, parent.level) if parent.hops < MOST_HOPS else []
             if links.below and not self.is_last(parent):
                 reached += self._reach(parent, links.below, parent.level + 1)
+                wanted += self._update(links.updated)
             for child, is_new in reached:
                 if is_new or self._needs_request(child):
                     wanted.append(self._want(child))
@@ -143,6 +146,17 @@ class Frontier:
         for node in fresh:
             node.known = known.get(node.url)
         return reached + [(node, True) for node in fresh]
+
+    def _update(self, updated: Sequence[tuple[str, float]]) -> list[Node]:
+        """Gives the nodes that were passed over before their change was known of."""
+        again = []
+        for url, time in updated:
+            node = self.nodes.get(url)
+            if node and node.known and time > max(node.updated, node.known.checked_at):
+                node.updated = time
+                if node.status is Status.SKIPPED:
+                    again.append(self._want(node))
+        return again
 
     def _admit(self, parent: Node, url: str, level: int) -> Node | None:
         if not self.scope.admits(url, is_link=level > parent.level):

@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import json
+import math
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 from wmspider.extract import Document
+from wmspider.job.values import DAY
 from wmspider.mentions.urls import canonical_url
 
 _REMEMBERED = 50_000
+_FEW, _MOMENT = 10, 60.0  # entries and seconds
 
 
 class Links(NamedTuple):
     """`beside` are on the page's own level: a redirect's target, frames, an index's sitemaps.
 
     `below` is None for a page read on the last level, whose links were not worth resolving.
+    `updated` pairs some of them with the time at which a feed or sitemap says that they changed.
     """
 
     beside: list[str]
     below: list[str] | None = None
+    updated: Sequence[tuple[str, float]] = ()
 
-    def as_json(self) -> dict[str, list[str]]:
-        stored = {"beside": self.beside} if self.beside else {}
+    def as_json(self) -> dict[str, Any]:
+        stored = {name: value for name, value in self._asdict().items() if value}
         return stored if self.below is None else stored | {"below": self.below}
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:
-        return cls((stored or {}).get("beside", []), (stored or {}).get("below"))
+        stored = stored or {}
+        return cls(stored.get("beside", []), stored.get("below"), stored.get("updated", ()))
 
 
 class Resolver:
@@ -38,12 +44,16 @@ class Resolver:
         self._known: dict[tuple[str, str], dict[str, str | None]] = {}
         self._size = 0
 
-    def links(self, document: Document, *, below: bool) -> Links:
+    def links(self, document: Document, *, below: bool, now: float) -> Links:
         place = (document.base, document.encoding or "utf-8")
         if document.kind == "sitemap-index":
             return Links(self._resolve(document.links, *place), [])
         beside = self._resolve(document.embedded, *place)
-        return Links(beside, self._resolve(document.links, *place) if below else None)
+        if not below:
+            return Links(beside)
+        recent = _recent(document.dated, now)
+        updated = [(url, time) for time, href in recent for url in self._resolve([href], *place)]
+        return Links(beside, self._resolve(document.links, *place), updated)
 
     def postponed(self, document: Document) -> Callable[[], list[str]]:
         """The links below, kept small until a shorter path to the page makes them count."""
@@ -66,3 +76,11 @@ class Resolver:
                     self._size += 1
             urls[url] = None
         return [url for url in urls if url]
+
+
+def _recent(dated: Sequence[tuple[float, str]], now: float) -> list[tuple[float, str]]:
+    """The dates worth keeping: a page not checked since an older one is due anyway."""
+    times = [time for time, _ in dated if math.isfinite(time)]
+    if len(times) > _FEW and max(times) - min(times) < _MOMENT:
+        return []  # they tell when the list was made, and would make every page due on every run
+    return [(time, href) for time, href in dated if href and time > now - DAY]

@@ -20,5 +20,8 @@ def due_at(page: PageState, job: Job, revision: str) -> float:
     return page.checked_at + wait - min(job.interval / 2, wait / 10)
 
 
-def is_due(page: PageState, job: Job, revision: str, now: float) -> bool:
+def is_due(page: PageState, job: Job, revision: str, now: float, updated: float = 0) -> bool:
+    """`updated` is when the site says that the page changed. A time still to come is not believed yet."""
+    if job.revisit == "auto" and page.checked_at < updated <= now:
+        return True
     return now < page.checked_at or due_at(page, job, revision) <= now  # the clock may have been set back

@@ -64,6 +64,7 @@ class Walk:
         self.announced = 0  # requests on their way to the scheduler
         self._resolver = Resolver()
         self._queued: set[Node] = set()
+        self._skipped: set[Node] = set()
         self._held: dict[Node, list[_Redirect]] = defaultdict(list)  # until that node has answered
         self._gates: set[Node] = set()  # redirects that set a cookie, and so may lead elsewhere next time
         self._read_any = False
@@ -101,13 +102,15 @@ class Walk:
             return True
         if node.level == 1 or not self.frontier.is_last(node):
             return True
-        return revisit.is_due(node.known, self._job, self._ledger.revision, self._ledger.store.clock())
+        now = self._ledger.store.clock()
+        return revisit.is_due(node.known, self._job, self._ledger.revision, now, node.updated)
 
     def _skip(self, request: Request) -> list[Request]:
         """Pass over a page that is not due. Its frames, or the target of its redirect, may be."""
         node: Node = request.meta["node"]
         self.announced -= 1
-        self._ledger.counts.skipped += 1
+        self._ledger.counts.skipped += node not in self._skipped
+        self._skipped.add(node)
         beside = self.frontier.stored(node).beside
         return self._requests(self.frontier.settle(node, Status.SKIPPED, Links(beside) if beside else None))
 
@@ -129,6 +132,9 @@ class Walk:
     def _request(self, node: Node, url: str, trail: tuple[Node, ...]) -> Request:
         node.status = Status.FETCHING
         self._queued.discard(node)
+        if node in self._skipped:  # a redirect, a shorter path or a later date has made it due after all
+            self._skipped.remove(node)
+            self._ledger.counts.skipped -= 1
         self._ledger.counts.waiting = len(self._queued)
         stored = self._stand_in(node)
         known = node.known if stored else None
@@ -176,7 +182,8 @@ class Walk:
     ) -> tuple[PageItem | None, list[Request]]:
         try:
             document = await read(self._job, response.body, response.url, header(response, "Content-Type"))
-            links = self._resolver.links(document, below=not self.frontier.is_last(node))
+            now = self._ledger.store.clock()
+            links = self._resolver.links(document, below=not self.frontier.is_last(node), now=now)
         except Unreadable as error:
             return None, self._unreadable(node, trail, error.cause, skipped=error.skipped)
         except Exception as error:
