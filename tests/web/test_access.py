@@ -199,3 +199,7 @@ def test_health_tells_a_stranger_only_whether_all_is_well(guarded, db):
     assert (guarded.get("/health").status_code, guarded.get("/health").json) == (503, {"ok": False})
     schedule.lead(db, {})
     assert guarded.get("/health", auth=("", PASSWORD)).json["jobs"] == 1
+
+
+def test_an_export_asked_for_with_a_wrong_password_is_refused_not_redirected(guarded):
+    assert guarded.get("/mentions.csv", auth=("anyone", "wrong")).status_code == 401

@@ -78,3 +78,18 @@ def test_an_upload_goes_once_no_job_has_named_it_for_a_month(client, home):
     a_month_passes()
     client.submit("/jobs/other/edit", interval="2h")
     assert kept(home) == ["other.grf", "own.grf"]
+
+
+def test_missing_subgraphs_can_be_added_one_by_one(client, home):
+    reply = client.submit("/new", url=URL, kind="graph", **{"graph-files": file("Orlovi.grf", ":a+:b")})
+    for name in "ab":
+        assert f"subgraph {name} is missing" in client.errors(reply)["graph"]
+        reply = client.submit("/new", reply, **{"graph-subgraphs": file(f"{name}.grf")})
+    assert (reply.status_code, list(home.job_files())) == (303, ["orlovi"])
+
+
+def test_only_an_upload_is_taken_for_the_main_graph(client, home, tmp_path):
+    (tmp_path / "private.grf").write_text(grf("tajna"))
+    typed = {"graph": str(tmp_path / "private.grf"), "graph-subgraphs": file("a.grf")}
+    assert "together" in client.errors(client.submit("/workbench", kind="graph", **typed))["graph"]
+    assert kept(home) == []

@@ -152,3 +152,10 @@ def test_boxes_never_overlap_and_all_lies_within_the_picture(expression):
         assert apart or abs(one.y - other.y) >= (one.height + other.height) / 2
     assert all(node.height / 2 <= node.y <= graph.height - node.room for node in graph.nodes)
     assert not re.search("-|nan", "".join(graph.paths))
+
+
+def test_a_context_that_breaks_off_is_marked_as_cut(client):
+    words = "rekao je " * 20
+    result = tried(client, kind="query", query="Tadić", text=f"Juče {words}Tadić {words}nešto.\nStiže Tadić")
+    classes = [line.get("class").split() for line in result.find_class("kwic")]
+    assert classes == [["kwic", "cut-left", "cut-right"], ["kwic"]]

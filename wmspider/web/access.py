@@ -208,7 +208,8 @@ def _gate() -> ResponseReturnValue | None:
 def _turn_away() -> ResponseReturnValue:
     if not centre().home.password:
         abort(403, _("Without WMSPIDER_PASSWORD, only this machine is let in, and not through a proxy."))
-    if is_for_programs():
+    # A program that fetches an export with a wrong password must not be handed the login page.
+    if is_for_programs() or "Authorization" in request.headers:
         challenge = WWWAuthenticate("basic", {"realm": "wmspider", "charset": "UTF-8"})
         raise Unauthorized("Send the password by Basic or Bearer authentication.", www_authenticate=challenge)
     wanted = request.full_path.removesuffix("?") if request.method == "GET" else None

@@ -13,7 +13,7 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.store import Store
 from wmspider.web import access, formatting, language
-from wmspider.web.concordance import LARGEST_ID
+from wmspider.web.concordance import LARGEST_ID, cut_ends
 from wmspider.web.context import Centre
 from wmspider.web.editor import fields, uploads
 from wmspider.web.language import _
@@ -57,6 +57,7 @@ def _equip_templates(app: Flask, home: Home) -> None:
         LANGUAGES=language.LANGUAGES,
         FIELDS=fields.FIELDS,
         UPLOADS=fields.UPLOADS,
+        cut_ends=cut_ends,
         endings=uploads.endings,
         csrf_token=access.csrf_token,
         is_let_in=access.is_let_in,

@@ -13,6 +13,8 @@ from typing import Protocol, TypeVar
 from flask import abort, request
 
 from wmspider.fst.serbian import latin
+from wmspider.items import Mention
+from wmspider.mentions.identity import CONTEXT
 from wmspider.store import mentions, runs
 from wmspider.store.mentions import Cursor, Filter, StoredMention
 from wmspider.web import formatting
@@ -61,6 +63,16 @@ ORDERS: dict[str, Callable[[Line], object]] = {
 def in_order(lines: Iterable[L], order: str) -> list[L]:
     """By the word nearest to the match, then the next, in either script. Other orders change nothing."""
     return sorted(lines, key=ORDERS[order]) if order in ORDERS else list(lines)  # type: ignore[arg-type]
+
+
+def cut_ends(line: Mention | StoredMention) -> list[str]:
+    """Which contexts break off inside a sentence, as class names."""
+    left, right, sentence = line.left, line.right, line.sentence
+    cut = {
+        "cut-left": len(left) >= CONTEXT and left[0].islower() and not sentence.startswith(left),
+        "cut-right": len(right) >= CONTEXT and right[-1] not in ".!?…" and not sentence.endswith(right),
+    }
+    return [name for name in cut if cut[name]]
 
 
 def refuse(name: str) -> None:

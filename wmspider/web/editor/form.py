@@ -89,6 +89,9 @@ class Form:
             [file for file in request.files.getlist(f"{name}-{part}") if file.filename]
             for part in ("files", "subgraphs", "folder")
         )
+        if (called or tree) and not main:
+            # A folder brings its own copies of the subgraphs.
+            main = uploads.earlier(centre().home, self.values[name])[: 1 if tree else None]
         try:
             if (called or tree) and not main:
                 raise WmspiderError(_("Upload the main graph together with its subgraphs."))

@@ -7,6 +7,7 @@ that was checked cannot be changed afterwards by uploading one of its subgraphs.
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import re
 import shutil
@@ -61,6 +62,17 @@ def keep(home: Home, field: str, files: Sequence[FileStorage], tree: Sequence[Fi
         raise WmspiderError(f"cannot be written: {error.strerror}", path=uploads) from None
     sweep(home)
     return [f"jobs/uploads/{folder}/{place}" for place in named if place.suffix.lower() in UPLOADS[field]]
+
+
+def earlier(home: Home, graph: str) -> list[FileStorage]:
+    """A graph that was uploaded before, then those beside it, to be kept again with more subgraphs."""
+    uploads, path = (home.path.resolve() / "jobs" / "uploads"), home.path / graph
+    with suppress(OSError, RuntimeError, ValueError):
+        if path.resolve().is_relative_to(uploads) and path.is_file():
+            beside = [each for each in path.parent.iterdir() if _is_wanted(PurePosixPath(each.name), "graph")]
+            files = dict.fromkeys([path, *(each for each in beside if not each.is_symlink())])
+            return [FileStorage(io.BytesIO(each.read_bytes()), each.name) for each in files]
+    return []
 
 
 def sweep(home: Home) -> None:

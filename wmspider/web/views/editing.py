@@ -158,6 +158,8 @@ def _name_for(form: Form) -> str:
     words = fold(Path(place).stem).split()[:2]
     if form.kind == "phrases":
         words += fold(form.values["phrases"].partition("\n")[0]).split()[:3]
+    elif form.kind == "graph":
+        words += fold(Path(form.values["graph"]).stem).split()[:3]
     return re.sub(r"[^\w-]", "", "-".join(words))[:40].strip("-") or "job"
 
 
