@@ -165,7 +165,7 @@ def test_secrets_come_from_the_environment_and_are_never_shown(load, monkeypatch
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("30m", 1800), ("30 min", 1800), ("1h 30m", 5400), ("1,5H", 5400), ("2 days", 172800)],
+    [("30m", 1800), ("30 minuta", 1800), ("1h 30m", 5400), ("1,5H", 5400), ("2 days", 172800)],
 )
 def test_durations_read_as_people_write_them(text, seconds):
     assert values.duration(text) == seconds

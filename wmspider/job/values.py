@@ -17,12 +17,12 @@ _TIME_UNITS = {
     name: seconds
     for seconds, names in {
         0.001: "ms",
-        1.0: "s sec secs second seconds",
-        60.0: "m min mins minute minutes",
-        3600.0: "h hr hrs hour hours",
-        DAY: "d day days",
-        7 * DAY: "w week weeks",
-        365 * DAY: "y year years",
+        1.0: "s sec secs second seconds sekund sekunda sekunde sekundi",
+        60.0: "m min mins minute minutes minut minuta",
+        3600.0: "h hr hrs hour hours sat sata sati",
+        DAY: "d day days dan dana",
+        7 * DAY: "w week weeks nedelja nedelje",
+        365 * DAY: "y year years godina godine",
     }.items()
     for name in names.split()
 }
