@@ -9,6 +9,7 @@ import sys
 from importlib import import_module
 from typing import Any, ClassVar
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
@@ -29,6 +30,7 @@ class Command(crawl.Command):
         except OSError as fault:
             sys.exit(f"{fault.filename}: cannot write the log: {fault.strerror}")
         crawler = self.crawler_process.create_crawler(args[0])
+        crawler.signals.connect(_start_collecting, signals.engine_started)
         crawling = self.crawler_process.crawl(crawler, **opts.spargs)
         self.crawler_process.start()
         gc.freeze()  # spares the collections at exit
@@ -46,10 +48,15 @@ class Command(crawl.Command):
 
 
 def _tune_interpreter() -> None:
-    # Pages make many short-lived objects and few cycles, so the default collector mostly wastes time.
-    gc.freeze()
-    gc.set_threshold(50_000, 5, 10)
+    gc.disable()  # what start-up makes lasts for the whole run
     # As it loads, this inspects every module loaded so far, so it costs least before ours.
     import_module("scrapy.core.downloader.handlers.http11")
     # The thread that commits needs the interpreter back after each statement, and holds the store's lock.
     sys.setswitchinterval(0.001)
+
+
+def _start_collecting() -> None:
+    # Pages make many short-lived objects and few cycles, so the default collector mostly wastes time.
+    gc.freeze()
+    gc.set_threshold(100_000, 5, 10)
+    gc.enable()
