@@ -123,6 +123,15 @@ def test_one_sites_known_pages_leave_the_budget_to_anothers_new_ones(workspace, 
     assert len(fetched(workspace, site, *words)) == 1 + 3
 
 
+def test_a_private_sites_stored_links_still_lead_to_another_private_site(workspace, site, other_site):
+    site.pages = {"/": page(links=["/section"]), "/section": page(links=[f"{other_site.url}/a"])}
+    other_site.pages["/a"] = page(said("intranet"))
+    workspace.job(url=site.url, levels=3, scope="any", max_pages=2)
+    fetched(workspace, site)
+    workspace.job(url=site.url, levels=3, scope="any")
+    fetched(workspace, site, "intranet")
+
+
 def test_a_baseline_that_is_cut_short_says_that_the_rest_will_alert(workspace, site):
     site.pages = {"/": page(links=["/a"]), "/a": page(said("staro"))}
     workspace.job(url=site.url, baseline=True, max_pages=1, alarm={"location": "saved"})

@@ -75,7 +75,10 @@ class Frontier:
         return node.level >= self.levels
 
     def stored(self, node: Node) -> Links:
-        return self._stored_links(node.url) if node.known and node.known.has_links else Links([])
+        links = self._stored_links(node.url) if node.known and node.known.has_links else Links([])
+        if node.status is Status.WAITING:  # until it answers, it is where it last was
+            node.inside = links.inside
+        return links
 
     def plant(self, urls: Sequence[str]) -> list[Node]:
         known = self._states(urls)
@@ -137,7 +140,10 @@ class Frontier:
             if node is None:
                 if new := self._admit(parent, url, level):
                     fresh.append(self._add(new))
-            elif level < node.level:
+                continue
+            if not node.trusted:
+                node.trusted = _vouches(parent, url)
+            if level < node.level:
                 node.level = level
                 if node.status in (Status.WAITING, Status.FETCHING):
                     self.open_hubs.add(node)

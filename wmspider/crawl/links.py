@@ -21,20 +21,24 @@ class Links(NamedTuple):
 
     `below` is None for a page read on the last level, whose links were not worth resolving.
     `updated` pairs some of them with the time at which a feed or sitemap says that they changed.
+    `inside`: the page was served from a private address.
     """
 
     beside: list[str]
     below: list[str] | None = None
     updated: Sequence[tuple[str, float]] = ()
+    inside: bool = False
 
     def as_json(self) -> dict[str, Any]:
+        if self.below is None and not self.beside:
+            return {}
         stored = {name: value for name, value in self._asdict().items() if value}
         return stored if self.below is None else stored | {"below": self.below}
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:
-        stored = stored or {}
-        return cls(stored.get("beside", []), stored.get("below"), stored.get("updated", ()))
+        known = {name: value for name, value in (stored or {}).items() if name in cls._fields}
+        return cls(known.pop("beside", []), **known)
 
 
 class Resolver:

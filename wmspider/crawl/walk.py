@@ -192,9 +192,8 @@ class Walk:
         if links.below is None and self.frontier.open_hubs:
             node.postponed = self._resolver.postponed(document)
         known = node.known if node.known and node.known.revision == self._ledger.revision else None
-        page = PageItem(
-            node.url, response.body, document, known.text_hash if known else None, links.as_json()
-        )
+        to_store = links._replace(inside=node.inside).as_json()
+        page = PageItem(node.url, response.body, document, known.text_hash if known else None, to_store)
         page.etag, page.last_modified = header(response, "ETag"), _last_modified(response)
         return page, self._arrive(node, trail, links)
 
@@ -289,7 +288,7 @@ class Walk:
         links, wanted = Links([url], []), []
         for node in dict.fromkeys(trail):
             if node.url != url and node.status is Status.MOVED:
-                self._ledger.commit(self._blank(node.url, links))
+                self._ledger.commit(self._blank(node.url, links._replace(inside=node.inside)))
                 wanted += self.frontier.settle(node, Status.MOVED, links)
         return self._requests(wanted)
 
