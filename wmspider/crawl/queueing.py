@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import time
 from collections import Counter, defaultdict, deque
 from enum import IntEnum
 from itertools import count
@@ -18,6 +19,7 @@ from wmspider.crawl.ledger import ledger_of
 from wmspider.crawl.walk import walk_of
 
 _OVERDUE = 4  # intervals
+_PATIENCE = 10.0  # seconds, for a page whose links may need the budget
 
 
 class _Rank(IntEnum):
@@ -57,6 +59,7 @@ class PageScheduler(BaseScheduler):
         self._ledger, self._walk = ledger_of(crawler), walk_of(crawler)
         self._lines: dict[tuple[str, _Rank], _Line] = defaultdict(list)
         self._oldests_turn = False
+        self._awaited: dict[Node, float] = {}  # since when
         self._under_way: deque[Request] = deque()  # retries and redirects
         self._order = count()
         job = self._ledger.job
@@ -103,15 +106,20 @@ class PageScheduler(BaseScheduler):
 
     def _choose(self, lines: list[_Line]) -> _Line | None:
         first = min(lines, key=lambda line: line[0])
-        if self._oldests_turn and first[0].rank is not _Rank.SEED:
+        if first[0].rank is _Rank.SEED:
+            return first
+        if self._more_may_come(level=1):  # or the seed that answers first would take it all, on every run
+            return None
+        if self._oldests_turn:
             known = [line for line in lines if line[0].rank > _Rank.NEW]
             if first[0].rank is _Rank.NEW or self._new_urls_need_the_rest():
                 known = [line for line in known if self._is_overdue(line[0].node)]
             if known:
                 return min(known, key=lambda line: line[0].since)
-        if first[0].rank is _Rank.KNOWN and (self._new_urls_need_the_rest() or self._more_may_come()):
-            return None
-        return first
+        if first[0].rank is not _Rank.KNOWN:
+            return first
+        must_wait = self._new_urls_need_the_rest() or self._more_may_come(level=self._ledger.job.levels)
+        return None if must_wait else first
 
     def _rank(self, node: Node) -> tuple[_Rank, float]:
         if node in self._walk.first_seeds:
@@ -129,8 +137,11 @@ class PageScheduler(BaseScheduler):
         new = sum(len(line) for (_, rank), line in self._lines.items() if rank <= _Rank.NEW)
         return new >= self._walk.budget
 
-    def _more_may_come(self) -> bool:
-        """The budget is short, and a page under way may still bring new URLs."""
+    def _more_may_come(self, level: int) -> bool:
+        """The budget is short, and a page under way, on this level or above, may still bring URLs."""
         if self._ledger.counts.waiting < self._walk.budget:
             return False
-        return any(hub.status is Status.FETCHING for hub in self._walk.frontier.open_hubs)
+        now, patience = time.monotonic(), min(_PATIENCE, self._ledger.job.max_time / 10)
+        under_way = [hub for hub in self._walk.frontier.open_hubs if hub.status is Status.FETCHING]
+        waits = [now - self._awaited.setdefault(hub, now) for hub in under_way if hub.level <= level]
+        return any(wait < patience for wait in waits)
