@@ -43,7 +43,7 @@ def _starts(text: Text, prefilter: Prefilter) -> Iterator[int]:
         return
     prefilter.trim()
     words = text.chars.split(" ")
-    for index, offset in prefilter.starts(words, prefilter.classify(words)):
+    for index, offset in prefilter.starts(text.chars, words, prefilter.classify(words)):
         yield from (offset + token.start() for token in text.alphabet.token.finditer(words[index]))
 
 

@@ -31,8 +31,9 @@ class Batch:
     """The texts of one page on their way through the stages."""
 
     texts: Sequence[str]
+    joined: str
     words: list[str]
-    classes: bytes | None = None
+    classes: bytearray | None = None
 
 
 class Engine:
@@ -49,7 +50,8 @@ class Engine:
 
     def tokenize(self, texts: Sequence[str]) -> Batch:
         # One separator for each character, so that offsets follow from the lengths of the words.
-        return Batch(texts, " ".join(texts).replace("\n", " ").split(" "))
+        joined = " ".join(texts).replace("\n", " ")
+        return Batch(texts, joined, joined.split(" "))
 
     def lookup(self, batch: Batch) -> None:
         if self._prefilter.trim():
@@ -89,7 +91,7 @@ class Engine:
         found: dict[int, list[_Start]] = {}
         starts: list[_Start] = []
         number, base, end = -1, 0, 0
-        for index, offset in self._prefilter.starts(batch.words, batch.classes):
+        for index, offset in self._prefilter.starts(batch.joined, batch.words, batch.classes):
             if offset >= end:
                 while offset >= end:
                     number += 1

@@ -13,6 +13,7 @@ from wmspider.fst.dela import Entry, parse_codes
 from wmspider.fst.masks import Mask
 
 _CACHE_BYTES = 50_000_000
+_MAX_ONWARD = 20_000
 Cursors = tuple[tuple[Hashable, str], ...]  # states of an automaton, each with the form read so far
 Reading = tuple[tuple[Entry, ...], Cursors]  # the entries that end here, and how longer ones may go on
 _HEAD = 4  # characters by which a gate tells tokens apart
@@ -69,12 +70,24 @@ class DelaLexicon:
         self.name = name
         self._automaton = automaton
         self._alphabet = alphabet
-        self._read = cached(lambda token: self.read_on(((automaton.root, ""),), token))
+        self._read = cached(lambda token: self._walk(((automaton.root, ""),), token))
+        self._onward: dict[tuple[Cursors, str], Reading] = {}
 
     def read(self, token: str) -> Reading:
         return self._read(token)
 
     def read_on(self, cursors: Cursors, token: str) -> Reading:
+        if len(token) > 1:
+            return self._walk(cursors, token)
+        # Nearly always a space: it follows the same few words again and again.
+        reading = self._onward.get((cursors, token))
+        if reading is None:
+            if len(self._onward) >= _MAX_ONWARD:
+                self._onward.clear()
+            reading = self._onward[cursors, token] = self._walk(cursors, token)
+        return reading
+
+    def _walk(self, cursors: Cursors, token: str) -> Reading:
         if self._alphabet.is_plain(token):
             found = self._follow(cursors, (token,))
         else:

@@ -8,8 +8,9 @@ It loses where nearly every word can start a match; the general matcher then doe
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from wmspider.fst.dela import Entry
 from wmspider.fst.errors import Exhausted
@@ -27,26 +28,13 @@ LOOKAHEAD = 16  # words read before the answer is "maybe"
 _ASCII = re.compile(r"([A-Za-z]+)([!-@]*)")  # most words: letters, then perhaps punctuation
 
 Item = tuple[Node, tuple[Node, ...]]  # a state of the grammar, and the states that its calls return to
-T = TypeVar("T")
-
-
-class Lazy(dict[str, T]):
-    """A table that fills itself, and stays as fast as a dict for what it already holds."""
-
-    __slots__ = ("_compute",)
-
-    def __init__(self, compute: Callable[[str], T]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: str) -> T:
-        self[key] = value = self._compute(key)
-        return value
+_UNMET = 2  # the class of a word that has not been classified yet
 
 
 class Front:
     """A set of items as one state of the grammar. `targets` says where each of its arcs leads."""
 
-    __slots__ = ("gates", "items", "looks_up", "node", "targets")
+    __slots__ = ("gates", "items", "looks_up", "node", "reads_unlisted", "targets")
 
     def __init__(self, program: Program, items: frozenset[Item], lexicons: list[Lexicon] | None) -> None:
         self.items = items
@@ -60,6 +48,7 @@ class Front:
         self.node = program.merge(self.targets)
         masks = [arc.mask or Mask() for arc in self.targets if arc.looks_up]
         self.looks_up = bool(masks)
+        self.reads_unlisted = any(arc.negated or not arc.looks_up for arc in self.node.tests)
         # For each dictionary: whether a token is worth looking up, and worth following past a space.
         self.gates = [
             (lexicon, lexicon.gate(masks, spaced=False), lexicon.gate(masks, spaced=True))
@@ -72,16 +61,16 @@ Compound = tuple[Lexicon, Cursors, Front, bool]
 
 
 class State:
-    """`words` and `tokens` give the next state, or None when no match is possible any more."""
+    """`words` and `tokens` remember the next state, or None when no match is possible any more."""
 
     __slots__ = ("compounds", "front", "plain", "tokens", "words")
 
-    def __init__(self, owner: Prefilter, front: Front, compounds: frozenset[Compound]) -> None:
+    def __init__(self, front: Front, compounds: frozenset[Compound]) -> None:
         self.front = front
         self.compounds = compounds
         self.plain: State | None = None  # the same without the compounds
-        self.words: Lazy[State | None] = Lazy(lambda word: owner.after_word(self, word))
-        self.tokens: Lazy[State | None] = Lazy(lambda token: owner.after_token(self, token))
+        self.words: dict[str, State | None] = {}
+        self.tokens: dict[str, State | None] = {}
 
 
 class Prefilter:
@@ -95,7 +84,8 @@ class Prefilter:
         self._alphabet = program.alphabet
         self._lexicons = lexicons
         self._ranked = ranked
-        self._maybe = State(self, Front(program, frozenset(), None), frozenset())
+        self._maybe = State(Front(program, frozenset(), None), frozenset())
+        self._unmet = State(self._maybe.front, frozenset())
         self._states: dict[tuple[Front, frozenset[Compound]], State] = {}
         self._reset()
 
@@ -107,7 +97,7 @@ class Prefilter:
         self._states = {}
         self._fronts: dict[frozenset[Item], Front | None] = {}
         self._start = self._state({(self._program.start, ())}, ())
-        self._classes = Lazy(self._classify)
+        self._classes: defaultdict[str, int] = defaultdict(lambda: _UNMET)
         self._first: dict[str, State | None] = {}
 
     def trim(self) -> bool:
@@ -117,35 +107,43 @@ class Prefilter:
             self._reset()
         return full
 
-    def classify(self, words: list[str]) -> bytes:
+    def classify(self, words: list[str]) -> bytearray:
         """For each word, 1 if a match may start inside it and 0 if none can."""
-        return bytes(map(self._classes.__getitem__, words))
+        known, index = self._classes, -1
+        # One call for all the words: this line is a third of the cost of a page.
+        classes = bytearray(itemgetter(*words)(known) if len(words) > 1 else [known[words[0]]])
+        while (index := classes.find(_UNMET, index + 1)) >= 0:
+            word = words[index]
+            if known[word] == _UNMET:
+                if state := self._after_first(word):
+                    self._first[word] = state
+                known[word] = 1 if state else 0
+            classes[index] = known[word]
+        return classes
 
-    def starts(self, words: list[str], classes: bytes) -> Iterator[tuple[int, int]]:
-        """Each word in which a match may start: its index, and its offset in `" ".join(words)`."""
-        first, maybe, done, offset, index = self._first, self._maybe, 0, 0, -1
-        last = len(words) - 1
+    def starts(self, text: str, words: list[str], classes: bytearray) -> Iterator[tuple[int, int]]:
+        """Each word in which a match may start: its index, and its offset in `text`, which joins `words`."""
+        first, maybe, unmet, index = self._first, self._maybe, self._unmet, -1
+        padded, offset, last = f" {text} ", -1, len(words) - 1
         while (index := classes.find(1, index + 1)) >= 0:
-            state, at = first.get(words[index], maybe), index
+            state: State | None = first.get(words[index], maybe)
+            at = index
             while state is not None and state is not maybe and at < last and at < index + LOOKAHEAD:
                 at += 1
-                state = state.words[words[at]]
-            if state is not None:
-                offset += len("".join(words[done:index])) + index - done
-                done = index
+                following = state.words.get(words[at], unmet)
+                state = self._after_word(state, words[at]) if following is unmet else following
+            if state is maybe or (state is not None and at == index + LOOKAHEAD):
+                # The same words further left would have been a start too, so the next such place is this one.
+                offset = padded.find(f" {' '.join(words[index : at + 1])} ", offset + 1)
                 yield index, offset
-
-    def _classify(self, word: str) -> int:
-        state = self._after_first(word)
-        if state is None:
-            return 0
-        self._first[word] = state
-        return 1
 
     def _tokens(self, word: str) -> list[str]:
         self.size += 120 + 2 * len(word)
-        if word.isascii() and self._alphabet.has_ascii and (parts := _ASCII.fullmatch(word)):
-            return [parts[1], *parts[2]]
+        if word.isascii() and self._alphabet.has_ascii:
+            if word.isalpha():
+                return [word]
+            if parts := _ASCII.fullmatch(word):
+                return [parts[1], *parts[2]]
         if not word.isalpha() or self._alphabet.tolerant:
             word = Text(word, self._alphabet, keep_bom=True).chars.strip(" ")
         return self._alphabet.token.findall(word)
@@ -155,31 +153,38 @@ class Prefilter:
         for token in self._tokens(word):
             if start is maybe or start is None:
                 return start
-            new = None if token == " " else start.tokens[token]
-            state = state and state.tokens[token]
+            new = None if token == " " else self._step(start, token)
+            state = state and self._step(state, token)
             if state is maybe or new is maybe:
                 return maybe
             if state and new:
                 new = self._state(state.front.items | new.front.items, state.compounds | new.compounds)
             if (state := new or state) is maybe:
                 return maybe
-        return state and state.tokens[" "]
+        return state and self._step(state, " ")
 
-    def after_word(self, state: State, word: str) -> State | None:
+    def _after_word(self, first: State, word: str) -> State | None:
+        state: State | None = first
         tokens = self._tokens(word)
-        if state.compounds and tokens and not self._continues(state.compounds, tokens[0]):
+        if first.compounds and tokens and not self._continues(first.compounds, tokens[0]):
             # The usual case, and the state without compounds has probably met this word.
-            plain = state.plain
-            return plain if plain is None or plain is self._maybe else plain.words[word]
-        for token in [*tokens, " "] if tokens else ():
-            following = state.tokens[token]
-            if following is None or following is self._maybe:
-                return following
-            state = following
+            if (state := first.plain) and state is not self._maybe:
+                state = state.words[word] if word in state.words else self._after_word(state, word)
+        elif tokens:
+            for token in [*tokens, " "]:
+                if state is None or state is self._maybe:
+                    break
+                state = self._step(state, token)
+        first.words[word] = state
         return state
 
-    def after_token(self, state: State, token: str) -> State | None:
-        self.size += 120 + 2 * len(token)
+    def _step(self, state: State, token: str) -> State | None:
+        if token not in state.tokens:
+            self.size += 120 + 2 * len(token)
+            state.tokens[token] = self._after_token(state, token)
+        return state.tokens[token]
+
+    def _after_token(self, state: State, token: str) -> State | None:
         front = state.front
         items, compounds = self._go_on(state.compounds, token) if state.compounds else (set(), [])
         if token == " ":
@@ -193,6 +198,8 @@ class Prefilter:
                 entries += found
                 if cursors and self._goes_on(token, lexicon.next_characters(cursors), may_span):
                     compounds.append((lexicon, cursors, front, may_span(token)))
+        if not (entries or compounds or items or front.node.words or front.reads_unlisted):
+            return None
         try:
             for arc in self._arcs(front.node, token, entries):
                 items.update(front.targets[arc])
@@ -244,7 +251,10 @@ class Prefilter:
         mask, fold = arc.mask, self._alphabet.fold
         if mask is None:
             return any(entry.codes for entry in entries)
-        return any((mask.bare and mask.lemma in entry.codes) or mask.fits(entry, fold) for entry in entries)
+        for entry in entries:  # noqa: SIM110 (as above)
+            if (mask.bare and mask.lemma in entry.codes) or mask.fits(entry, fold):
+                return True
+        return False
 
     def _goes_on(self, token: str, following: str, may_span: Gate) -> bool:
         """Whether a longer form can be of use. After a word, the next token never starts with a letter."""
@@ -260,11 +270,12 @@ class Prefilter:
         if front is None or self.size > 2 * CACHE_BYTES:  # the bound holds within one huge text too
             return self._maybe
         key = front, frozenset(compounds)
-        if key not in self._states:
-            self._states[key] = State(self, *key)
-            self._states[key].plain = self._state(items, ()) if key[1] else None
+        state = self._states.get(key)
+        if state is None:
+            state = self._states[key] = State(*key)
+            state.plain = self._state(items, ()) if key[1] else None
             self.size += 1500
-        return self._states[key]
+        return state
 
     def _front(self, seeds: frozenset[Item]) -> Front | None:
         if seeds not in self._fronts:

@@ -19,6 +19,7 @@ STEPS_PER_SEARCH = 500_000  # shared by the texts of one search
 STEPS_PER_CHARACTER = 50
 STEPS_PER_START = 200_000  # this one bounds the memory
 MAX_NESTING = 100  # contexts and weighted subgraphs, inside each other
+_MAX_OPENINGS = 10_000  # answers kept from one start to the next
 _PENALTY = 20_000  # for giving up on a start, so that slow filters use the budget up as well
 
 Candidate = tuple[int, int, str | None]  # start, end, output
@@ -83,11 +84,13 @@ class Search:
         return found
 
     def _from(self, start: int) -> list[Candidate]:
-        self._frames, self._openings = {}, {}
+        self._frames = {}
+        if len(self._openings) > _MAX_OPENINGS:
+            self._openings = {}
         self._floor, self._nesting = max(self._budget.steps - STEPS_PER_START, 0), 0
         ends = []
         try:
-            if not self._opens(self._program.start, start):
+            if self._program.start.controls and not self._opens(self._program.start, start):
                 return []
             trail = Trail(start, "", -1, self._variables)
             for path in self._explore(Path(self._program.start, start, None, False, trail)):
