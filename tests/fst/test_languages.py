@@ -40,9 +40,35 @@ def test_every_spelling_of_a_name_is_found_as_the_page_wrote_it(query):
 
 @pytest.mark.parametrize("query", ["Đoković", "Ђоковић", '"Đoković"', "<Đoković>", "<<^Đoković$>>"])
 def test_diacritics_may_be_missing_but_not_different(query):
-    text = "Djokovic Djoković Đokovic Ђоковић Đokovič Ђоковиц Dokovic"
+    text = "Djokovic Djoković Đokovic Ђоковић Đokovič Ђоковиц"
     assert found(query, text, language="sr") == ["Djokovic", "Djoković", "Đokovic", "Ђоковић"]
     assert found(query, text, language="sr", unaccented=False) == ["Ђоковић"]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "Tramp Trampa Трампу TRAMPOM",
+        "Nenad Nenada Nenadu",
+        "Čačak Čačka Чачку Cackom",
+        "Šabac Šapca ШАПЦУ Sapcem",
+        "Pavle Pavla Pavlu Pavlom",
+        "Lukašenko Lukašenka Lukašenkom",
+        "Sarkozi Sarkozija Саркозијем",
+        "Mario Marija Marijem",
+        "Požega Požege Požezi",
+        "Rama Rame Rami Ramu Ramom",
+        "Ljubiša LJubiše LJUBIŠI Љубишом",
+        "Đinđić Djindjica Dindicu",
+    ],
+)
+def test_a_name_is_found_in_every_case(forms):
+    assert found(f"<{forms.split()[0]}>", forms, language="sr") == forms.split()
+
+
+def test_d_stands_for_dj_only_in_a_name_that_is_no_other_word():
+    assert found("<Đoković> + <vođa>", "Dokovic Doković Voda voda", language="sr") == ["Dokovic"]
+    assert found("<Đoković>", "Dokovic", language="sr", unaccented=False) == []
 
 
 def test_a_word_with_some_diacritics_is_taken_as_written():
@@ -105,6 +131,25 @@ def test_the_national_team_phrases_of_the_paper(phrase, inflected):
         ("list Blic", "u listu „Blicu", ["listu „Blicu"]),
         ("G17 plus", "G17 plus, G170 plus", ["G17 plus"]),
         ("C++ (jezik)", "C++ (jezika)", ["C++ (jezika)"]),
+        ("Crvena Zvezda", "Crvenoj zvezdi", ["Crvenoj zvezdi"]),
+        ("NOVI SAD", "iz Novog Sada", ["Novog Sada"]),
+        ("predsednik SAD", "predsednik sad, predsednika SAD-a", ["predsednika SAD-a"]),
+        ("MUP Srbije", "МУП-у Србије, MUP Srbije", ["МУП-у Србије", "MUP Srbije"]),
+        ("mup srbije", "MUP-a Srbije", ["MUP-a Srbije"]),
+        ("SNS-a", "SNS, SNS-om, SNSu, SNS-SPS", ["SNS", "SNS-om", "SNSu", "SNS"]),
+        ("NATO", "Nato, Natoa, nato", ["Nato", "Natoa"]),
+        ("aleksandar vucic", "Александра Вучића", ["Александра Вучића"]),
+        ("Djoković", "Đokovića, Đokovič", ["Đokovića"]),
+        ("Bela kuca", "Beloj kući", ["Beloj kući"]),
+        ("Ponos", "Ponošu", ["Ponošu"]),
+        ("Dokovic", "Đokoviću", ["Đokoviću"]),
+        ("Donalda Trampa", "Donald Tramp", ["Donald Tramp"]),
+        ("sto", "što sto", ["sto"]),
+        ("tramp", "Trampa", ["Trampa"]),
+        ("Vučić", "Vučićevoj, ВУЧИЋЕВ, Vucicevog", ["Vučićevoj", "ВУЧИЋЕВ", "Vucicevog"]),
+        ("Ana Brnabić", "Ani Brnabić, Ane Brnabićeve", ["Ani Brnabić", "Ane Brnabićeve"]),
+        ("Kos", "Kosovu, Kosovo, Kosu", ["Kosu"]),
+        ("Srbi", "Srbija, Srbiju, Srbima", ["Srbima"]),
         ("Rašković-Ivić", "Rašković Ivić, Rašković–Ivić", ["Rašković Ivić", "Rašković–Ivić"]),
     ],
 )

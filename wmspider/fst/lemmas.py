@@ -11,6 +11,7 @@ from wmspider.fst.dela import Entry
 from wmspider.fst.errors import OptionError
 from wmspider.fst.lexicon import NOTHING, Cursors, Gate, Reading, cached
 from wmspider.fst.masks import Mask
+from wmspider.fst.names import is_lookalike, nominatives
 from wmspider.fst.serbian import SerbianAlphabet
 
 LANGUAGES = {
@@ -114,18 +115,42 @@ class BuiltInLemmas:
             return [lemma for lemma in lemmas if lemma.lower()[:2] == small[:2]]
         return lemmas
 
+    def is_listed(self, word: str) -> bool:
+        return bool(self._listed(word))
+
+    def _listed(self, word: str) -> str:
+        listed = _word_list(self._list)
+        return listed(word.capitalize()) or listed(word.lower()) or ""
+
+    def is_word(self, word: str) -> bool:
+        """Whether `word` is listed in small letters, and so is more than a name."""
+        return (_word_list(self._list)(word.lower()) or "").islower()
+
+    @property
+    def declines_names(self) -> bool:
+        return self._list == "hbs"
+
     def _look_up(self, token: str) -> Reading:
         alphabet = self.alphabet
         if len(token) > _LONGEST_WORD or not alphabet.is_word(token):
             return NOTHING
-        written, *restored = (
-            alphabet.restorations(token) if isinstance(alphabet, SerbianAlphabet) else [token]
-        )
-        entries = [Entry(written, lemma) for lemma in self._lemmas(written, listed=True)]
-        # A bare word has many restorations, so they go through the rules alone, which are far quicker.
-        found = {lemma: form for form in reversed(restored) for lemma in self._lemmas(form, listed=False)}
-        entries += [Entry(form, lemma) for lemma, form in found.items()]
-        return tuple(entries), ()
+        spellings = [token]
+        if isinstance(alphabet, SerbianAlphabet):
+            # "Dokovic" may be Đoković, but "Voda" is never Vođa.
+            unlisted_name = token[0].isupper() and "d" in token.lower() and not self.is_listed(token)
+            spellings = alphabet.restorations(token, plain_d=unlisted_name)
+        found: dict[str, str] = {}
+        is_name = self.declines_names and token[0].isupper()
+        listed = self._listed(spellings[0]) if is_name else ""
+        for form in spellings:
+            # A bare word has many restorations, so they go through the rules alone, which are far quicker.
+            lemmas = self._lemmas(form, listed=form is spellings[0])
+            if is_name:
+                lemmas += nominatives(form.capitalize())
+                lemmas = [lemma for lemma in lemmas if not is_lookalike(lemma, listed)]
+            for lemma in lemmas:
+                found.setdefault(lemma, form)
+        return tuple(Entry(form, lemma) for lemma, form in found.items()), ()
 
     def _lemmas(self, word: str, *, listed: bool) -> list[str]:
         """The word itself and its lemmas. As in a DELA, a capital may stand for a small letter."""

@@ -24,7 +24,8 @@ _TO_LATIN = str.maketrans(
 _TO_CYRILLIC |= {"LJ": "Љ", "NJ": "Њ", "DŽ": "Џ"}
 _BARE = str.maketrans("čćšžČĆŠŽ", "ccszCCSZ")
 _ACCENTED = {"c": "čć", "s": "š", "z": "ž", "dj": "đ", "C": "ČĆ", "S": "Š", "Z": "Ž", "Dj": "Đ", "DJ": "Đ"}
-_AMBIGUOUS = re.compile("(dj|D[jJ]|[cszCSZ])")
+_ACCENTED_WITH_D = _ACCENTED | {"d": "đ", "D": "Đ"}
+_AMBIGUOUS = re.compile("(dj|D[jJ]|[cszdCSZD])")
 _LETTER = re.compile("[lnd]j|d[žz]|.", re.IGNORECASE | re.DOTALL)
 _WRITTEN_IN_FULL = re.compile("[čćšžČĆŠŽ\u0400-\u04ff]")
 _MAX_RESTORED = 250
@@ -94,14 +95,14 @@ class SerbianAlphabet(Alphabet):
         apart = ["".join(_TO_CYRILLIC.get(char, char) for char in spelling) for spelling in found]
         return dict.fromkeys(found + whole + apart)
 
-    def restorations(self, token: str) -> list[str]:
-        """`token` in Latin, then each way in which it may be missing diacritics."""
+    def restorations(self, token: str, *, plain_d: bool = False) -> list[str]:
+        """`token` in Latin, then each way in which it may lack diacritics. With `plain_d`, d may be đ."""
         folded = latin(token)
         if not self.unaccented or token != folded:
             return [folded]
-        bare = self.is_unaccented(token)
+        bare, accented = self.is_unaccented(token), _ACCENTED_WITH_D if plain_d else _ACCENTED
         choices = [
-            [part, *_ACCENTED.get(part, "")] if bare or len(part) == 2 else [part]
+            [part, *accented.get(part, "")] if bare or len(part) == 2 else [part]
             for part in _AMBIGUOUS.split(folded)
         ]
         return ["".join(parts) for parts in islice(product(*choices), _MAX_RESTORED)]
