@@ -173,3 +173,25 @@ def test_confine_refuses_every_way_out_of_the_folder(tmp_path, dela):
             Matcher.from_file(path, confine=inside)
     with pytest.raises(DictionaryError, match="outside the folder"):
         Matcher.from_expression("a", dictionaries=[dela], confine=inside)
+
+
+def test_an_empty_loop_is_named_when_its_output_comes_from_a_subgraph(tmp_path):
+    save(tmp_path, "mark.grf", chain("<E>/x"))
+    save(tmp_path, "between.grf", chain(":mark"))
+    path = save(tmp_path, "main.grf", chain("a", ":between/$[1,]$", "b"))
+    with pytest.raises(GraphError, match="an empty loop in main writes output"):
+        Matcher.from_file(path, outputs="replace")
+    assert len(Matcher.from_file(path).find("a b")) == 1
+
+
+@pytest.mark.parametrize(
+    ("box", "warning"),
+    [
+        ("$]", "no path gets past $]"),
+        ("$>", "no path gets past $>"),
+        ("<!NB>", "the ! of <!NB> has no effect"),
+    ],
+)
+def test_a_box_that_cannot_do_what_it_says_gets_a_warning(tmp_path, box, warning):
+    (given,) = Matcher.from_file(save(tmp_path, "g.grf", chain("a", box))).check()
+    assert given.startswith(warning)

@@ -136,3 +136,9 @@ def test_the_examples_in_the_docs_hold(page):
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8").replace("```", "")
     results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, page, None, 0))
     assert results.attempted and not results.failed
+
+
+def test_every_word_is_unknown_when_the_only_dictionary_is_a_graph_that_finds_nothing(tmp_path):
+    graph = save(tmp_path, "names.grf", chain("<FIRST>", "<E>/,.N"))
+    assert found("<!DIC>", "a cat", dictionaries=[graph]) == ["a", "cat"]
+    assert found("<!DIC>", "a Cat", dictionaries=[graph]) == ["a"]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from wmspider.fst.dela import Entry
-from wmspider.fst.lexicon import Lexicon
+from wmspider.fst.lexicon import DelaLexicon, Lexicon
 from wmspider.fst.masks import Mask
 from wmspider.fst.text import Text, tag_entry
 
@@ -108,9 +108,8 @@ class TextEntries:
         return (possible or self._has_tags) and name in self._codes
 
     def is_unknown(self, start: int, token: str) -> bool:
-        if not self.text.alphabet.is_word(token) or all(
-            lexicon.codes == frozenset() for lexicon in self.lexicons
-        ):
+        has_dela = any(isinstance(lexicon, DelaLexicon) for lexicon in self.lexicons)
+        if not (has_dela and self.text.alphabet.is_word(token)):
             return False
         known = any(entry.codes and end == start + len(token) for end, entry in self.at(start, token))
         return not known and token not in self._parts_of_compounds

@@ -28,6 +28,7 @@ _PARTS_OF_SPEECH = {
     "NUM",
 }
 _PARTS_OF_SPEECH |= {"PAR", "PART", "INT", "INTJ", "NOUN", "VERB", "PROPN", "ADP", "AUX", "NProp", "Hum"}
+_NEVER_NEGATED = ("NB", "TOKEN", "SDIC", "CDIC", "TDIC")
 _PREPROCESSING = ("PNC", "^")
 
 
@@ -36,6 +37,8 @@ def check_needs(program: Program, dictionaries: Dictionaries) -> list[str]:
     warnings: list[str] = []
     lacking: dict[Arc, str] = {}
     for arc, inside in arcs_by_mode(program):
+        if arc.negated and arc.mask is None and arc.name in _NEVER_NEGATED:
+            warnings.append(f"the ! of {arc.spelling} has no effect: it matches what <{arc.name}> does")
         if arc.name in _PREPROCESSING and arc.mask:
             warnings.append(f"{arc.spelling} matches nothing: only Unitex's preprocessing knows it")
         elif arc.looks_up and arc.name != "TDIC":
@@ -49,11 +52,25 @@ def check_needs(program: Program, dictionaries: Dictionaries) -> list[str]:
             warnings.append(
                 f"the subgraph {arc.callee.graph.name} matches nothing: it is empty or was missing"
             )
+    warnings += _unopened(program)
     blocked = {arc for arc in lacking if not (arc.negated and arc.mask)}
     if blocked and not _can_match(program, blocked):
         arc = next(arc for arc in lacking if arc in blocked)
         raise DictionaryError(lacking[arc], path=arc.origin.path, line=arc.origin.line)
     return list(dict.fromkeys([*lacking.values(), *warnings]))
+
+
+def _unopened(program: Program) -> list[str]:
+    kinds = {arc.kind for arc in program.arcs}
+    pairs = [
+        (Kind.CONTEXT, Kind.CONTEXT_END, "$[", "$]"),
+        (Kind.ENTER_MORPHOLOGY, Kind.LEAVE_MORPHOLOGY, "$<", "$>"),
+    ]
+    return [
+        f"no path gets past {closing}, because no {opening} box comes before it"
+        for first, last, opening, closing in pairs
+        if last in kinds and first not in kinds
+    ]
 
 
 def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries, alphabet: Alphabet) -> str | None:

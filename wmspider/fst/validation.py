@@ -68,12 +68,32 @@ def _refuse_left_recursion(program: Program, nullable: set[Node]) -> None:
 
 
 def _refuse_endless_output(program: Program, nullable: set[Node]) -> None:
+    writers = _empty_writers(program, nullable)
     for node in (node for nodes in program.graphs for node in nodes):
         for arc in node.controls:
-            if arc.output and _free_targets(arc, nullable):  # noqa: SIM102
+            if (arc.output or arc.callee in writers) and _free_targets(arc, nullable):  # noqa: SIM102
                 if node in _reach(arc.target, lambda arc: _free_targets(arc, nullable)):
                     cause = f"an empty loop in {node.graph.name} writes output without matching anything"
-                    raise arc.origin.error(cause)
+                    raise (node.graph.origin if arc.callee else arc.origin).error(cause)
+
+
+def _empty_writers(program: Program, nullable: set[Node]) -> set[Node]:
+    """The initial states of the graphs that can write something while they match the empty string."""
+
+    def free(arc: Arc) -> tuple[Node, ...]:
+        return _free_targets(arc, nullable)
+
+    found: set[Node] = set()
+    while True:
+        before = len(found)
+        for start, *_ in reversed(program.graphs):
+            arcs = [arc for node in _reach(start, free) for arc in node.controls] if start in nullable else []
+            for arc in arcs:
+                writes = arc.callee in found or any(isinstance(piece, str) for piece in arc.output)
+                if writes and free(arc) and any(node.final for node in _reach(arc.target, free)):
+                    found.add(start)
+        if len(found) == before:
+            return found
 
 
 def arcs_by_mode(program: Program) -> Iterator[tuple[Arc, bool]]:
