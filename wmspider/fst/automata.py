@@ -13,9 +13,9 @@ from wmspider.fst.dela import Entry, format_codes, parse_codes, split_unescaped
 from wmspider.fst.errors import DictionaryError
 
 _MAX_STATES = 100_000  # decoded states kept in memory
-_ITEM = re.compile(r"((?:\\.|[^.\\])*+)\.(.+)", re.DOTALL)
+_ITEM = re.compile(r"((?>(?:\\.|[^.\\])*))\.(.+)", re.DOTALL)
 _CUT = re.compile(r"([0-9]{0,9})(.*)", re.DOTALL)
-_PIECE = re.compile(r"((?:\\.|[^ \\-])*+)([ -]?)", re.DOTALL)
+_PIECE = re.compile(r"((?>(?:\\.|[^ \\-])*))([ -]?)", re.DOTALL)
 _SEPARATOR = re.compile("[ -]")
 
 Item = tuple[str, str]  # the recipe for the lemma; the codes and inflections

@@ -10,17 +10,18 @@ from wmspider.fst.errors import Malformed
 from wmspider.fst.grammar import Label, Origin
 
 MAX_REPEATS = 1000
-FILTER = r"<<(?:\\.|(?!>>).)*+>>(?:_[a-zA-Z]{1,2}_)?"
-ANGLED = re.compile(rf"{FILTER}|<(?!<)(?:\\.|[^>\\])*+>(?:{FILTER})?", re.DOTALL)
-BRACED = re.compile(r"\{(?:\\.|[^}\\])*+\}", re.DOTALL)
+# Groups are made atomic with (?>...), since `re` before Python 3.11.5 mishandles possessive ones.
+FILTER = r"<<(?>(?:\\.|(?!>>).)*)>>(?:_[a-zA-Z]{1,2}_)?"
+ANGLED = re.compile(rf"{FILTER}|<(?!<)(?>(?:\\.|[^>\\])*)>(?:{FILTER})?", re.DOTALL)
+BRACED = re.compile(r"\{(?>(?:\\.|[^}\\])*)\}", re.DOTALL)
 _MARK = re.compile(r"\$(?:\|?\w+[()]|!?\[|[]*<>])", re.ASCII)
 _RANGE = re.compile(r"\$\[([0-9]{0,9})(,?)([0-9]{0,9})\]\$")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 # In a .grf file a quotation mark is written \" and a literal one \\\".
 _QUOTE, _LITERAL_QUOTE = r"\"", r"\\\""
-_QUOTED = re.compile(r'\\"((?:\\\\\\"|\\[^"]|[^\\])*+)\\"', re.DOTALL)
-_INPUT = re.compile(rf'(?:\\\\\\"|{_QUOTED.pattern}|\\.|[^/])*+', re.DOTALL)
-_CALL = re.compile(r":((?:\\.|[^+])*+)", re.DOTALL)
+_QUOTED = re.compile(r'\\"((?>(?:\\\\\\"|\\[^"]|[^\\])*))\\"', re.DOTALL)
+_INPUT = re.compile(rf'(?>(?:\\\\\\"|{_QUOTED.pattern}|\\.|[^/])*)', re.DOTALL)
+_CALL = re.compile(r":((?>(?:\\.|[^+])*))", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wmspider.fst.boxes import unescape
 from wmspider.fst.errors import Malformed
 
-_LINE = re.compile(r"((?:\\.|[^,\\])*+),((?:\\.|[^.\\])*+)\.((?:\\.|[^/\\])*+)(?:/.*)?", re.DOTALL)
+_LINE = re.compile(r"((?>(?:\\.|[^,\\])*)),((?>(?:\\.|[^.\\])*))\.((?>(?:\\.|[^/\\])*))(?:/.*)?", re.DOTALL)
 _EQUALS = re.compile(r"\\.|=", re.DOTALL)
 
 

@@ -10,8 +10,8 @@ from wmspider.fst.grammar import Grammar, GraphBuilder, Origin
 from wmspider.fst.grf import GraphLoader
 
 MAX_DEPTH = 100
-_QUOTED = re.compile(r'"((?:\\.|[^"\\])*+)"', re.DOTALL)
-_CHUNK = re.compile(r'(?:\\.|[^+.()*<"{\s\\])++', re.DOTALL)
+_QUOTED = re.compile(r'"((?>(?:\\.|[^"\\])*))"', re.DOTALL)
+_CHUNK = re.compile(r'(?>(?:\\.|[^+.()*<"{\s\\])+)', re.DOTALL)
 _OPERANDS = {'"': _QUOTED, "<": ANGLED, "{": BRACED}
 _SPACES = re.compile(r"\s*")
 _ESCAPED = re.compile(r"\\.", re.DOTALL)

@@ -11,8 +11,8 @@ from wmspider.fst.grammar import EMPTY, Call, Grammar, Graph, Label, Origin, Sta
 
 _COUNT = re.compile(r"(d?)([0-9]{1,10})")
 _HEADING = re.compile(r"-([0-9]{1,10})(?: ([^\x01]*).*)?", re.DOTALL)
-_STATE = re.compile(r"[:t](?:\s+-?[0-9]{1,10}\s+[0-9]{1,10})*+")
-_LABEL = re.compile(r"([%@])(.(?:\\.|[^/])*+)(?:/(.*))?", re.DOTALL)
+_STATE = re.compile(r"[:t](?>(?:\s+-?[0-9]{1,10}\s+[0-9]{1,10})*)")
+_LABEL = re.compile(r"([%@])(.(?>(?:\\.|[^/])*))(?:/(.*))?", re.DOTALL)
 
 _Rows = list[tuple[int, str]]  # line number, state line
 

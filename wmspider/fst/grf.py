@@ -16,7 +16,7 @@ from wmspider.fst.files import Files
 from wmspider.fst.fst2 import read_fst2
 from wmspider.fst.grammar import Call, Grammar, Graph, GraphBuilder, Label, Origin, State
 
-_BOX = re.compile(r's?"((?:\\.|[^"\\])*+)"((?:\s+-?[0-9]{1,10}){3,}+)', re.DOTALL)
+_BOX = re.compile(r's?"((?>(?:\\.|[^"\\])*))"((?>(?:\s+-?[0-9]{1,10}){3,}))', re.DOTALL)
 _REPOSITORY_NAMES = ("repository", "Graphs")
 
 _Drawn = tuple[str, list[int], Origin]  # content, links

@@ -10,8 +10,8 @@ from wmspider.fst.boxes import unescape
 from wmspider.fst.dela import Entry, split_unescaped
 from wmspider.fst.errors import Malformed
 
-_CODE = re.compile(r"([+~]?)((?:\\.|[^+~\\])*+)", re.DOTALL)
-_NAME = re.compile(r"(?:\\.|[^.,+~:\\])++", re.DOTALL)
+_CODE = re.compile(r"([+~]?)((?>(?:\\.|[^+~\\])*))", re.DOTALL)
+_NAME = re.compile(r"(?>(?:\\.|[^.,+~:\\])+)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,7 +61,7 @@ METAS = {
 _LARGEST_OPENING = 5000  # arcs
 _VARIABLE = re.compile(r"\$(\|?)(\w+)([()])", re.ASCII)
 _CONTEXT = re.compile(r"\$(!?)\[[0-9]*")
-_ANGLED = re.compile(r"(?:<(?!<)(!?)((?:\\.|[^>\\])*+)>)?(?:<<(.*)>>(?:_([a-zA-Z]*)_)?)?", re.DOTALL)
+_ANGLED = re.compile(r"(?:<(?!<)(!?)((?>(?:\\.|[^>\\])*))>)?(?:<<(.*)>>(?:_([a-zA-Z]*)_)?)?", re.DOTALL)
 
 
 @dataclass(slots=True, eq=False)
