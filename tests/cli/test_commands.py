@@ -28,6 +28,16 @@ def test_text_prints_a_page_block_by_block_whatever_the_locale(wm, workspace, si
     assert wm("text", site.url).out == "Tadić je tu\nТадић\n"
 
 
+def test_a_query_is_read_as_typed_whatever_the_locale(wm, workspace):
+    workspace.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "[Tadić]" in wm("locate", "-q", "Tadić", stdin="Boris Tadić").out
+
+
+def test_dict_lookup_shows_the_spellings_that_a_bare_word_may_stand_for(wm):
+    lines = wm("dict", "lookup", "Tadica", "-l", "sr").out.splitlines()
+    assert any(line.startswith("    as Tadića:") and "<Tadić>" in line for line in lines)
+
+
 def test_locate_aligns_matches_and_shows_no_control_character(wm):
     found = wm("locate", "-q", "Tadić", "--context", "10", stdin="漢字 Tadić \x1b[2J\ni još jedan Tadić")
     assert found.out.splitlines() == ["     漢字 [Tadić] \ufffd[2J i jo", "još jedan [Tadić]"]

@@ -37,11 +37,18 @@ def lookup(
     if not any(map(options.get, ("language", "dictionaries", "morpho_dictionaries", "unitex_folder"))):
         raise WmspiderError("name the dictionaries to ask: --language sr, --dictionary FILE or --job NAME")
     resources = Resources(**{k: v for k, v in options.items() if k not in ("policy", "outputs", "unless")})
-    for word in words:
+    for word in map(q.typed, words):
         print(word)
         for name, entries in resources.look_up(word):
-            known = [format_line(entry) if entry.codes else f"<{entry.lemma}>" for entry in entries]
-            print(f"  {name}: {'  '.join(dict.fromkeys(known)) or 'nothing'}")
+            # Built-in lemmas go by the spelling that they belong to: "Vucica" may be "Vučića".
+            known: dict[str, list[str]] = {}
+            for entry in entries:
+                shown = format_line(entry) if entry.codes else f"<{entry.lemma}>"
+                known.setdefault("" if entry.codes else entry.form, []).append(shown)
+            (_, first), *others = known.items() or [("", ["nothing"])]
+            print(f"  {name}: {'  '.join(first)}")
+            for form, lemmas in others:
+                print(f"    as {form}: {'  '.join(lemmas)}")
 
 
 @_dict.command("import")

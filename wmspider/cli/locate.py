@@ -203,7 +203,7 @@ def compile_(
     if (graph is None) == (query is None):
         raise WmspiderError("give a .grf file or --query, one of the two")
     options = {"alphabet": alphabet, "repository": repository, "outputs": "merge"}
-    compiled = write_fst2(query_matcher(graph, query, (), options).grammar)
+    compiled = write_fst2(query_matcher(graph, query and q.typed(query), (), options).grammar)
     output = output or (graph and graph.with_suffix(".fst2"))
     if output is None:
         print(compiled, end="")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -65,6 +66,16 @@ _OPTIONS = (
 )
 
 
+def typed(argument: str) -> str:
+    """An argument as it was typed, also under a locale that knows only ASCII."""
+    if not any("\udc80" <= char <= "\udcff" for char in argument):
+        return argument
+    try:
+        return os.fsencode(argument).decode()
+    except UnicodeError:
+        raise WmspiderError(f"{argument!a} is not valid text; set the terminal to UTF-8") from None
+
+
 def job_named(name: str | None) -> Job | None:
     if name is None:
         return None
@@ -85,6 +96,8 @@ def options_of(given: dict[str, Any], job: Job | None) -> dict[str, Any]:
     for name in _OPTIONS:
         if (value := given.get(name)) not in (None, [], ()):
             options[name] = value.value if isinstance(value, StrEnum) else value
+    if given.get("unless"):
+        options["unless"] = typed(given["unless"])
     return options
 
 
@@ -93,6 +106,7 @@ def matcher_of(given: dict[str, Any], job: Job | None) -> Matcher:
     from wmspider.job.query import query_matcher
 
     graph, query, phrases = given.get("graph"), given.get("query"), given.get("phrases") or ()
+    query, phrases = query and typed(query), tuple(map(typed, phrases))
     asked = (graph is not None) + (query is not None) + bool(phrases)
     if asked > 1 or not (asked or job):
         raise WmspiderError("give one of --query, --graph and --phrase, or a job")
