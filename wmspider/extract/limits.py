@@ -31,10 +31,15 @@ class MarkupClock:
     """Processor time of this thread, so that a busy machine does not make a page unreadable."""
 
     def __init__(self) -> None:
-        self._deadline = time.thread_time() + MARKUP_SECONDS
+        self._began = time.monotonic()
+        self._deadline: float | None = None
 
     def check(self) -> None:
-        if time.thread_time() > self._deadline:
+        # Reading processor time is a system call, and nearly every page is done before it matters.
+        if self._deadline is None:
+            if time.monotonic() - self._began > MARKUP_SECONDS / 50:
+                self._deadline = time.thread_time() + MARKUP_SECONDS
+        elif time.thread_time() > self._deadline:
             raise Unreadable(f"the markup takes more than {MARKUP_SECONDS:g} seconds to read")
 
 

@@ -24,7 +24,7 @@ from wmspider.extract.plain import paragraphs
 Reader = Callable[[bytes, str, str], Document]
 
 _ENCODED_WORDS = re.compile(r"(?:\s?=\?[\w*:.-]+\?[bq]\?[ !->@-~]*+\?=(?:\s+(?==\?))?)+", re.I | re.ASCII)
-_QUOTE_MARKS = re.compile(r"(?:> ?)*+")
+_QUOTE_MARKS = re.compile(r"(?>(?:> ?)*)")
 _NOT_DOCUMENTS = ("image/", "audio/", "video/", "application/pgp-signature", "pkcs7-signature")
 _MAX_HEADER = 10_000
 _MAX_HEADERS = 1000

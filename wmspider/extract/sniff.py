@@ -19,7 +19,9 @@ _BINARY = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
-_PROLOG = re.compile(r"(?:\s++|<\?.*?>|<!--.*?-->|<!DOCTYPE\s(?!html)(?:[^>\[]|\[.*?\])*+>)*+", re.S | re.I)
+_PROLOG = re.compile(
+    r"(?>(?:\s++|<\?.*?>|<!--.*?-->|<!DOCTYPE\s(?!html)(?>(?:[^>\[]|\[.*?\])*)>)*)", re.S | re.I
+)
 _ROOT = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)[\s>/]")
 _ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "urlset": "sitemap", "sitemapindex": "sitemap"}
 _FEED_ROOT = re.compile(r"<\?xml\s[^<>]*>\s*(?:<[?!][^<>]*>\s*)*<(rss|feed|urlset|sitemapindex)\s")
@@ -28,7 +30,7 @@ _HTML_START = re.compile(
     r"|center|frameset|article|section|main)[\s>/]",
     re.IGNORECASE,
 )
-_HEADERS = re.compile(r"(?:From [^\n]*\n)?(?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)++")
+_HEADERS = re.compile(r"(?:From [^\n]*\n)?(?>(?:[!-9;-~]+:[^\n]*\n(?>(?:[ \t][^\n]*\n)*))+)")
 _MAIL_FIELD = re.compile(
     r"^(received|return-path|message-id|mime-version|from|to|date|subject):", re.I | re.M
 )

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 MAX_LENGTH = 8192
 
 _PARTS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?")
-_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~,-]*+)*+/?", re.ASCII)
+_PLAIN_PATH = re.compile(r"(?>(?:/[\w~-][\w.~,-]*+)*)/?", re.ASCII)
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:\[\]]+)(?::([0-9]{0,5}))?")
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
