@@ -93,6 +93,7 @@ def disagreements(seed, folder, dela):
 @pytest.mark.parametrize("cache_bytes", [prefilter.CACHE_BYTES, 20_000])
 def test_the_fast_path_equals_the_reference(tmp_path, dela, monkeypatch, cache_bytes):
     monkeypatch.setattr(prefilter, "CACHE_BYTES", cache_bytes)
+    monkeypatch.setattr(prefilter, "_SLICE", 50)
     seeds = range(cache_bytes, cache_bytes + 100)
     assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela)] == []
 

@@ -28,6 +28,7 @@ LOOKAHEAD = 16  # words read before the answer is "maybe"
 _ASCII = re.compile(r"([A-Za-z]+)([!-@]*)")  # most words: letters, then perhaps punctuation
 
 Item = tuple[Node, tuple[Node, ...]]  # a state of the grammar, and the states that its calls return to
+_SLICE = 2000  # words classified at once
 _UNMET = 2  # the class of a word that has not been classified yet
 
 
@@ -109,6 +110,9 @@ class Prefilter:
 
     def classify(self, words: list[str]) -> bytearray:
         """For each word, 1 if a match may start inside it and 0 if none can."""
+        if len(words) > _SLICE:  # so that the later slices already know the words of the earlier ones
+            slices = (words[at : at + _SLICE] for at in range(0, len(words), _SLICE))
+            return bytearray().join(map(self.classify, slices))
         known, index = self._classes, -1
         # One call for all the words: this line is a third of the cost of a page.
         classes = bytearray(itemgetter(*words)(known) if len(words) > 1 else [known[words[0]]])
