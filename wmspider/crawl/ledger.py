@@ -12,7 +12,7 @@ from scrapy.exceptions import DropItem
 
 from wmspider.alerts.redaction import redact
 from wmspider.crawl.logs import DETAIL, logger
-from wmspider.crawl.threads import in_thread
+from wmspider.crawl.threads import in_turn
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.items import Mention
@@ -136,7 +136,7 @@ class Ledger:
         visits = [entry.visit for entry in entries]
         try:
             if not self._store_failed:
-                return await in_thread(pages.commit, self.store, self.run, visits, self.alerting, marks)
+                return await in_turn(pages.commit, self.store, self.run, visits, self.alerting, marks)
         except WmspiderError as error:
             self._store_failed = True
             self.fail(error)

@@ -17,7 +17,7 @@ from wmspider import alerts
 from wmspider.crawl import artifacts, pacing
 from wmspider.crawl.ledger import ledger_of
 from wmspider.crawl.logs import logger
-from wmspider.crawl.threads import in_thread
+from wmspider.crawl.threads import in_thread, in_turn
 from wmspider.crawl.walk import walk_of
 from wmspider.job.values import format_duration
 from wmspider.store import outbox, retention, runs
@@ -96,16 +96,14 @@ class Lifecycle:
 
     async def _beat(self) -> None:
         ledger = self._ledger
-        if await in_thread(
-            runs.beat, ledger.store, ledger.run, replace(ledger.counts), ledger.take_reports()
-        ):
+        if await in_turn(runs.beat, ledger.store, ledger.run, replace(ledger.counts), ledger.take_reports()):
             ledger.halt("stopped on request", stopped=True)
         if ledger.is_remote:
             await in_thread(self._send_files)
 
     async def _deliver(self, final: bool = False) -> None:
         ledger = self._ledger
-        done = await in_thread(
+        done = await in_turn(
             alerts.deliver, ledger.store, ledger.home, ledger.job, final=final, channels=self._channels
         )
         ledger.counts.alerts += done.sent

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from wmspider.crawl.threads import in_thread
+from wmspider.crawl.threads import give_way, in_thread
 from wmspider.extract import Document, extract, may_take_long
 from wmspider.job import Job
-
-_LARGE = 2_000_000
 
 
 async def read(job: Job, body: bytes, url: str, content_type: str | None) -> Document:
     """Raises Unreadable."""
     work = partial(extract, body, url=url, content_type=content_type, select=job.select, remove=job.remove)
-    return await in_thread(work) if len(body) > _LARGE or may_take_long(body) else work()
+    await give_way()
+    return await in_thread(work) if may_take_long(body) else work()

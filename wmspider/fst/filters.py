@@ -18,6 +18,7 @@ _CLASSES |= {"cntrl", "graph", "print"}
 _SET = r"\[\^?+\]?+(?>(?:\[:\w+:\]|[^\]])*)\]"
 _EXTENDED = re.compile(rf"{_SET}|\{{[0-9,]*\}}|\\.|.", re.DOTALL)
 _BASIC = re.compile(rf"{_SET}|\\\{{[0-9,]*\\\}}|\\.|.", re.DOTALL)
+_CHOICE = re.compile(r"[*+?{|(]")
 _MEMBER = re.compile(r"\[:(\w+):\]|(.)-(.)|(.)", re.DOTALL)
 _BOUND = re.compile(r"\{([0-9]{0,5})(?:,([0-9]{0,5}))?\}")
 
@@ -31,13 +32,15 @@ class Filter:
         self._pattern = self._unaccented = _Translation(source, flags, alphabet, False).compile()
         if isinstance(alphabet, SerbianAlphabet) and alphabet.unaccented:
             self._unaccented = _Translation(source, flags, alphabet, True).compile()
+        # A time limit costs ten times the search itself. With no choice to go back on, none is needed.
+        self._timeout = _TIMEOUT if _CHOICE.search(source) or len(source) > 100 else None
 
     def accepts(self, text: str) -> bool:
         alphabet = self._alphabet
         pattern = self._unaccented if alphabet.is_unaccented(text) else self._pattern
         self._reserve = min(self._reserve + _REFILL, _RESERVE)
         try:
-            return pattern.search(alphabet.fold(text), timeout=_TIMEOUT, concurrent=False) is not None
+            return pattern.search(alphabet.fold(text), timeout=self._timeout, concurrent=False) is not None
         except (TimeoutError, MemoryError):
             return self._retry(pattern, alphabet.fold(text))
 

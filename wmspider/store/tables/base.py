@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-import zlib
 
+from isal import isal_zlib
 from sqlalchemy import BigInteger, Dialect, Integer, LargeBinary, MetaData, Text, TypeDecorator
 
 metadata = MetaData(
@@ -32,13 +32,13 @@ class AnyText(TypeDecorator[str]):
 
 
 class Packed(TypeDecorator[bytes]):
-    """Bytes, kept zlib-compressed."""
+    """Bytes, kept in zlib's format. ISA-L writes it several times faster than zlib does."""
 
     impl = LargeBinary
     cache_ok = True
 
     def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else zlib.compress(value, 1)
+        return None if value is None else isal_zlib.compress(value, 1)
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else zlib.decompress(value)
+        return None if value is None else isal_zlib.decompress(value)
