@@ -102,6 +102,7 @@ def _json(links: Any) -> bytes | None:
 
 def states(store: Store, job: str, urls: Sequence[str] | None = None) -> dict[str, PageState]:
     """The known pages among `urls`, or all of the job's, by URL."""
+    rows: list[Any]
     with store.read() as connection:
         if urls is None:
             rows = list(connection.execute(_STATE, {"job": job}))
