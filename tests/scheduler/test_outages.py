@@ -11,7 +11,7 @@ from tests.scheduler.conftest import call, ended, start
 from tests.support import postgres
 from tests.support.site import Reply, page
 from tests.support.waiting import eventually
-from wmspider.store import Store, outbox, processes, runs, schedule
+from wmspider.store import Store, StoreError, outbox, processes, runs, schedule
 
 DESK = {"email": "desk@example.org"}
 SENTENCES = ["Tadić je stigao.", "Tadić kasni."]
@@ -83,14 +83,15 @@ def test_the_run_of_a_machine_that_falls_silent_moves(machine, postgres_url, sit
 
 def test_a_machine_that_vanishes_inside_a_transaction_lets_go_of_its_job(postgres_url, monkeypatch):
     monkeypatch.setattr(processes, "HEARTBEAT_TIMEOUT", 1.0)
-    with Store(postgres_url) as store, closing(store.engine.connect()) as vanished:
-        runs.hold(vanished, runs.start(store, "news"))
-        rival = threading.Thread(target=runs.request_stop, args=(store, "news"), daemon=True)
-        rival.start()
-        rival.join(20)
-        is_stuck = rival.is_alive()
-        vanished.invalidate()
-        assert not is_stuck
+    with Store(postgres_url) as store:
+        run = runs.start(store, "news")
+        with pytest.raises(StoreError, match="idle-in-transaction"), store.write() as vanished:
+            runs.hold(vanished, run)
+            rival = threading.Thread(target=runs.request_stop, args=(store, "news"), daemon=True)
+            rival.start()
+            rival.join(20)
+            assert not rival.is_alive()
+        assert runs.beat(store, run, runs.Counts()), "the rival's request to stop was stored"
 
 
 def test_the_scheduler_carries_on_when_the_database_is_back(workspace, site, mail, gate):
