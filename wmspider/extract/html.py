@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 from urllib.parse import urljoin
 
@@ -73,6 +74,15 @@ def fragment_blocks(markup: str) -> list[Block]:
 def _walk(markup: bytes) -> Walker:
     limits.check_tags(markup)
     walker = Walker()
+    try:
+        _feed(walker, markup)
+        return copy(walker)
+    finally:
+        # lxml's parser is a reference cycle, and would keep the page's text until the next collection.
+        vars(walker).clear()
+
+
+def _feed(walker: Walker, markup: bytes) -> None:
     target: Any = walker
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode())
@@ -83,7 +93,6 @@ def _walk(markup: bytes) -> Walker:
         clock.check()
         limits.check_blocks(len(walker.blocks))
     parser.close()
-    return walker
 
 
 def base_url(url: str, href: str | None) -> str:

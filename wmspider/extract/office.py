@@ -115,7 +115,8 @@ class _Package:
                 self._clock.check()
                 limits.check_blocks(len(paragraphs.blocks))
         parser.close()
-        return paragraphs.blocks
+        blocks, paragraphs.blocks = paragraphs.blocks, []  # the parser, a reference cycle, would keep them
+        return blocks
 
     def title(self, name: str) -> str:
         return one_line(" ".join(block.text for block in self.blocks(name, _TITLE)))

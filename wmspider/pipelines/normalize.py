@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import zlib
 from collections.abc import Sequence
 
 from wmspider.crawl.ledger import Ledger
+from wmspider.crawl.threads import give_way
 from wmspider.fst.normalize import normalize_text
 from wmspider.pipelines.page import PageItem, Passage
 from wmspider.pipelines.stage import Stage
@@ -22,6 +24,13 @@ class Normalize(Stage):
         self._recent: dict[str, Passage] = {}
         self._older: dict[str, Passage] = {}
         self._size = 0
+        self._door = asyncio.Lock()
+
+    async def process_item(self, item: PageItem) -> PageItem:
+        """Pages give way here, in order. At a later stage, each would hold its tokens while it waited."""
+        async with self._door:
+            await give_way()
+        return await super().process_item(item)
 
     def work(self, page: PageItem) -> None:
         blocks = page.document.blocks if page.document else ()

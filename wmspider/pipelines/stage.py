@@ -8,7 +8,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 
 from wmspider.crawl.ledger import Ledger, ledger_of
-from wmspider.crawl.threads import give_way, in_thread
+from wmspider.crawl.threads import in_thread
 from wmspider.pipelines.page import PageItem
 
 _LONG_BODY = 2_000_000
@@ -28,7 +28,6 @@ class Stage(ABC):
     async def process_item(self, item: PageItem) -> PageItem:
         with self.ledger.handling(item):
             async with self.ledger.matching:
-                await give_way()
                 if _is_long(item):
                     # Otherwise downloads would time out, and the heartbeat stop, while a book is matched.
                     await in_thread(self.work, item)
