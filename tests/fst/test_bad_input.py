@@ -140,6 +140,12 @@ def test_a_runaway_filter_is_stopped_and_other_matches_stay():
         assert found("<<^(a|a|aa)*(a*)*\\1b$>> + cat", "cat " + "a" * 60 + "bc cat") == ["cat", "cat"]
 
 
+@pytest.mark.parametrize(("letters", "spelling"), [("[љЉ]", "LJ"), ("[đĐ]", "DJ")])
+def test_a_filter_that_runs_away_only_through_serbian_spellings_is_stopped(letters, spelling):
+    with pytest.warns(BudgetWarning):
+        assert found(f"<<{letters * 24}q>> + cat", f"q{spelling * 60}xq cat", language="sr") == ["cat"]
+
+
 def test_runaway_outputs_are_stopped_and_reported_by_text(tmp_path):
     path = save(tmp_path, "g.grf", grf(("<E>", [2, 3]), ("a/X", [2, 3, 1]), ("a/Y", [2, 3, 1])))
     matcher = Matcher.from_file(path, outputs="merge")

@@ -33,7 +33,9 @@ class Filter:
         if isinstance(alphabet, SerbianAlphabet) and alphabet.unaccented:
             self._unaccented = _Translation(source, flags, alphabet, True).compile()
         # A time limit costs ten times the search itself. With no choice to go back on, none is needed.
-        self._timeout = _TIMEOUT if _CHOICE.search(source) or len(source) > 100 else None
+        # Translation adds choices of its own, for letters with several spellings.
+        has_choice = _CHOICE.search(source) or "|" in self._pattern.pattern + self._unaccented.pattern
+        self._timeout = _TIMEOUT if has_choice or len(source) > 100 else None
 
     def accepts(self, text: str) -> bool:
         alphabet = self._alphabet
