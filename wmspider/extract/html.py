@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from copy import copy
-from typing import Any
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -13,6 +11,7 @@ from lxml import etree
 from wmspider.extract import limits
 from wmspider.extract.charset import to_utf8
 from wmspider.extract.document import Block, Document, one_line
+from wmspider.extract.streaming import stream
 from wmspider.extract.walker import TEMPLATE_END, Walker
 
 _CHUNK = 16 * 1024
@@ -73,26 +72,9 @@ def fragment_blocks(markup: str) -> list[Block]:
 
 def _walk(markup: bytes) -> Walker:
     limits.check_tags(markup)
-    walker = Walker()
-    try:
-        _feed(walker, markup)
-        return copy(walker)
-    finally:
-        # lxml's parser is a reference cycle, and would keep the page's text until the next collection.
-        vars(walker).clear()
-
-
-def _feed(walker: Walker, markup: bytes) -> None:
-    target: Any = walker
-    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
-    markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode())
-    clock = limits.MarkupClock()
-    # Stray end tags under deep nesting cost libxml2 quadratic time, so the clock is read between chunks.
-    for start in range(0, len(markup) or 1, _CHUNK):
-        parser.feed(markup[start : start + _CHUNK] or b" ")
-        clock.check()
-        limits.check_blocks(len(walker.blocks))
-    parser.close()
+    markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode()) or b" "
+    chunks = (markup[start : start + _CHUNK] for start in range(0, len(markup), _CHUNK))
+    return stream(chunks, Walker(), limits.MarkupClock(), etree.HTMLParser, encoding="utf-8", huge_tree=True)
 
 
 def base_url(url: str, href: str | None) -> str:

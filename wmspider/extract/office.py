@@ -8,12 +8,14 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import IO, Any
+from functools import partial
+from typing import IO
 
 from lxml import etree
 
 from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.streaming import stream
 
 _DOCX_PART = re.compile(r"word/(document|footnotes|endnotes|comments|header|footer)\d*\.xml")
 _MAX_MEMBERS = 20_000
@@ -103,20 +105,15 @@ class _Package:
     def blocks(self, name: str, vocabulary: _Vocabulary) -> list[Block]:
         if name not in self.names:
             return []
-        paragraphs = _Paragraphs(vocabulary)
-        target: Any = paragraphs
-        parser = etree.XMLParser(target=target, no_network=True)
         with self._open(name) as member:
             self._room -= self._archive.getinfo(name).file_size
             if self._room < 0:
                 raise Unreadable(f"unpacks to more than {limits.MAX_UNPACKED // limits.MEGABYTE} MB")
-            while chunk := member.read(_CHUNK):
-                parser.feed(chunk)
-                self._clock.check()
-                limits.check_blocks(len(paragraphs.blocks))
-        parser.close()
-        blocks, paragraphs.blocks = paragraphs.blocks, []  # the parser, a reference cycle, would keep them
-        return blocks
+            chunks = iter(partial(member.read, _CHUNK), b"")
+            paragraphs = stream(
+                chunks, _Paragraphs(vocabulary), self._clock, etree.XMLParser, no_network=True
+            )
+        return paragraphs.blocks
 
     def title(self, name: str) -> str:
         return one_line(" ".join(block.text for block in self.blocks(name, _TITLE)))

@@ -1,0 +1,34 @@
+"""Markup through an lxml parser target, within the limits of one document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from typing import Any, Protocol, TypeVar
+
+from wmspider.extract import limits
+from wmspider.extract.document import Block
+
+
+class _Target(Protocol):
+    blocks: list[Block]
+
+
+T = TypeVar("T", bound=_Target)
+
+
+def stream(
+    chunks: Iterable[bytes], target: T, clock: limits.MarkupClock, kind: Callable[..., Any], **options: object
+) -> T:
+    """The filled target, as a copy. lxml's parser is a reference cycle, and would keep the text alive."""
+    parser = kind(target=target, **options)
+    try:
+        # Stray end tags under deep nesting cost libxml2 quadratic time, so the clock is read between chunks.
+        for chunk in chunks:
+            parser.feed(chunk)
+            clock.check()
+            limits.check_blocks(len(target.blocks))
+        parser.close()
+        return copy(target)
+    finally:
+        vars(target).clear()
