@@ -26,6 +26,9 @@ MAX_MAIL_PARTS = 200
 MAX_NESTING = 5
 MAIL_SECONDS = 60.0
 
+# No limit: a longer body is read and matched off the reactor.
+LONG_BODY = 2_000_000
+
 
 class MarkupClock:
     """Processor time of this thread, so that a busy machine does not make a page unreadable."""

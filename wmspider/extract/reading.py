@@ -34,7 +34,7 @@ def extract(
 
 def may_take_long(body: bytes) -> bool:
     """Whether `extract` may need more than milliseconds, and so belongs in a thread."""
-    return len(body) > 2 * limits.MEGABYTE or not body[:HEAD].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    return len(body) > limits.LONG_BODY or not body[:HEAD].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
 def _read(

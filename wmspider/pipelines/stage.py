@@ -9,9 +9,8 @@ from scrapy.crawler import Crawler
 
 from wmspider.crawl.ledger import Ledger, ledger_of
 from wmspider.crawl.threads import in_thread
+from wmspider.extract.limits import LONG_BODY
 from wmspider.pipelines.page import PageItem
-
-_LONG_BODY = 2_000_000
 
 
 class Stage(ABC):
@@ -40,4 +39,4 @@ class Stage(ABC):
 
 
 def _is_long(page: PageItem) -> bool:
-    return len(page.body) > _LONG_BODY or (page.document is not None and page.document.kind == "pdf")
+    return len(page.body) > LONG_BODY or (page.document is not None and page.document.kind == "pdf")
