@@ -93,7 +93,6 @@ def disagreements(seed, folder, dela):
 @pytest.mark.parametrize("cache_bytes", [prefilter.CACHE_BYTES, 20_000])
 def test_the_fast_path_equals_the_reference(tmp_path, dela, monkeypatch, cache_bytes):
     monkeypatch.setattr(prefilter, "CACHE_BYTES", cache_bytes)
-    monkeypatch.setattr(prefilter, "_SLICE", 50)
     seeds = range(cache_bytes, cache_bytes + 100)
     assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela)] == []
 
@@ -122,4 +121,4 @@ def test_the_caches_keep_to_their_bound(monkeypatch):
     matcher = Matcher.from_expression("<<^w>> <NB>")
     for page in range(50):
         assert len(matcher.find(" ".join(f"w{page}{n} x{n}" for n in range(20)))) == 20
-    assert len(matcher._engine._prefilter._classes) < 500
+    assert len(matcher._engine._prefilter._dull) < 500

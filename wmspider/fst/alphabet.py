@@ -5,6 +5,7 @@ The case rule: a character accepts itself and its capitals, never the other way 
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,11 +35,12 @@ class Alphabet:
             self._smalls[capital] = self._smalls.get(capital, "") + small
         self._keys = _case_classes(pairs or ())
         if pairs is not None:
-            letter = "[" + regex.escape("".join(sorted({*self._capitals, *self._smalls}))) + "]"
+            letter = "[" + re.escape("".join(sorted({*self._capitals, *self._smalls}))) + "]"
         else:
             letter = r"[\p{L}\p{M}]" if tolerant else r"\p{L}"
-        self.word = regex.compile(f"{letter}+")
-        self.token = regex.compile(f"{letter}+|{TAG}|.", regex.DOTALL)
+        library = regex if pairs is None else re  # `re` is quicker, but has no Unicode properties
+        self.word = library.compile(f"{letter}+")
+        self.token = library.compile(f"(?s){letter}+|{TAG}|.")
         # Whether the letters among the ASCII characters are the usual ones.
         self.has_ascii = "".join(self.word.findall(string.printable)) == string.ascii_letters
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ _MAX_STATES = 100_000  # decoded states kept in memory
 _ITEM = re.compile(r"((?>(?:\\.|[^.\\])*))\.(.+)", re.DOTALL)
 _CUT = re.compile(r"([0-9]{0,9})(.*)", re.DOTALL)
 _PIECE = re.compile(r"((?>(?:\\.|[^ \\-])*))([ -]?)", re.DOTALL)
+_ARC = struct.Struct(">HBH").unpack_from  # of a version 1 file: a character and a 24-bit offset
 _SEPARATOR = re.compile("[ -]")
 
 Item = tuple[str, str]  # the recipe for the lemma; the codes and inflections
@@ -81,7 +83,7 @@ class Compressed(dict[Any, dict[str, Any]]):
             self.clear()
         try:
             self[state] = arcs = self._decode(state)
-        except (IndexError, ValueError, OverflowError):
+        except (IndexError, ValueError, OverflowError, struct.error):
             raise self._damaged() from None
         return arcs
 
@@ -103,9 +105,8 @@ class Compressed(dict[Any, dict[str, Any]]):
             arcs[""] = int.from_bytes(data[at : at + 3])
             at += 3
         for arc in range(at, at + 5 * (header & 0x7FFF), 5):
-            arcs[chr(data[arc] << 8 | data[arc + 1])] = (
-                data[arc + 2] << 16 | data[arc + 3] << 8 | data[arc + 4]
-            )
+            char, high, low = _ARC(data, arc)
+            arcs[chr(char)] = high << 16 | low
         return arcs
 
     def _decode_v2(self, at: int) -> dict[str, Any]:

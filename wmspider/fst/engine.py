@@ -33,7 +33,7 @@ class Batch:
     texts: Sequence[str]
     joined: str
     words: list[str]
-    classes: bytearray | None = None
+    indexes: list[int] | None = None  # of the words in which a match may start
 
 
 class Engine:
@@ -56,7 +56,7 @@ class Engine:
     def lookup(self, batch: Batch) -> None:
         if self._prefilter.trim():
             self._answers = {}
-        batch.classes = self._prefilter.classify(batch.words)
+        batch.indexes = self._prefilter.classify(batch.words)
 
     def locate(self, batch: Batch) -> Iterator[tuple[int, list[Candidate], bool]]:
         """For each text that may match: its index, its matches, and whether the budget was hit."""
@@ -85,13 +85,13 @@ class Engine:
 
     def _starts(self, batch: Batch) -> dict[int, list[_Start]]:
         """The words in which a match may start, by text."""
-        if batch.classes is None:
+        if batch.indexes is None:
             self.lookup(batch)
-        assert batch.classes is not None
+        assert batch.indexes is not None
         found: dict[int, list[_Start]] = {}
         starts: list[_Start] = []
         number, base, end = -1, 0, 0
-        for index, offset in self._prefilter.starts(batch.joined, batch.words, batch.classes):
+        for index, offset in self._prefilter.starts(batch.joined, batch.words, batch.indexes):
             if offset >= end:
                 while offset >= end:
                     number += 1
@@ -147,8 +147,8 @@ class Engine:
     def _remember(self, key: list[str], answer: tuple[Candidate, ...]) -> None:
         if self._prefilter.size > 2 * CACHE_BYTES:
             return
-        self._prefilter.size += sum(300 + 2 * len(word) for word in key)
-        self._prefilter.size += sum(150 + 2 * len(output or "") for _, _, output in answer)
+        self._prefilter.size += 300 * len(key) + 2 * sum(map(len, key))
+        self._prefilter.size += sum([150 + 2 * len(output or "") for _, _, output in answer])
         node = self._answers
         for word in key[:-1]:
             node = node.setdefault(word, {})

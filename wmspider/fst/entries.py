@@ -53,7 +53,9 @@ class TextEntries:
             if token[0] == "{":
                 found = [(start + len(token), entry) for entry in [tag_entry(token)] if entry]
             else:
-                found = [pair for lexicon in self.lexicons for pair in self.look_up(lexicon, start, token)]
+                found = []
+                for lexicon in self.lexicons:
+                    found += self.look_up(lexicon, start, token)
                 if self._admitted is not None:
                     found = [
                         (end, entry) for end, entry in found if not entry.codes or entry in self._admitted
@@ -66,12 +68,14 @@ class TextEntries:
         end = start + len(token)
         found = [(end, entry) for entry in entries]
         while cursors:
-            self.horizon = max(self.horizon, end)
+            if end > self.horizon:
+                self.horizon = end
             if not (token := self.text.token(end)):
                 break
             end += len(token)
             entries, cursors = lexicon.read_on(cursors, token)
-            found += [(end, entry) for entry in entries]
+            if entries:
+                found += [(end, entry) for entry in entries]
         return found
 
     def inside(self, start: int) -> Iterator[tuple[int, Entry]]:
@@ -90,13 +94,11 @@ class TextEntries:
                 yield from ((end, entry) for entry in entries)
 
     def fits(self, mask: Mask, entry: Entry) -> bool:
-        fold = self.text.alphabet.fold
-        if mask.bare:
-            assert mask.lemma
-            if mask.lemma in entry.codes:
-                return True
-            return fold(entry.lemma) == mask.lemma and not self._is_code(mask.lemma, entry)
-        return mask.fits(entry, fold)
+        if not mask.bare:
+            return mask.fits(entry, self.text.alphabet.fold)
+        return mask.lemma in entry.codes or (
+            (lemma := self.text.alphabet.fold(entry.lemma)) == mask.lemma and not self._is_code(lemma, entry)
+        )
 
     def _is_code(self, name: str, entry: Entry) -> bool:
         """Whether <name> means a code here, although it is the lemma of `entry`."""

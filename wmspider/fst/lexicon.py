@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 from wmspider.fst.alphabet import Alphabet
@@ -70,7 +70,7 @@ class DelaLexicon:
         self.name = name
         self._automaton = automaton
         self._alphabet = alphabet
-        self._read = cached(lambda token: self._walk(((automaton.root, ""),), token))
+        self._read = cached(partial(self._walk, ((automaton.root, ""),)))
         self._onward: dict[tuple[Cursors, str], Reading] = {}
 
     def read(self, token: str) -> Reading:

@@ -42,9 +42,10 @@ class Mask:
             return not self.needs_codes
         if not (self.required.issubset(codes) and self.forbidden.isdisjoint(codes)):
             return False
-        return not self.inflections or any(
-            wanted.issubset(given) for wanted in self.inflections for given in inflections
-        )
+        for wanted in self.inflections:
+            if any(map(wanted.issubset, inflections)):
+                return True
+        return not self.inflections
 
 
 def parse_mask(text: str, fold: Callable[[str], str]) -> Mask:

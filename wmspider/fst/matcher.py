@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 from wmspider.fst.engine import Batch, Engine
 from wmspider.fst.errors import BudgetWarning, OptionError
@@ -28,7 +28,7 @@ POLICIES = ("longest", "shortest", "all")
 OUTPUTS = ("ignore", "merge", "replace")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Match:
     """`text[start:end]` is the match. `output` is None exactly when outputs are ignored."""
 
@@ -36,9 +36,17 @@ class Match:
     end: int
     output: str | None = None
 
+    def __init__(self, start: int, end: int, output: str | None = None) -> None:
+        # The constructor that a frozen dataclass gets takes twice as long.
+        _set_start(self, start)
+        _set_end(self, end)
+        _set_output(self, output)
 
-@dataclass(frozen=True, slots=True)
-class Located:
+
+_set_start, _set_end, _set_output = (vars(Match)[name].__set__ for name in Match.__slots__)
+
+
+class Located(NamedTuple):
     """By the index of each text: its matches, if it has any; and the texts whose search was cut short."""
 
     matches: dict[int, list[Match]]

@@ -8,9 +8,8 @@ It loses where nearly every word can start a match; the general matcher then doe
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from operator import length_hint
 
 from wmspider.fst.dela import Entry
 from wmspider.fst.errors import Exhausted
@@ -28,8 +27,6 @@ LOOKAHEAD = 16  # words read before the answer is "maybe"
 _ASCII = re.compile(r"([A-Za-z]+)([!-@]*)")  # most words: letters, then perhaps punctuation
 
 Item = tuple[Node, tuple[Node, ...]]  # a state of the grammar, and the states that its calls return to
-_SLICE = 2000  # words classified at once
-_UNMET = 2  # the class of a word that has not been classified yet
 
 
 class Front:
@@ -98,48 +95,57 @@ class Prefilter:
         self._states = {}
         self._fronts: dict[frozenset[Item], Front | None] = {}
         self._start = self._state({(self._program.start, ())}, ())
-        self._classes: defaultdict[str, int] = defaultdict(lambda: _UNMET)
-        self._first: dict[str, State | None] = {}
+        self._dull: set[str] = set()  # the words in which no match can start
+        self._first: dict[str, State] = {}  # the state after each of the others
 
     def trim(self) -> bool:
-        """Forget everything if the bound is passed, and say so. Classes handed out earlier still work."""
+        """Forget everything if the bound is passed, and say so. Indexes handed out earlier still work."""
         full = self.size > CACHE_BYTES
         if full:
             self._reset()
         return full
 
-    def classify(self, words: list[str]) -> bytearray:
-        """For each word, 1 if a match may start inside it and 0 if none can."""
-        if len(words) > _SLICE:  # so that the later slices already know the words of the earlier ones
-            slices = (words[at : at + _SLICE] for at in range(0, len(words), _SLICE))
-            return bytearray().join(map(self.classify, slices))
-        known, index = self._classes, -1
-        # One call for all the words: this line is a third of the cost of a page.
-        classes = bytearray(itemgetter(*words)(known) if len(words) > 1 else [known[words[0]]])
-        while (index := classes.find(_UNMET, index + 1)) >= 0:
-            word = words[index]
-            if known[word] == _UNMET:
-                if state := self._after_first(word):
-                    self._first[word] = state
-                known[word] = 1 if state else 0
-            classes[index] = known[word]
-        return classes
+    def classify(self, words: list[str]) -> list[int]:
+        """The indexes of the words inside which a match may start."""
+        dull, first, rest, last = self._dull, self._first, iter(words), len(words) - 1
+        found = []
+        # Half of the cost of a page. `issuperset` stops at the first other word, and `rest` goes on from it.
+        while not dull.issuperset(rest):
+            index = last - length_hint(rest)
+            if words[index] in first or self._meet(words[index]):
+                found.append(index)
+        return found
 
-    def starts(self, text: str, words: list[str], classes: bytearray) -> Iterator[tuple[int, int]]:
-        """Each word in which a match may start: its index, and its offset in `text`, which joins `words`."""
-        first, maybe, unmet, index = self._first, self._maybe, self._unmet, -1
-        padded, offset, last = f" {text} ", -1, len(words) - 1
-        while (index := classes.find(1, index + 1)) >= 0:
+    def starts(self, text: str, words: list[str], indexes: list[int]) -> Iterator[tuple[int, int]]:
+        """Those of `indexes` that the next words do not rule out, with their offsets in `text`."""
+        first, maybe, unmet = self._first, self._maybe, self._unmet
+        padded, offset = f" {text} ", -1
+        for index in indexes:
             state: State | None = first.get(words[index], maybe)
-            at = index
-            while state is not None and state is not maybe and at < last and at < index + LOOKAHEAD:
-                at += 1
-                following = state.words.get(words[at], unmet)
-                state = self._after_word(state, words[at]) if following is unmet else following
-            if state is maybe or (state is not None and at == index + LOOKAHEAD):
-                # The same words further left would have been a start too, so the next such place is this one.
-                offset = padded.find(f" {' '.join(words[index : at + 1])} ", offset + 1)
-                yield index, offset
+            phrase = words[index]
+            if state is not maybe:
+                end = index + 1
+                for word in words[end : end + LOOKAHEAD]:
+                    end += 1
+                    following = state.words.get(word, unmet)
+                    state = self._after_word(state, word) if following is unmet else following
+                    if state is None or state is maybe:
+                        break
+                if state is None or (state is not maybe and end - index <= LOOKAHEAD):
+                    continue
+                phrase = " ".join(words[index:end])
+            # The same words further left would have been a start too, so the next such place is this one.
+            offset = padded.find(f" {phrase} ", offset + 1)
+            yield index, offset
+
+    def _meet(self, word: str) -> bool:
+        state = self._after_first(word)
+        word = f"{word} "[:-1]  # a copy: the text's own words lie far apart in memory, which slows lookups
+        if state:
+            self._first[word] = state
+        else:
+            self._dull.add(word)
+        return state is not None
 
     def _tokens(self, word: str) -> list[str]:
         self.size += 120 + 2 * len(word)
@@ -167,13 +173,13 @@ class Prefilter:
                 return maybe
         return state and self._step(state, " ")
 
-    def _after_word(self, first: State, word: str) -> State | None:
+    def _after_word(self, first: State, word: str, tokens: list[str] | None = None) -> State | None:
         state: State | None = first
-        tokens = self._tokens(word)
+        tokens = tokens or self._tokens(word)
         if first.compounds and tokens and not self._continues(first.compounds, tokens[0]):
             # The usual case, and the state without compounds has probably met this word.
             if (state := first.plain) and state is not self._maybe:
-                state = state.words[word] if word in state.words else self._after_word(state, word)
+                state = state.words[word] if word in state.words else self._after_word(state, word, tokens)
         elif tokens:
             for token in [*tokens, " "]:
                 if state is None or state is self._maybe:
@@ -234,7 +240,7 @@ class Prefilter:
         return items, longer
 
     def _arcs(self, node: Node, token: str, entries: tuple[Entry, ...]) -> list[Arc]:
-        found = word_arcs(node, token, self._alphabet)
+        found = word_arcs(node, token, self._alphabet) if node.words else []
         for arc in node.tests + named_arcs(node, entries, self._alphabet) if node.named else node.tests:
             if arc.kind is Kind.NUMBER:
                 fits = token[0] in "0123456789"
@@ -311,4 +317,4 @@ def _closure(seeds: frozenset[Item]) -> frozenset[Item] | None:
         new = set(following) - seen
         seen |= new
         waiting += new
-    return frozenset(item for item in seen if len(item[0].controls) < len(item[0].arcs))
+    return frozenset(item for item in seen if item[0].reads)

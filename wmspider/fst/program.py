@@ -95,6 +95,7 @@ class Node:
     tests: list[Arc] = field(default_factory=list, repr=False)  # all else that reads
     controls: list[Arc] = field(default_factory=list, repr=False)
     initials: dict[str, list[Arc]] = field(default_factory=dict, repr=False)  # `words`, by first letter
+    reads: bool = False  # some arc is no control
     weighted: bool = False  # on an initial state: the graph sets weights
 
 
@@ -154,6 +155,7 @@ class Program:
 
     def _add(self, node: Node, arc: Arc) -> None:
         node.arcs.append(arc)
+        node.reads |= arc.kind <= Kind.MASK
         if arc.kind is Kind.WORD:
             key = self.alphabet.key(arc.name)
             node.words.setdefault(key, []).append(arc)

@@ -25,9 +25,10 @@ def token_moves(node: Node, start: int, entries: TextEntries) -> Iterator[Move]:
     if not token or token == "{STOP}":
         return
     tag = tag_entry(token) if token[0] == "{" else None
-    for spelling in (token, tag.form) if tag else (token,):
-        for arc in word_arcs(node, spelling, text.alphabet):
-            yield arc, start + len(token), None
+    if node.words:
+        for spelling in (token, tag.form) if tag else (token,):
+            for arc in word_arcs(node, spelling, text.alphabet):
+                yield arc, start + len(token), None
     arcs = node.tests
     if node.named:
         arcs = arcs + named_arcs(node, [entry for _, entry in entries.at(start, token)], text.alphabet)
@@ -38,18 +39,20 @@ def token_moves(node: Node, start: int, entries: TextEntries) -> Iterator[Move]:
 
 
 def word_arcs(node: Node, token: str, alphabet: Alphabet) -> list[Arc]:
-    arcs = node.words.get(alphabet.key(token)) if node.words else None
+    arcs = node.words.get(alphabet.key(token))
     return [arc for arc in arcs if alphabet.accepts(arc.name, token, arc.exact)] if arcs else []
 
 
 def named_arcs(node: Node, entries: list[Entry] | tuple[Entry, ...], alphabet: Alphabet) -> list[Arc]:
     """The masks of `node` that name a lemma or a code of one of the entries."""
-    named, found = node.named, {}
+    named, names = node.named, {}
+    found: list[Arc] = []
     for entry in entries:
         for name in (alphabet.fold(entry.lemma), *entry.codes):
-            if name in named:
-                found[name] = named[name]
-    return [arc for arcs in found.values() for arc in arcs]
+            if name in named and name not in names:
+                names[name] = True
+                found += named[name]
+    return found
 
 
 def in_class(arc: Arc, token: str, alphabet: Alphabet) -> bool:
@@ -101,7 +104,7 @@ def _mask_ends(arc: Arc, start: int, token: str, entries: TextEntries) -> set[in
     if arc.negated:
         is_word = entries.text.alphabet.is_word(token) or tag_entry(token)
         return {after} if is_word and after not in ends else set()
-    return ends & {after, max(ends, default=after)}
+    return ends & {after, max(ends)} if len(ends) > 1 else ends
 
 
 _ENDS: dict[Kind, Callable[[Arc, int, str, TextEntries], set[int]]] = {

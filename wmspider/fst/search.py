@@ -67,9 +67,10 @@ class Search:
         self._entries = entries
         self._text = entries.text
         self._outputs = outputs
+        self._writes = outputs != "ignore"
         self._budget = budget
         self._protect = protect
-        self._variables = tuple((name, Capture()) for name in program.captures if outputs != "ignore")
+        self._variables = tuple((name, Capture()) for name in program.captures) if self._writes else ()
         self._frames: dict[tuple[Node, int, bool, Trail], Frame] = {}
         self._openings: dict[tuple[Node, int], bool] = {}
         self._floor = self._nesting = 0
@@ -99,8 +100,9 @@ class Search:
         except Exhausted:
             self._budget.hits += 1
             self._budget.steps -= _PENALTY
-        ignore = self._outputs == "ignore"
-        return [(end.trail.start, end.at, None if ignore else end.trail.result) for end in _heaviest(ends)]
+        if not self._writes:
+            return [(end.trail.start, end.at, None) for end in ends]
+        return [(end.trail.start, end.at, end.trail.result) for end in _heaviest(ends)]
 
     def _opens(self, graph: Node, at: int) -> bool:
         """Whether a graph can read the token at `at`. It spares large grammars most of their calls."""
@@ -114,21 +116,22 @@ class Search:
         """Every path that `first` leads to, outside the calls that it makes on the way."""
         if self._nesting > MAX_NESTING:
             raise Exhausted
-        budget, entries = self._budget, self._entries
+        budget, entries, skip_space = self._budget, self._entries, self._text.skip_space
         stack, seen = [first], {first}
         while stack:
-            path = stack.pop()
-            if not path.frame:
+            node, at, frame, inside, trail = path = stack.pop()
+            if not frame:
                 yield path
-            following = self._reads(path) if len(path.node.controls) < len(path.node.arcs) else []
-            if path.node.arcs:
-                entries.horizon = max(entries.horizon, self._text.skip_space(path.at))
-            for arc in path.node.controls:
+            start = skip_space(at)
+            if start > entries.horizon and node.arcs:
+                entries.horizon = start
+            following = self._reads(path, at if inside else start) if node.reads else []
+            for arc in node.controls:
                 following += _CONTROLS[arc.kind](self, arc, path)
-            if path.frame and path.node.final:
-                path.frame.results.append(path)
-                following += [_returned(path, *caller) for caller in path.frame.callers]
-            budget.steps -= 1 + (len(following) * (1 + _size(path.trail) // 128) if following else 0)
+            if frame and node.final:
+                frame.results.append(path)
+                following += [_returned(path, *caller) for caller in frame.callers]
+            budget.steps -= 1 + len(following) * (1 + _size(trail) // 128 if self._writes else 1)
             if budget.steps < self._floor:
                 raise Exhausted
             for new in following:
@@ -145,16 +148,18 @@ class Search:
         self._frames = frames
         return paths
 
-    def _reads(self, path: Path) -> list[Path]:
-        start = path.at if path.inside else self._text.skip_space(path.at)
-        self._budget.steps -= len(path.node.tests) // 4
-        moves = (character_moves if path.inside else token_moves)(path.node, start, self._entries)
+    def _reads(self, path: Path, start: int) -> list[Path]:
+        node, _, frame, inside, trail = path
+        self._budget.steps -= len(node.tests) // 4
+        moves = (character_moves if inside else token_moves)(node, start, self._entries)
+        if not self._writes:
+            return [Path(arc.target, end, frame, inside, trail) for arc, end, _ in moves]
         return [new for arc, end, entry in moves for new in self._take(arc, path, start, end, entry)]
 
     def _take(self, arc: Arc, path: Path, start: int, end: int, entry: Entry | None = None) -> list[Path]:
         """Follow `arc`, which skips the text up to `start` and consumes it up to `end`."""
         trail: Trail | None = path.trail
-        if self._outputs != "ignore":
+        if self._writes:
             trail = self._copy(path.trail, path.at, start)
             only = arc.output[0] if len(arc.output) == 1 else None
             if entry and isinstance(only, Command) and not only.action:
@@ -216,7 +221,7 @@ class Search:
         ]
 
     def _assign(self, arc: Arc, path: Path, value: Span | Capture) -> list[Path]:
-        trail = path.trail if self._outputs == "ignore" else path.trail.set(arc.name, value)
+        trail = path.trail.set(arc.name, value) if self._writes else path.trail
         return [Path(arc.target, path.at, path.frame, path.inside, trail)]
 
     def _open_input(self, arc: Arc, path: Path) -> list[Path]:
@@ -307,7 +312,7 @@ def _with_inputs(trail: Trail, context: Trail) -> Trail:
 
 def select(candidates: Iterable[Candidate], policy: str) -> list[Candidate]:
     """Apply a match policy to the candidates of one text, and put them in text order."""
-    ordered = sorted(set(candidates))
+    ordered = sorted(dict.fromkeys(candidates))  # they come nearly in order, which a set would undo
     if policy == "all" or len(ordered) < 2:
         return ordered
     if policy == "longest":
