@@ -1,11 +1,12 @@
 """The fast path gives what the general matcher gives alone, whatever it has met before."""
 
 import random
+import re
 
 import pytest
 
 from tests.fst.support import chain, grf, save
-from wmspider.fst import GraphError, Matcher, prefilter
+from wmspider.fst import GraphError, Matcher, dfa
 
 LABELS = [
     *(
@@ -31,6 +32,7 @@ LABELS = [
     *("<be.V>", "<be>", "<cat>", "<hot dog>", "<United States>", "<well known>"),
     *("<Tadić>", "ljudi", "Đoković", "<čovek>"),
 ]
+PLAIN = [label for label in LABELS if not re.search(r"NB|DIC|<!\.?N|[#^$]}|^#|\\ |{S}", label)]
 WORDS = [
     *("cat", "cats", "Cat", "dog", "hot", "hot dog", "dogs", "stand", "is", "was", "has been", "it's"),
     *("Bill", "bill", "BILL", "N", "U.S.", "well-known", "well", "known", "a", "7", "77", "-", ",", "."),
@@ -76,9 +78,32 @@ def random_matcher(dice, folder, dela):
             continue
 
 
-def disagreements(seed, folder, dela):
+def plain_matcher(dice, folder, dela):
+    """A grammar of the kind that the automaton answers alone."""
+
+    def boxes(calls):
+        for _ in range(dice.randint(1, 3)):
+            box = "+".join(dice.sample(PLAIN, dice.randint(2, 8)) + calls * (dice.random() < 0.3))
+            yield box + dice.choice(["", "", "", "/X", "/$[0,2]$", "/$[1,]$"]) * (":" not in box)
+
+    while True:
+        save(folder, "sub.grf", chain(*boxes([])))
+        try:
+            matcher = Matcher.from_file(
+                save(folder, "main.grf", chain(*boxes([":sub"]))),
+                dictionaries=dice.choice([[], [dela], [dela], [dela]]),
+                policy=dice.choice(["all", "all", "longest", "shortest"]),
+                language=dice.choice([None, None, "sr"]),
+            )
+        except GraphError:
+            continue
+        assert matcher._engine._is_plain
+        return matcher
+
+
+def disagreements(seed, folder, dela, make=random_matcher):
     dice = random.Random(seed)
-    matcher = random_matcher(dice, folder, dela)
+    matcher = make(dice, folder, dela)
     for _ in range(3):
         texts = [random_text(dice) for _ in range(8)]
         batch = matcher.tokenize(texts)
@@ -90,11 +115,30 @@ def disagreements(seed, folder, dela):
                 yield seed, text
 
 
-@pytest.mark.parametrize("cache_bytes", [prefilter.CACHE_BYTES, 20_000])
+@pytest.mark.parametrize("cache_bytes", [dfa.CACHE_BYTES, 20_000])
 def test_the_fast_path_equals_the_reference(tmp_path, dela, monkeypatch, cache_bytes):
-    monkeypatch.setattr(prefilter, "CACHE_BYTES", cache_bytes)
+    monkeypatch.setattr(dfa, "CACHE_BYTES", cache_bytes)
     seeds = range(cache_bytes, cache_bytes + 100)
     assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela)] == []
+
+
+def test_the_automaton_alone_equals_the_reference(tmp_path, dela):
+    assert [
+        wrong for seed in range(150) for wrong in disagreements(seed, tmp_path, dela, plain_matcher)
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "matches"),
+    [
+        ("<N> stand", "a hot dog stand", ["dog stand"]),  # "hot dog" gives way to the longer compound
+        ("<A> <N>", "a N", []),  # N is a code here, although it is also the lemma of a word
+    ],
+)
+def test_the_automaton_leaves_doubtful_steps_to_the_general_matcher(tmp_path, query, text, matches):
+    lines = "a,.A\nN,.X\ncat,.N\ndog,.N\nhot dog,.N\nhot dog stand,.N\n"
+    matcher = Matcher.from_expression(query, dictionaries=[save(tmp_path, "d.dic", lines)], policy="all")
+    assert [text[match.start : match.end] for match in matcher.find(f"{text}, cat")] == matches
 
 
 def test_no_match_crosses_from_one_text_of_a_batch_into_the_next():
@@ -117,7 +161,7 @@ def test_a_match_may_be_longer_than_any_window(tmp_path):
 
 
 def test_the_caches_keep_to_their_bound(monkeypatch):
-    monkeypatch.setattr(prefilter, "CACHE_BYTES", 50_000)
+    monkeypatch.setattr(dfa, "CACHE_BYTES", 50_000)
     matcher = Matcher.from_expression("<<^w>> <NB>")
     for page in range(50):
         assert len(matcher.find(" ".join(f"w{page}{n} x{n}" for n in range(20)))) == 20

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from wmspider.fst.automata import Trie
 from wmspider.fst.dela import Entry, parse_line
+from wmspider.fst.dfa import Dfa
 from wmspider.fst.entries import TextEntries
 from wmspider.fst.errors import Malformed
 from wmspider.fst.lexicon import DelaLexicon, Lexicon
@@ -43,7 +44,7 @@ def _starts(text: Text, prefilter: Prefilter) -> Iterator[int]:
         return
     prefilter.trim()
     words = text.chars.split(" ")
-    for index, offset in prefilter.starts(text.chars, words, prefilter.classify(words)):
+    for index, offset in prefilter.starts(text.chars, words):
         yield from (offset + token.start() for token in text.alphabet.token.finditer(words[index]))
 
 
@@ -66,7 +67,7 @@ class Dictionaries:
         self.is_local = not self.graphs and len({level for level, _ in ranked}) < 2
         # A later graph also sees what the earlier ones find, which no prefilter can foresee.
         self._prefilters = {
-            graph: Prefilter(graph.program, None if index else self.lexicons, ranked=True)
+            graph: Prefilter(Dfa(graph.program, None if index else self.lexicons, ranked=True))
             for index, graph in enumerate(self.graphs)
         }
 

@@ -10,17 +10,18 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
+from wmspider.fst.dfa import Dfa
 from wmspider.fst.dictionaries import Dictionaries
 from wmspider.fst.entries import NeedsWholeText, TextEntries
-from wmspider.fst.prefilter import CACHE_BYTES, Prefilter
+from wmspider.fst.prefilter import Prefilter
 from wmspider.fst.program import Program
 from wmspider.fst.search import Budget, Candidate, Search, select
 from wmspider.fst.text import Text, has_tags
 
 _WINDOWS = (8, 32)  # words
+_SHORT = 400  # characters: the automaton counts no steps, so it runs only on a window this short
 _END = " "  # stands for the end of the text in the memory of answers; no word is a space
 
 _Start = tuple[int, int]  # the index of a word in the batch, and its offset in its text
@@ -33,7 +34,7 @@ class Batch:
     texts: Sequence[str]
     joined: str
     words: list[str]
-    indexes: list[int] | None = None  # of the words in which a match may start
+    starts: dict[int, list[_Start]] | None = None  # the words in which a match may start, by text
 
 
 class Engine:
@@ -44,7 +45,10 @@ class Engine:
         self._outputs = outputs
         self._looks_up = any(arc.looks_up for arc in program.arcs)
         foreseen = None if dictionaries.graphs else dictionaries.lexicons
-        self._prefilter = Prefilter(program, foreseen, ranked=not dictionaries.is_local)
+        self._dfa = Dfa(program, foreseen, ranked=not dictionaries.is_local)
+        self._prefilter = Prefilter(self._dfa)
+        # The codes of the morphological mode's dictionaries decide what a bare name means.
+        self._is_plain = self._dfa.is_plain and outputs == "ignore" and not dictionaries.morphological
         # A trie of words. A leaf is a tuple of candidates, with offsets from the first word.
         self._answers: dict[str, Any] = {}
 
@@ -56,11 +60,23 @@ class Engine:
     def lookup(self, batch: Batch) -> None:
         if self._prefilter.trim():
             self._answers = {}
-        batch.indexes = self._prefilter.classify(batch.words)
+        found: dict[int, list[_Start]] = {}
+        starts: list[_Start] = []
+        number, base, end = -1, 0, 0
+        for index, offset in self._prefilter.starts(batch.joined, batch.words):
+            if offset >= end:
+                while offset >= end:
+                    number += 1
+                    base, end = end, end + len(batch.texts[number]) + 1
+                starts = found[number] = []
+            starts.append((index, offset - base))
+        batch.starts = found
 
     def locate(self, batch: Batch) -> Iterator[tuple[int, list[Candidate], bool]]:
         """For each text that may match: its index, its matches, and whether the budget was hit."""
-        starts = self._starts(batch)
+        if batch.starts is None:
+            self.lookup(batch)
+        starts = batch.starts or {}
         # Tags change how a text is cut, and a leading BOM is dropped there only.
         special = {
             index
@@ -82,23 +98,6 @@ class Engine:
         budget = Budget()
         budget.grant(len(text))
         return select(self._whole(text, None, budget), self._policy)
-
-    def _starts(self, batch: Batch) -> dict[int, list[_Start]]:
-        """The words in which a match may start, by text."""
-        if batch.indexes is None:
-            self.lookup(batch)
-        assert batch.indexes is not None
-        found: dict[int, list[_Start]] = {}
-        starts: list[_Start] = []
-        number, base, end = -1, 0, 0
-        for index, offset in self._prefilter.starts(batch.joined, batch.words, batch.indexes):
-            if offset >= end:
-                while offset >= end:
-                    number += 1
-                    base, end = end, end + len(batch.texts[number]) + 1
-                starts = found[number] = []
-            starts.append((index, offset - base))
-        return found
 
     def _by_windows(
         self, text: str, words: list[str], starts: list[_Start], budget: Budget
@@ -128,31 +127,47 @@ class Engine:
         for size in _WINDOWS:
             source = " ".join(words[index : index + size])[:left]
             text = Text(source, self.program.alphabet, keep_bom=True)
-            entries = TextEntries(
-                text, self._dictionaries.lexicons, self._dictionaries.morphological, whole=False
-            )
-            limit = len(words[index])
-            starts = takewhile(lambda at: text.source_start(at) < limit, text.token_starts())  # noqa: B023
-            found = Search(self.program, entries, self._outputs, budget).candidates(starts)
-            at_end = entries.horizon >= len(text.chars)
+            starts = text.first_starts(len(words[index]))
+            found, horizon = self._by_dfa(text, starts) or self._by_search(text, starts, budget)
+            at_end = horizon >= len(text.chars)
             if at_end and len(source) < left:
                 continue
             answer = tuple(_in_source(found, text))
             if budget.hits == hits:
-                seen = source.count(" ", 0, len(source) if at_end else text.source_start(entries.horizon))
+                seen = source.count(" ", 0, len(source) if at_end else text.source_start(horizon))
                 self._remember(words[index : index + seen + 1] + [_END] * at_end, answer)
             return answer
         raise NeedsWholeText
 
+    def _by_dfa(self, text: Text, starts: list[int]) -> tuple[set[Candidate], int] | None:
+        """The candidates and the furthest position read, if the automaton is sure of them."""
+        if not self._is_plain or len(text.chars) > _SHORT:
+            return None
+        found: set[Candidate] = set()
+        horizon = 0
+        for start in starts:
+            if not (run := self._dfa.ends(text.chars, start)):
+                return None
+            found.update([(start, end, None) for end in run[0]])
+            horizon = max(horizon, run[1])
+        return found, horizon
+
+    def _by_search(self, text: Text, starts: list[int], budget: Budget) -> tuple[set[Candidate], int]:
+        entries = TextEntries(
+            text, self._dictionaries.lexicons, self._dictionaries.morphological, whole=False
+        )
+        return Search(self.program, entries, self._outputs, budget).candidates(starts), entries.horizon
+
     def _remember(self, key: list[str], answer: tuple[Candidate, ...]) -> None:
-        if self._prefilter.size > 2 * CACHE_BYTES:
+        if self._dfa.is_full:
             return
-        self._prefilter.size += 300 * len(key) + 2 * sum(map(len, key))
-        self._prefilter.size += sum([150 + 2 * len(output or "") for _, _, output in answer])
+        self._dfa.size += 150 + 2 * len(key[-1]) + sum([100 + 2 * len(each[2] or "") for each in answer])
         node = self._answers
         for word in key[:-1]:
-            node = node.setdefault(word, {})
-            if not isinstance(node, dict):
+            if word not in node:
+                node[word] = {}
+                self._dfa.size += 300 + 2 * len(word)
+            if not isinstance(node := node[word], dict):
                 return
         node[key[-1]] = answer
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import Protocol
 
 from wmspider.fst.alphabet import Alphabet
@@ -104,8 +105,10 @@ class DelaLexicon:
         return tuple(entries), tuple(found)
 
     def next_characters(self, cursors: Cursors) -> str:
-        states = self._automaton.states
-        return "".join([char for state, _ in cursors for char in states[state]])
+        found = ""
+        for state, _ in cursors:
+            found += "".join(self._automaton.states[state])
+        return found
 
     def _follow(
         self, cursors: Iterable[tuple[Hashable, str]], spellings: Iterable[str]
@@ -153,13 +156,13 @@ class DelaLexicon:
                     heads.add(key(first[0])[:_HEAD])
                 else:
                     longest = max(longest, *self._alphabet.lengths("-" * removed))
-        sizes = sorted(set(map(len, heads)))
+        initials = {head[0] for head in heads}
 
         def passes(token: str) -> bool:
-            if len(token) <= longest or not sizes:
+            if len(token) <= longest or not heads:
                 return len(token) <= longest
             start = key(token)
-            return not heads.isdisjoint([start[:size] for size in sizes])
+            return start[0] in initials and not heads.isdisjoint(accumulate(start[:_HEAD]))
 
         return passes
 

@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 import regex
 
@@ -104,6 +105,16 @@ class Text:
     def token_starts(self) -> Iterator[int]:
         """The position of every token but the spaces."""
         return (found.start() for found in self.alphabet.token.finditer(self.chars) if found[0] != " ")
+
+    def first_starts(self, length: int) -> list[int]:
+        """The same, for the tokens that start in the first `length` characters of the source."""
+        if not self._starts:
+            return [
+                found.start()
+                for found in self.alphabet.token.finditer(self.chars, 0, length)
+                if found[0] != " "
+            ]
+        return list(takewhile(lambda at: self.source_start(at) < length, self.token_starts()))
 
     def is_boundary(self, at: int) -> bool:
         return not (0 < at < len(self.chars) and self.alphabet.is_word(self.chars[at - 1 : at + 1]))
