@@ -154,6 +154,16 @@ def test_runaway_outputs_are_stopped_and_reported_by_text(tmp_path):
     assert [match.output for match in located.matches[2]] == ["Xa", "Ya"]
 
 
+def test_the_matches_of_one_text_are_bounded_but_rivals_that_lose_do_not_count(monkeypatch):
+    monkeypatch.setattr("wmspider.fst.search.MATCHES_PER_TEXT", 100)
+    text = " ".join(["a"] * 100)
+    assert found("a a*", text) == [text]
+    with pytest.warns(BudgetWarning):
+        assert 100 < len(found("a a*", text, policy="all")) < 500
+    with pytest.warns(BudgetWarning):
+        assert 100 < len(found("a (a+<E>) (a+<E>) (a+<E>) (a+<E>)", text, policy="all")) < 400
+
+
 def test_recursion_is_not_limited_by_the_python_stack(tmp_path):
     save(tmp_path, "g.grf", grf(("a", [2, 1]), (":g", [1])))
     main = save(tmp_path, "main.grf", chain("b", ":g", "c"))

@@ -1,12 +1,14 @@
 """The fast path gives what the general matcher gives alone, whatever it has met before."""
 
+import itertools
 import random
 import re
 
 import pytest
 
-from tests.fst.support import chain, grf, save
+from tests.fst.support import chain, found, grf, save
 from wmspider.fst import GraphError, Matcher, dfa
+from wmspider.fst.interrupt import Interrupted, until
 
 LABELS = [
     *(
@@ -139,6 +141,28 @@ def test_the_automaton_leaves_doubtful_steps_to_the_general_matcher(tmp_path, qu
     lines = "a,.A\nN,.X\ncat,.N\ndog,.N\nhot dog,.N\nhot dog stand,.N\n"
     matcher = Matcher.from_expression(query, dictionaries=[save(tmp_path, "d.dic", lines)], policy="all")
     assert [text[match.start : match.end] for match in matcher.find(f"{text}, cat")] == matches
+
+
+def test_an_interrupted_matcher_gives_the_right_answers_afterwards(tmp_path, dela):
+    interruptions = 0
+    for seed in range(60):
+        dice = random.Random(seed)
+        matcher = dice.choice([random_matcher, plain_matcher])(dice, tmp_path, dela)
+        for text in [random_text(dice) for _ in range(6)]:
+            checks = itertools.chain([False] * dice.randrange(40), itertools.repeat(True))
+            try:
+                with until(checks.__next__):
+                    matcher.locate(matcher.tokenize([text]))
+            except Interrupted:
+                interruptions += 1
+            located = matcher.locate(matcher.tokenize([text]))
+            fast = [(match.start, match.end, match.output) for match in located.matches.get(0, [])]
+            assert located.exhausted or fast == matcher._engine.reference(text), seed
+    assert interruptions > 50
+
+
+def test_braces_around_two_lines_are_no_tag():
+    assert found("<TOKEN> hot", "{ hot,dog\n.N}") == ["{ hot"]
 
 
 def test_no_match_crosses_from_one_text_of_a_batch_into_the_next():

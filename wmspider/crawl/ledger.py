@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import time
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy.exceptions import DropItem
@@ -28,6 +32,11 @@ if TYPE_CHECKING:
 
 _SHOWN, _STORED = 10, 1000  # of a run's page failures
 _GATHER, _AT_ONCE = 0.05, 64  # seconds and pages, for one transaction
+_MENTIONS_AT_ONCE = 2000  # other writers wait while they are stored
+
+
+class Postponed(Exception):
+    """A pipeline leaves the page to the next run."""
 
 
 class _Entry(NamedTuple):
@@ -55,6 +64,7 @@ class Ledger:
     stopped: bool = False
     finished: bool = False
     halted: asyncio.Event = field(default_factory=asyncio.Event)
+    halted_at: float = math.inf  # on the monotonic clock
     matching: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     _reported: int = 0
@@ -64,17 +74,21 @@ class Ledger:
     _store_failed: bool = False
 
     def halt(self, note: str, *, stopped: bool = False) -> None:
-        """Fetch nothing more. Pages that are already here are still matched and committed."""
+        """Fetch nothing more. Pages that are already here are still matched and committed, unless slow."""
         if not self.halted.is_set():
             self.note, self.stopped = note, stopped
-            self.halted.set()
+            self._halt()
+
+    def _halt(self) -> None:
+        self.halted_at = min(self.halted_at, time.monotonic())
+        self.halted.set()
 
     def fail(self, error: BaseException | str, *, halt: bool = True) -> None:
         if isinstance(error, BaseException) and not isinstance(error, WmspiderError):
             logger.error("An unexpected failure", exc_info=error, extra=DETAIL)
         self.failure = self.failure or redact(describe(error), self.job, self.home)
         if halt:
-            self.halted.set()
+            self._halt()
 
     def report(self, url: str, reason: str) -> None:
         """Note a page's fault in the log and in the run's record."""
@@ -95,7 +109,11 @@ class Ledger:
         try:
             yield
         except Exception as error:
-            self._lose(page.url, error)
+            if isinstance(error, Postponed):
+                self.counts.failed += 1
+                self.report(page.url, str(error))
+            else:
+                self._lose(page.url, error)
             self.commit(pages.Failed(page.url))
             page.on_done()
             raise DropItem("a pipeline failed") from None
@@ -123,7 +141,8 @@ class Ledger:
         while self._pending:
             if len(self._pending) < _AT_ONCE:
                 await asyncio.sleep(_GATHER)
-            entries, self._pending = self._pending[:_AT_ONCE], self._pending[_AT_ONCE:]
+            count = _fitting(self._pending[:_AT_ONCE])
+            entries, self._pending = self._pending[:count], self._pending[count:]
             for entry, new in zip(entries, await self._store(entries), strict=True):
                 self.counts.mentions += len(new)
                 entry.new.set_result(new)
@@ -158,6 +177,12 @@ class Ledger:
                 runs.finish(self.store, self.run, state, self.counts, self.failure or "stopped by a signal")
         self.store.close()
         return self.failure
+
+
+def _fitting(entries: list[_Entry]) -> int:
+    """How many of `entries` go into one transaction. A page is never divided."""
+    sizes = [len(entry.visit.mentions) if isinstance(entry.visit, pages.Read) else 0 for entry in entries]
+    return max(bisect_right(list(accumulate(sizes)), _MENTIONS_AT_ONCE), 1)
 
 
 def describe(error: BaseException | str) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from wmspider.fst import interrupt
 from wmspider.fst.dela import Entry
 from wmspider.fst.errors import Exhausted
 from wmspider.fst.lexicon import Cursors, Gate, Lexicon
@@ -127,6 +128,7 @@ class Dfa:
 
     def step(self, state: State, token: str) -> State | None:
         if token not in state.tokens:
+            interrupt.check()
             self.size += 120 + 2 * len(token)
             state.tokens[token] = self._after_token(state, token)
         return state.tokens[token]

@@ -30,7 +30,7 @@ class DictionaryGraph:
 
     def entries(self, known: TextEntries, prefilter: Prefilter, budget: Budget) -> list[Entry]:
         search = Search(self.program, known, self.outputs, budget, protect=True)
-        candidates = select(search.candidates(_starts(known.text, prefilter)), self.policy)
+        candidates = select(search.candidates(_starts(known.text, prefilter), self.policy), self.policy)
         found = []
         for line in dict.fromkeys(output or "" for _, _, output in candidates):
             with contextlib.suppress(Malformed):

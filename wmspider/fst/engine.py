@@ -8,10 +8,11 @@ general matcher whole, and the prefilter then only rules starts out.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from wmspider.fst import interrupt
 from wmspider.fst.dfa import Dfa
 from wmspider.fst.dictionaries import Dictionaries
 from wmspider.fst.entries import NeedsWholeText, TextEntries
@@ -72,18 +73,18 @@ class Engine:
             starts.append((index, offset - base))
         batch.starts = found
 
-    def locate(self, batch: Batch) -> Iterator[tuple[int, list[Candidate], bool]]:
+    def locate(self, batch: Batch, budget: Budget) -> Iterator[tuple[int, list[Candidate], bool]]:
         """For each text that may match: its index, its matches, and whether the budget was hit."""
         if batch.starts is None:
             self.lookup(batch)
         starts = batch.starts or {}
-        # Tags change how a text is cut, and a leading BOM is dropped there only.
+        # Tags change how a text is cut, and a leading BOM is dropped there only. A window has no line breaks,
+        # so it would also take for a tag what spans two lines.
         special = {
             index
             for index, text in enumerate(batch.texts)
-            if ("{" in text and has_tags(text)) or text[:1] == "\ufeff"
+            if ("{" in text and has_tags(text.replace("\n", " "))) or text[:1] == "\ufeff"
         }
-        budget = Budget()
         for index in sorted(starts.keys() | special):
             text = batch.texts[index]
             budget.grant(len(text))
@@ -108,6 +109,9 @@ class Engine:
             if self._looks_up and not self._dictionaries.is_local:
                 raise NeedsWholeText
             for index, offset in starts:
+                if len(found) > budget.room:
+                    budget.hits += 1
+                    break
                 answer, at, position = self._answers.get(words[index]), index, offset
                 while type(answer) is dict:
                     position += len(words[at]) + 1
@@ -123,6 +127,7 @@ class Engine:
 
     def _answer(self, words: list[str], index: int, left: int, budget: Budget) -> tuple[Candidate, ...]:
         """Search from the tokens of one word. `left` characters of the text remain, that word included."""
+        interrupt.check()
         hits = budget.hits
         for size in _WINDOWS:
             source = " ".join(words[index : index + size])[:left]
@@ -139,24 +144,27 @@ class Engine:
             return answer
         raise NeedsWholeText
 
-    def _by_dfa(self, text: Text, starts: list[int]) -> tuple[set[Candidate], int] | None:
+    def _by_dfa(self, text: Text, starts: list[int]) -> tuple[list[Candidate], int] | None:
         """The candidates and the furthest position read, if the automaton is sure of them."""
         if not self._is_plain or len(text.chars) > _SHORT:
             return None
-        found: set[Candidate] = set()
+        found: list[Candidate] = []
         horizon = 0
         for start in starts:
             if not (run := self._dfa.ends(text.chars, start)):
                 return None
-            found.update([(start, end, None) for end in run[0]])
+            found += select([(start, end, None) for end in run[0]], self._policy)
             horizon = max(horizon, run[1])
         return found, horizon
 
-    def _by_search(self, text: Text, starts: list[int], budget: Budget) -> tuple[set[Candidate], int]:
+    def _by_search(self, text: Text, starts: list[int], budget: Budget) -> tuple[list[Candidate], int]:
         entries = TextEntries(
             text, self._dictionaries.lexicons, self._dictionaries.morphological, whole=False
         )
-        return Search(self.program, entries, self._outputs, budget).candidates(starts), entries.horizon
+        return self._search(entries, starts, budget), entries.horizon
+
+    def _search(self, entries: TextEntries, starts: Iterable[int], budget: Budget) -> list[Candidate]:
+        return Search(self.program, entries, self._outputs, budget).candidates(starts, self._policy)
 
     def _remember(self, key: list[str], answer: tuple[Candidate, ...]) -> None:
         if self._dfa.is_full:
@@ -179,8 +187,8 @@ class Engine:
         if spans is not None:
             edges = [edge for span in spans for edge in span]
             starts = (at for at in starts if bisect_right(edges, text.source_start(at)) % 2)
-        return _in_source(Search(self.program, entries, self._outputs, budget).candidates(starts), text)
+        return _in_source(self._search(entries, starts, budget), text)
 
 
-def _in_source(candidates: set[Candidate], text: Text) -> list[Candidate]:
+def _in_source(candidates: list[Candidate], text: Text) -> list[Candidate]:
     return [(text.source_start(start), text.source_end(end), output) for start, end, output in candidates]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from wmspider.fst import interrupt
 from wmspider.fst.dela import Entry
 from wmspider.fst.lexicon import DelaLexicon, Lexicon
 from wmspider.fst.masks import Mask
@@ -64,6 +65,7 @@ class TextEntries:
         return found
 
     def look_up(self, lexicon: Lexicon, start: int, token: str) -> Found:
+        interrupt.check()
         entries, cursors = lexicon.read(token)
         end = start + len(token)
         found = [(end, entry) for entry in entries]

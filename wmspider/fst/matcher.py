@@ -21,7 +21,7 @@ from wmspider.fst.normalize import normalize_text
 from wmspider.fst.phrases import read_phrases
 from wmspider.fst.program import Program
 from wmspider.fst.resources import Resources
-from wmspider.fst.search import Candidate
+from wmspider.fst.search import Budget, Candidate
 from wmspider.fst.validation import validate
 
 POLICIES = ("longest", "shortest", "all")
@@ -127,12 +127,14 @@ class Matcher:
         """The second stage: look up the words that this matcher has not met yet."""
         self._engine.lookup(batch)
 
-    def locate(self, batch: Batch) -> Located:
-        """The last stage."""
-        found, exhausted = _run(self._engine, batch)
+    def locate(self, batch: Batch, budget: Budget | None = None) -> Located:
+        """The last stage. The batches of one page may share a `budget`."""
+        found, exhausted = _run(self._engine, batch, budget)
         if self._unless and found:
             indexes = list(found)
-            vetoes, cut = _run(self._unless, self._unless.tokenize([batch.texts[index] for index in indexes]))
+            vetoes, cut = _run(
+                self._unless, self._unless.tokenize([batch.texts[index] for index in indexes]), budget
+            )
             for number, spans in vetoes.items():
                 found[indexes[number]] = _outside(found[indexes[number]], spans)
             exhausted = sorted({*exhausted, *(indexes[number] for number in cut)})
@@ -170,8 +172,8 @@ def _expression(expression: str, resources: Resources) -> Grammar:
     return read_expression(written, resources.loader())
 
 
-def _run(engine: Engine, batch: Batch) -> tuple[dict[int, list[Candidate]], list[int]]:
-    results = list(engine.locate(batch))
+def _run(engine: Engine, batch: Batch, budget: Budget | None) -> tuple[dict[int, list[Candidate]], list[int]]:
+    results = list(engine.locate(batch, budget or Budget()))
     return {index: found for index, found, _ in results if found}, [index for index, _, hit in results if hit]
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from operator import length_hint
 
+from wmspider.fst import interrupt
 from wmspider.fst.dfa import Compound, Dfa, State
 from wmspider.fst.text import Text
 
@@ -63,6 +64,7 @@ class Prefilter:
         return state
 
     def _tokens(self, word: str) -> list[str]:
+        interrupt.check()
         self._dfa.size += 120 + 2 * len(word)
         if word.isascii() and self._alphabet.has_ascii:
             if word.isalpha():

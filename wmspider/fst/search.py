@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from wmspider.fst import interrupt
 from wmspider.fst.dela import Entry, escape
 from wmspider.fst.entries import TextEntries
 from wmspider.fst.errors import Exhausted
@@ -18,6 +19,7 @@ from wmspider.fst.reading import character_moves, token_moves
 STEPS_PER_SEARCH = 500_000  # shared by the texts of one search
 STEPS_PER_CHARACTER = 50
 STEPS_PER_START = 200_000  # this one bounds the memory
+MATCHES_PER_TEXT = 500_000  # and one more for each character
 MAX_NESTING = 100  # contexts and weighted subgraphs, inside each other
 _MAX_OPENINGS = 10_000  # answers kept from one start to the next
 _PENALTY = 20_000  # for giving up on a start, so that slow filters use the budget up as well
@@ -26,16 +28,18 @@ Candidate = tuple[int, int, str | None]  # start, end, output
 
 
 class Budget:
-    """`hits` counts the starts that were given up since the last `grant`."""
+    """`hits` counts the starts that were given up since the last `grant`. `room` is for matches."""
 
-    __slots__ = ("hits", "steps")
+    __slots__ = ("hits", "room", "steps")
 
     def __init__(self) -> None:
         self.steps = STEPS_PER_SEARCH
+        self.room = MATCHES_PER_TEXT
         self.hits = 0
 
     def grant(self, characters: int) -> None:
         self.steps = max(self.steps, 0) + STEPS_PER_CHARACTER * (characters + 20)
+        self.room = MATCHES_PER_TEXT + characters
         self.hits = 0
 
 
@@ -75,13 +79,17 @@ class Search:
         self._openings: dict[tuple[Node, int], bool] = {}
         self._floor = self._nesting = 0
 
-    def candidates(self, starts: Iterable[int]) -> set[Candidate]:
-        found: set[Candidate] = set()
+    def candidates(self, starts: Iterable[int], policy: str) -> list[Candidate]:
+        """What `policy` keeps of the matches from each start, taken apart from the other starts."""
+        found: list[Candidate] = []
+        budget, room = self._budget, self._budget.room
         for start in starts:
-            if self._budget.steps <= 0:
-                self._budget.hits += 1
+            if budget.steps <= 0 or room <= 0:
+                budget.hits += 1
                 break
-            found.update(self._from(start))
+            for candidate in select(self._from(start), policy):
+                found.append(candidate)
+                room -= 1 + len(candidate[2] or "") // 128
         return found
 
     def _from(self, start: int) -> list[Candidate]:
@@ -119,6 +127,7 @@ class Search:
         budget, entries, skip_space = self._budget, self._entries, self._text.skip_space
         stack, seen = [first], {first}
         while stack:
+            interrupt.check()
             node, at, frame, inside, trail = path = stack.pop()
             if not frame:
                 yield path

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SERBIAN = "a b v g d dj e z z i j k l lj m n nj o p r s t c u f h c c dz s"
 _LATIN = dict(zip("абвгдђежзијклљмнњопрстћуфхцчџш", _SERBIAN.split(), strict=True))
@@ -41,6 +42,7 @@ def _fold_character(character: str) -> str:
 _FOLDS = _Folds()
 
 
+@lru_cache(maxsize=8)  # the matches of one sentence come in a row
 def fold(text: str) -> str:
     """Lower-case Latin words and figures, separated by single spaces."""
     return _squeezed(_marked(text))
@@ -55,6 +57,7 @@ def folded_span(text: str, start: int, end: int) -> tuple[int, int]:
     return (first, last) if first < last else (max(last - 1, 0), max(last, 1))
 
 
+@lru_cache(maxsize=1)
 def _marked(text: str) -> str:
     return _SIGN.sub(_MINUS, _DECIMAL_POINT.sub(_POINT, text))
 

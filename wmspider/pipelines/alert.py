@@ -14,6 +14,7 @@ from wmspider.items import Copy, Mention
 from wmspider.job.values import compile_pattern
 from wmspider.mentions import find_mentions
 from wmspider.pipelines.page import PageItem
+from wmspider.pipelines.room import TOO_MUCH, Room
 from wmspider.store import pages
 
 MENTION_FIELDS = ("left", "match", "right", "sentence", "output", "url")
@@ -52,7 +53,10 @@ class Alert:
         document = page.document
         for problem in document.problems if document else ():
             self._ledger.report(page.url, problem)
-        if cut := sum(passage.exhausted for passage in page.passages):
+        mentions = self._mentions(page, document) if document else ()
+        if page.cut:
+            self._ledger.report(page.url, page.cut)
+        elif cut := sum(passage.exhausted for passage in page.passages):
             self._ledger.report(page.url, f"the query took too many steps in {cut} of its blocks")
         return pages.Read(
             url=page.url,
@@ -60,7 +64,7 @@ class Alert:
             blocks=page.texts,
             text_hash=page.text_hash,
             revision=self._ledger.revision,
-            mentions=self._mentions(page, document) if document else (),
+            mentions=mentions,
             copy=Copy(page.body, document.media_type, document.extension, document.encoding)
             if document
             else None,
@@ -72,8 +76,12 @@ class Alert:
     def _mentions(self, page: PageItem, document: Document) -> list[Mention]:
         pairs = zip(document.blocks, page.passages, strict=True)
         matched = {normalized(block): passage.matches for block, passage in pairs if passage.matches}
+        room = Room()
+        kept = {block: room.take(matches) for block, matches in matched.items()}
+        if room.overflowed:
+            page.cut = TOO_MUCH
         return [
             mention
-            for block, matches in matched.items()
+            for block, matches in kept.items()
             for mention in find_mentions(page.url, block, matches, base=document.base, ignore=self._ignore)
         ]

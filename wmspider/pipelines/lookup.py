@@ -8,5 +8,5 @@ from wmspider.pipelines.stage import Stage
 
 class Lookup(Stage):
     def work(self, page: PageItem) -> None:
-        if page.fresh:
+        if page.batch:
             self.matcher.lookup(page.batch)

@@ -8,9 +8,10 @@ import zlib
 from collections.abc import Sequence
 
 from wmspider.crawl.ledger import Ledger
-from wmspider.crawl.threads import give_way
+from wmspider.crawl.threads import give_way, in_thread
 from wmspider.fst.normalize import normalize_text
 from wmspider.pipelines.page import PageItem, Passage
+from wmspider.pipelines.slow import PIECE
 from wmspider.pipelines.stage import Stage
 
 _REMEMBERED = 6_000_000  # roughly bytes, in each of two generations
@@ -31,6 +32,13 @@ class Normalize(Stage):
         async with self._door:
             await give_way()
         return await super().process_item(item)
+
+    async def perform(self, page: PageItem) -> None:
+        if page.document and sum([len(block.text) for block in page.document.blocks]) > PIECE:
+            page.is_long = True
+            await in_thread(self.work, page)
+        else:
+            self.work(page)
 
     def work(self, page: PageItem) -> None:
         blocks = page.document.blocks if page.document else ()

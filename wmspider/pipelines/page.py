@@ -44,8 +44,11 @@ class PageItem:
     passages: list[Passage] = field(default_factory=list)
     fresh: list[Passage] = field(default_factory=list)
     text_hash: bytes = b""
-    # tokenize and lookup
+    is_long: bool = False
+    # tokenize and lookup; a long or slow page has none
     batch: Any = None
+    # locate and alert: why matches may be missing
+    cut: str | None = None
 
     @property
     def unchanged(self) -> bool:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import time
 from abc import ABC, abstractmethod
 from typing import Self
 
 from scrapy.crawler import Crawler
 
 from wmspider.crawl.ledger import Ledger, ledger_of
-from wmspider.crawl.threads import in_thread
-from wmspider.extract.limits import LONG_BODY
+from wmspider.fst.interrupt import Interrupted, until
 from wmspider.pipelines.page import PageItem
+
+_BRIEF = 1.0  # seconds for which downloads and the heartbeat may wait
 
 
 class Stage(ABC):
@@ -27,16 +29,17 @@ class Stage(ABC):
     async def process_item(self, item: PageItem) -> PageItem:
         with self.ledger.handling(item):
             async with self.ledger.matching:
-                if _is_long(item):
-                    # Otherwise downloads would time out, and the heartbeat stop, while a book is matched.
-                    await in_thread(self.work, item)
-                else:
-                    self.work(item)
+                await self.perform(item)
         return item
+
+    async def perform(self, page: PageItem) -> None:
+        """Work on the reactor, briefly. A slower page loses its batch, and `Locate` starts anew."""
+        end = time.monotonic() + _BRIEF
+        try:
+            with until(lambda: time.monotonic() > end):
+                self.work(page)
+        except Interrupted:
+            page.batch = None
 
     @abstractmethod
     def work(self, page: PageItem) -> None: ...
-
-
-def _is_long(page: PageItem) -> bool:
-    return len(page.body) > LONG_BODY or (page.document is not None and page.document.kind == "pdf")

@@ -8,5 +8,5 @@ from wmspider.pipelines.stage import Stage
 
 class Tokenize(Stage):
     def work(self, page: PageItem) -> None:
-        if page.fresh:
+        if page.fresh and not page.is_long:
             page.batch = self.matcher.tokenize([passage.text for passage in page.fresh])

@@ -1,0 +1,71 @@
+"""No query or page can hang a run, and what a limit leaves out is reported."""
+
+import random
+import signal
+
+from tests.crawl.support import faults, found, last_run, said
+from tests.support.site import page
+from tests.support.waiting import eventually
+
+# Each of these words has hundreds of spellings with diacritics, and all of them are looked up.
+_dice = random.Random(0)
+RUNAWAY = " ".join("".join(_dice.choices("csz", k=14)) for _ in range(50_000))
+SERBIAN = {"query": "<Tadić> + <predsednik>", "language": "sr"}
+NO_TIME_ON_THE_REACTOR = "from wmspider.pipelines import room, slow, stage; stage._BRIEF = -1\n"
+
+
+def test_a_page_searched_in_pieces_gives_the_same_mentions(workspace, site, patch_crawl):
+    block = " ".join(f"Boris Tadić je pomenuo {'a' * size}." for size in range(1, 60))
+    site.pages = {"/": page(block, "Boris Tadić, opet.")}
+    for name in ("whole", "pieces"):
+        workspace.job(name, url=site.url, query="(Boris + <E>) Tadić + pomenuo <WORD>")
+    whole = workspace.crawl("whole")
+    patch_crawl(NO_TIME_ON_THE_REACTOR + "slow.PIECE, slow._OVERLAP = 37, 80")
+    pieces = workspace.crawl("pieces")
+    assert len(whole.items[0]["mentions"]) == 2 * 59 + 1
+    assert pieces.items[0]["mentions"] == whole.items[0]["mentions"]
+    assert faults(workspace, "pieces") == {}
+
+
+def test_a_runaway_block_costs_neither_the_rest_of_its_page_nor_the_others(workspace, site, patch_crawl):
+    site.pages = {
+        "/": page(links=["/a", "/b"]),
+        "/a": page(RUNAWAY, said("posle")),
+        "/b": page(said("drugde")),
+    }
+    workspace.job(url=site.url, **SERBIAN)
+    patch_crawl(NO_TIME_ON_THE_REACTOR + "slow._SHARE, slow._LEAST = 0, 5")
+    assert found(workspace.crawl()) == ["drugde", "posle"]
+    assert faults(workspace) == {"a": "the search was cut short after 5s; a larger max_time allows more"}
+
+
+def test_a_stop_leaves_a_slow_page_to_the_next_run(workspace, site, patch_crawl):
+    site.pages = {"/": page(links=["/a"]), "/a": page(RUNAWAY, said("sačekao"))}
+    workspace.job(url=site.url, revisit="never", max_time="10h", **SERBIAN)
+    patch_crawl("""
+        from wmspider.pipelines import slow
+        pieces = slow._pieces
+        def noted(matcher, text, budget):
+            if len(text) > 1000:
+                open("searching", "w").close()
+            return pieces(matcher, text, budget)
+        slow._pieces = noted
+    """)
+    process = workspace.start("scrapy", "crawl", "monitor", "-a", "job=news")
+    eventually((workspace.path / "searching").exists)
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(100) == 0
+    assert (last_run(workspace).state, last_run(workspace).counts.mentions) == ("stopped", 0)
+    assert faults(workspace) == {"a": "the run ended while this page was searched"}
+    site.pages["/a"] = page(said("sačekao"))
+    assert found(workspace.crawl()) == ["sačekao"]
+
+
+def test_a_page_keeps_only_so_many_matches(workspace, site, patch_crawl):
+    site.pages = {"/": page(*map(said, ["a", "bb", "ccc", "dddd"]))}
+    limits = ["room.MAX_MATCHES = 2", "room.MAX_CHARACTERS = 12"]
+    for number, limit in enumerate(limits + [f"stage._BRIEF = -1; {limit}" for limit in limits]):
+        workspace.job(f"job{number}", url=site.url)
+        patch_crawl(f"from wmspider.pipelines import room, stage; {limit}")
+        assert found(workspace.crawl(f"job{number}")) == ["a", "bb"]
+        assert "matches too much" in faults(workspace, f"job{number}")[""]
