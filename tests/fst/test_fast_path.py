@@ -65,12 +65,16 @@ def random_text(dice):
 def random_matcher(dice, folder, dela):
     high = save(folder, "high-.dic", "Bill,.X\nhot dog,.X\n")
     names = save(folder, "names.grf", chain("<FIRST>+<A> <N>", "<E>/,.N+Hum"))
+    rare = save(folder, "rare-.grf", chain("zork+7 7", "<E>/,.A"))
+    with_graphs = [[dela, names], [dela, rare], [rare, names], [rare], [dela, high, rare, names]]
     while True:
         save(folder, "sub.grf", random_graph(dice, []))
         try:
             return Matcher.from_file(
                 save(folder, "main.grf", random_graph(dice, [":sub", ":sub+a", ":main+dog"])),
-                dictionaries=dice.choice([[], [dela], [dela], [dela], [dela, high], [dela, names]]),
+                dictionaries=dice.choice(
+                    [[], [dela], [dela], [dela], [dela, high], dice.choice(with_graphs)]
+                ),
                 morpho_dictionaries=dice.choice([[], [dela]]),
                 policy=dice.choice(["all", "longest", "shortest"]),
                 outputs=dice.choice(["ignore", "merge", "replace"]),
@@ -159,6 +163,14 @@ def test_an_interrupted_matcher_gives_the_right_answers_afterwards(tmp_path, del
             fast = [(match.start, match.end, match.output) for match in located.matches.get(0, [])]
             assert located.exhausted or fast == matcher._engine.reference(text), seed
     assert interruptions > 50
+
+
+def test_a_dictionary_graph_sees_what_an_earlier_one_found(tmp_path):
+    first = save(tmp_path, "first.grf", chain("zork", "<E>/,.A"))
+    second = save(tmp_path, "second.grf", chain("<A> cat", "<E>/,.N"))
+    matcher = Matcher.from_expression("<N> + <!DIC>", dictionaries=[first, second])
+    assert found(matcher, "hot cat") == ["hot", "cat"]
+    assert found(matcher, "zork cat") == ["zork cat"]
 
 
 def test_braces_around_two_lines_are_no_tag():

@@ -65,17 +65,30 @@ class Dictionaries:
         self.lexicons = self.dela + self.built_in
         # Whether the entries of a token are the same in every text.
         self.is_local = not self.graphs and len({level for level, _ in ranked}) < 2
-        # A later graph also sees what the earlier ones find, which no prefilter can foresee.
-        self._prefilters = {
-            graph: Prefilter(Dfa(graph.program, None if index else self.lexicons, ranked=True))
-            for index, graph in enumerate(self.graphs)
-        }
+        self._prefilters = {graph: self._prefilter(graph, self.lexicons) for graph in self.graphs}
+        # For a graph that also sees what earlier ones found, which no prefilter can foresee.
+        self._blind = {graph: self._prefilter(graph, None) for graph in self.graphs[1:]}
+
+    @staticmethod
+    def _prefilter(graph: DictionaryGraph, lexicons: list[Lexicon] | None) -> Prefilter:
+        return Prefilter(Dfa(graph.program, lexicons, ranked=True))
+
+    def without_graphs(self) -> Dictionaries:
+        """What holds in a text where no graph can start."""
+        ranked = [pair for pair in self.ranked if not isinstance(pair[1], DictionaryGraph)]
+        # Words are unknown only if there is a dictionary, even one that found nothing.
+        empty = DelaLexicon("", Trie([]), self.graphs[0].program.alphabet)
+        return Dictionaries(ranked or [(0, empty)], self.morphological, next(iter(self.built_in), None))
+
+    def any_graph_starts(self, text: Text) -> bool:
+        return any(True for prefilter in self._prefilters.values() for _ in _starts(text, prefilter))
 
     def apply(self, text: Text, budget: Budget) -> TextEntries:
         """The entries of a whole text."""
         if self.is_local:
             return TextEntries(text, self.lexicons, self.morphological)
         lexicons, morphological = list(self.built_in), list(self.morphological)
+        prefilters = self._prefilters
         late: list[Lexicon] = []
         admitted: set[Entry] = set()
         owners: dict[str, int] = {}  # each spelling belongs to the first level that knows it
@@ -84,7 +97,8 @@ class Dictionaries:
             known = TextEntries(text, lexicons, morphological, admitted=admitted)
             lexicon: Lexicon
             if isinstance(source, DictionaryGraph):
-                found = source.entries(known, self._prefilters[source], budget)
+                found = source.entries(known, prefilters[source], budget)
+                prefilters = self._blind if found else prefilters
                 lexicon = DelaLexicon(source.name, Trie(found), text.alphabet)
                 if source.feeds:
                     (morphological if source.feeds == "z" else late).append(lexicon)

@@ -50,6 +50,9 @@ class Engine:
         self._prefilter = Prefilter(self._dfa)
         # The codes of the morphological mode's dictionaries decide what a bare name means.
         self._is_plain = self._dfa.is_plain and outputs == "ignore" and not dictionaries.morphological
+        self._graphless = None  # for the texts in which no dictionary graph can start, as most are
+        if dictionaries.graphs and self._looks_up:
+            self._graphless = Engine(program, dictionaries.without_graphs(), policy, outputs)
         # A trie of words. A leaf is a tuple of candidates, with offsets from the first word.
         self._answers: dict[str, Any] = {}
 
@@ -90,6 +93,11 @@ class Engine:
             budget.grant(len(text))
             if index in special:
                 found = self._whole(text, None, budget)
+            elif self._graphless and not self._dictionaries.any_graph_starts(
+                Text(text, self.program.alphabet)
+            ):
+                results = self._graphless.locate(self.tokenize([text]), budget)
+                found = [candidate for _, candidates, _ in results for candidate in candidates]
             else:
                 found = self._by_windows(text, batch.words, starts[index], budget)
             yield index, select(found, self._policy), budget.hits > 0

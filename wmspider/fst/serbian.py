@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice, product
 
 from wmspider.fst.alphabet import Alphabet, Pairs
@@ -54,6 +55,7 @@ class SerbianAlphabet(Alphabet):
             pairs |= {(letter.upper(), letter) for letter in letters}
         super().__init__(pairs, tolerant=True)
         self.unaccented = unaccented
+        self._spellings = lru_cache(maxsize=2000)(self._spell)
 
     def fold(self, text: str) -> str:
         return latin(text)
@@ -65,6 +67,8 @@ class SerbianAlphabet(Alphabet):
         return self.unaccented and not _WRITTEN_IN_FULL.search(token)
 
     def accepts(self, word: str, token: str, exact: bool = False) -> bool:
+        if word == token:
+            return True
         word, folded = latin(word), latin(token)
         spellings = [word]
         if self.unaccented and token == folded:
@@ -84,7 +88,7 @@ class SerbianAlphabet(Alphabet):
         dj = self.unaccented and token == folded
         return [self._spellings(letter, bare, dj) for letter in _LETTER.findall(folded)]
 
-    def _spellings(self, letter: str, bare: bool, dj: bool) -> Iterable[str]:
+    def _spell(self, letter: str, bare: bool, dj: bool) -> Iterable[str]:
         choices = [char + self.smalls(char) for char in letter]
         if bare:
             choices = [chars + "".join(_ACCENTED.get(char, "") for char in chars) for chars in choices]
