@@ -3,6 +3,8 @@
 import random
 import signal
 
+import pytest
+
 from tests.crawl.support import faults, found, last_run, said
 from tests.support.site import page
 from tests.support.waiting import eventually
@@ -11,7 +13,11 @@ from tests.support.waiting import eventually
 _dice = random.Random(0)
 RUNAWAY = " ".join("".join(_dice.choices("csz", k=14)) for _ in range(50_000))
 SERBIAN = {"query": "<Tadić> + <predsednik>", "language": "sr"}
-NO_TIME_ON_THE_REACTOR = "from wmspider.pipelines import room, slow, stage; stage._BRIEF = -1\n"
+NO_TIME_ON_THE_REACTOR = """
+from wmspider.crawl import search_time
+from wmspider.pipelines import slow, stage
+stage._BRIEF = -1
+"""
 
 
 def test_a_page_searched_in_pieces_gives_the_same_mentions(workspace, site, patch_crawl):
@@ -34,9 +40,30 @@ def test_a_runaway_block_costs_neither_the_rest_of_its_page_nor_the_others(works
         "/b": page(said("drugde")),
     }
     workspace.job(url=site.url, **SERBIAN)
-    patch_crawl(NO_TIME_ON_THE_REACTOR + "slow._SHARE, slow._LEAST = 0, 5")
+    patch_crawl(NO_TIME_ON_THE_REACTOR + "search_time._SHARE, search_time._LEAST = 0, 5")
     assert found(workspace.crawl()) == ["drugde", "posle"]
     assert faults(workspace) == {"a": "the search was cut short after 5s; a larger max_time allows more"}
+
+
+@pytest.mark.parametrize("source", ["site", "folder"])
+def test_a_larger_max_time_searches_a_cut_page_again(workspace, site, patch_crawl, source):
+    site.pages = {"/": page(links=["/a"]), "/a": page(said("dočekao"))}
+    (workspace.path / "papers").mkdir()
+    (workspace.path / "papers/a.txt").write_text(said("dočekao"), encoding="utf-8")
+    where = {"url": site.url, "revisit": "never"} if source == "site" else {"folder": "../papers"}
+    # Less than no time up to an hour of max_time, and plenty above.
+    patch_crawl(NO_TIME_ON_THE_REACTOR + "search_time.seconds = lambda job: job.max_time - 3601")
+
+    def run(max_time):
+        workspace.job(max_time=max_time, **where)
+        return found(workspace.crawl()), any("cut short" in fault for fault in faults(workspace).values())
+
+    assert run("10m") == ([], True)
+    assert run("10m") == ([], False)
+    assert run("20m") == ([], True)
+    assert run("20m") == ([], False)
+    assert run("2h") == (["dočekao"], False)
+    assert run("3h") == ([], False)
 
 
 def test_a_stop_leaves_a_slow_page_to_the_next_run(workspace, site, patch_crawl):

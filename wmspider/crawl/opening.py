@@ -12,7 +12,7 @@ from scrapy.settings import BaseSettings
 
 from wmspider import alerts
 from wmspider.alerts import redaction
-from wmspider.crawl import artifacts, logs
+from wmspider.crawl import artifacts, logs, search_time
 from wmspider.crawl.ledger import Ledger
 from wmspider.crawl.preflight import prepare
 from wmspider.errors import WmspiderError
@@ -48,8 +48,9 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
     silent = job.baseline and not (state and state.baselined)
     alerting = Alerting(alerts.routes(job), job.once_per == "page", silent)
     rekeying.apply_ignore(store, job.name, job.ignore)
+    current = revision(job, matcher, store)
     run = runs.start(store, job.name, arguments.get("_job"))
-    ledger = Ledger(home, job, store, run, matcher, revision(job, matcher), alerting, is_remote=bool(bundle))
+    ledger = Ledger(home, job, store, run, matcher, current, alerting, is_remote=bool(bundle))
     try:
         log = artifacts.log_path(home, job.name, run.id)
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -63,11 +64,12 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
     return ledger
 
 
-def revision(job: Job, matcher: Matcher) -> str:
+def revision(job: Job, matcher: Matcher, store: Store) -> str:
     """Names all that decides which mentions a page gives. A page matched under another one is due."""
     reaching = (job.auth is None, job.login is None, sorted(job.cookies), sorted(job.headers))
     reading = (job.select, job.remove, job.render, job.max_size)
-    parts = (matcher.revision, RULE_VERSION, job.ignore, job.once_per, *reading, *reaching)
+    searching = (search_time.seconds(job),) if search_time.is_raised(store, job) else ()
+    parts = (matcher.revision, RULE_VERSION, job.ignore, job.once_per, *reading, *reaching, *searching)
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
+from wmspider.crawl import search_time
 from wmspider.crawl.ledger import Ledger, Postponed
 from wmspider.fst import Match, Matcher
 from wmspider.fst.interrupt import Interrupted, check, until
@@ -15,13 +16,12 @@ from wmspider.pipelines.room import TOO_MUCH, Room
 
 PIECE = 500_000  # characters searched at once
 _OVERLAP = 2000  # read on each side of a piece, so that a match or its context may cross the cut
-_SHARE, _LEAST = 0.1, 40.0  # of max_time; seconds
 _OVERTIME = 45.0  # seconds after a halt, which ends before the scheduler takes the run for hung
 
 
 def search_slowly(ledger: Ledger, page: PageItem) -> None:
     """Short blocks go first, so that one runaway block costs few others. Those not reached stay unmatched."""
-    seconds = max(_SHARE * ledger.job.max_time, _LEAST)
+    seconds = search_time.seconds(ledger.job)
     end = time.thread_time() + seconds  # processor time: a busy machine must not cost mentions
 
     def must_leave() -> bool:
@@ -44,6 +44,7 @@ def search_slowly(ledger: Ledger, page: PageItem) -> None:
         except Interrupted:
             if must_leave():
                 raise Postponed("the run ended while this page was searched") from None
+            search_time.note_cut(ledger.store, ledger.job)
             page.cut = (
                 f"the search was cut short after {format_duration(seconds)}; a larger max_time allows more"
             )

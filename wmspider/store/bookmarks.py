@@ -1,4 +1,4 @@
-"""A mailbox's record of the messages that it has read."""
+"""A job's named marks, such as a mailbox's record of the messages that it has read."""
 
 from __future__ import annotations
 
