@@ -18,6 +18,27 @@ from wmspider.crawl import search_time
 from wmspider.pipelines import slow, stage
 stage._BRIEF = -1
 """
+# The long block takes for ever if there is no file "quick".
+ENDLESS = """
+import os, time
+search_piece = slow.SlowSearch._search_piece
+def endless(self, block, size):
+    while len(block.text) > 100 and not os.path.exists("quick"):
+        open("searching", "w").close()
+        slow.check()
+        time.sleep(0.01)
+    search_piece(self, block, size)
+slow.SlowSearch._search_piece = endless
+"""
+TWO_BLOCKS = ("Tako je. " * 20 + said("sačekao"), said("odmah"))
+
+
+def serve(workspace, site, source, *blocks):
+    """Publish one page, and give the job fields that lead to it."""
+    site.pages = {"/": page(links=["/a.html"]), "/a.html": page(*blocks)}
+    (workspace.path / "papers").mkdir(exist_ok=True)
+    (workspace.path / "papers/a.html").write_text(page(*blocks), encoding="utf-8")
+    return {"url": site.url, "revisit": "never"} if source == "site" else {"folder": "../papers"}
 
 
 def test_a_page_searched_in_pieces_gives_the_same_mentions(workspace, site, patch_crawl):
@@ -36,21 +57,18 @@ def test_a_page_searched_in_pieces_gives_the_same_mentions(workspace, site, patc
 def test_a_runaway_block_costs_neither_the_rest_of_its_page_nor_the_others(workspace, site, patch_crawl):
     site.pages = {
         "/": page(links=["/a", "/b"]),
-        "/a": page(RUNAWAY, said("posle")),
+        "/a": page(f"{said('ispred')} {'Tako je. ' * 500}{RUNAWAY}", said("posle")),
         "/b": page(said("drugde")),
     }
     workspace.job(url=site.url, **SERBIAN)
     patch_crawl(NO_TIME_ON_THE_REACTOR + "search_time._SHARE, search_time._LEAST = 0, 5")
-    assert found(workspace.crawl()) == ["drugde", "posle"]
+    assert found(workspace.crawl()) == ["drugde", "ispred", "posle"]
     assert faults(workspace) == {"a": "the search was cut short after 5s; a larger max_time allows more"}
 
 
 @pytest.mark.parametrize("source", ["site", "folder"])
 def test_a_larger_max_time_searches_a_cut_page_again(workspace, site, patch_crawl, source):
-    site.pages = {"/": page(links=["/a"]), "/a": page(said("dočekao"))}
-    (workspace.path / "papers").mkdir()
-    (workspace.path / "papers/a.txt").write_text(said("dočekao"), encoding="utf-8")
-    where = {"url": site.url, "revisit": "never"} if source == "site" else {"folder": "../papers"}
+    where = serve(workspace, site, source, said("dočekao"))
     # Less than no time up to an hour of max_time, and plenty above.
     patch_crawl(NO_TIME_ON_THE_REACTOR + "search_time.seconds = lambda job: job.max_time - 3601")
 
@@ -66,26 +84,50 @@ def test_a_larger_max_time_searches_a_cut_page_again(workspace, site, patch_craw
     assert run("3h") == ([], False)
 
 
-def test_a_stop_leaves_a_slow_page_to_the_next_run(workspace, site, patch_crawl):
-    site.pages = {"/": page(links=["/a"]), "/a": page(RUNAWAY, said("sačekao"))}
-    workspace.job(url=site.url, revisit="never", max_time="10h", **SERBIAN)
-    patch_crawl("""
-        from wmspider.pipelines import slow
-        pieces = slow._pieces
-        def noted(matcher, text, budget):
-            if len(text) > 1000:
-                open("searching", "w").close()
-            return pieces(matcher, text, budget)
-        slow._pieces = noted
-    """)
+@pytest.mark.parametrize(("source", "max_time"), [("site", "10h"), ("folder", "10h"), ("folder", "5s")])
+def test_a_stop_leaves_a_slow_page_to_the_next_run(workspace, site, patch_crawl, source, max_time):
+    workspace.job(max_time=max_time, **serve(workspace, site, source, *TWO_BLOCKS))
+    patch_crawl(
+        NO_TIME_ON_THE_REACTOR
+        + ENDLESS
+        + """
+from wmspider.crawl import ledger
+ledger._OVERTIME = 3600
+halt = ledger.Ledger.halt
+def noted(self, *arguments, **options):
+    halt(self, *arguments, **options)
+    open("halted", "w").close()
+ledger.Ledger.halt = noted
+"""
+    )
     process = workspace.start("scrapy", "crawl", "monitor", "-a", "job=news")
     eventually((workspace.path / "searching").exists)
+    if max_time == "5s":
+        eventually((workspace.path / "halted").exists)
     process.send_signal(signal.SIGTERM)
     assert process.wait(100) == 0
-    assert (last_run(workspace).state, last_run(workspace).counts.mentions) == ("stopped", 0)
-    assert faults(workspace) == {"a": "the run ended while this page was searched"}
-    site.pages["/a"] = page(said("sačekao"))
+    assert last_run(workspace).counts.mentions == 1
+    assert faults(workspace) == {"a.html": "the run ended while this page was searched"}
+    (workspace.path / "quick").touch()
     assert found(workspace.crawl()) == ["sačekao"]
+
+
+def test_a_page_that_outlasts_its_run_reports_its_finished_blocks(workspace, site, patch_crawl):
+    workspace.job(max_time="5s", **serve(workspace, site, "site", *TWO_BLOCKS))
+    patch_crawl(NO_TIME_ON_THE_REACTOR + ENDLESS + "from wmspider.crawl import ledger; ledger._OVERTIME = 0")
+    assert found(workspace.crawl()) == ["odmah"]
+    assert faults(workspace) == {"a.html": "the run ended while this page was searched"}
+    (workspace.path / "quick").touch()
+    assert found(workspace.crawl()) == ["sačekao"]
+
+
+def test_a_block_cut_on_one_page_is_searched_anew_on_another(workspace, site, patch_crawl):
+    shared = said("zajednički")
+    site.pages = {"/": page(said("a"), said("bb"), shared, links=["/b"]), "/b": page(shared)}
+    workspace.job(url=site.url, delay=1)
+    patch_crawl(NO_TIME_ON_THE_REACTOR + "from wmspider.pipelines import room; room.MAX_MATCHES = 2")
+    assert found(workspace.crawl()) == ["a", "bb", "zajednički"]
+    assert list(faults(workspace)) == [""]
 
 
 def test_a_page_keeps_only_so_many_matches(workspace, site, patch_crawl):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.stored import mention, read, record
@@ -19,6 +21,15 @@ def test_a_mention_is_new_once_and_remembers_its_pages(store):
     assert record(store, read(A, SENTENCE)) == []
     (only,) = stored(store)
     assert [sighting.url for sighting in mentions.sightings_of(store, only.id)] == [A, B]
+
+
+@pytest.mark.parametrize(("revision", "is_gone", "failures"), [("r1", True, 0), (None, False, 1)])
+def test_only_a_page_matched_in_full_loses_a_mention(store, revision, is_gone, failures):
+    record(store, read(A, SENTENCE))
+    assert len(record(store, replace(read(A, "Tadić je otputovao."), revision=revision))) == 1
+    (first,) = (each for each in stored(store) if each.sentence == SENTENCE)
+    assert (mentions.sightings_of(store, first.id)[0].gone_at is not None) == is_gone
+    assert pages.states(store, "news")[A].failures == failures
 
 
 def test_jobs_do_not_hide_mentions_from_each_other(store):

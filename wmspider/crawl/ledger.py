@@ -33,10 +33,7 @@ if TYPE_CHECKING:
 _SHOWN, _STORED = 10, 1000  # of a run's page failures
 _GATHER, _AT_ONCE = 0.05, 64  # seconds and pages, for one transaction
 _MENTIONS_AT_ONCE = 2000  # other writers wait while they are stored
-
-
-class Postponed(Exception):
-    """A pipeline leaves the page to the next run."""
+_OVERTIME = 45.0  # seconds for slow pages after a halt: less than the scheduler waits for a hung run
 
 
 class _Entry(NamedTuple):
@@ -64,9 +61,9 @@ class Ledger:
     stopped: bool = False
     finished: bool = False
     halted: asyncio.Event = field(default_factory=asyncio.Event)
-    halted_at: float = math.inf  # on the monotonic clock
     matching: asyncio.Lock = field(default_factory=asyncio.Lock)
 
+    _leave_at: float = math.inf  # on the monotonic clock
     _reported: int = 0
     _reports: list[tuple[str, str]] = field(default_factory=list)
     _pending: list[_Entry] = field(default_factory=list)
@@ -77,18 +74,22 @@ class Ledger:
         """Fetch nothing more. Pages that are already here are still matched and committed, unless slow."""
         if not self.halted.is_set():
             self.note, self.stopped = note, stopped
-            self._halt()
+        self._halt(0 if stopped else _OVERTIME)
 
-    def _halt(self) -> None:
-        self.halted_at = min(self.halted_at, time.monotonic())
+    def _halt(self, overtime: float) -> None:
+        self._leave_at = min(self._leave_at, time.monotonic() + overtime)
         self.halted.set()
+
+    def must_leave(self) -> bool:
+        """Whether a slow page is to be left to the next run."""
+        return time.monotonic() >= self._leave_at
 
     def fail(self, error: BaseException | str, *, halt: bool = True) -> None:
         if isinstance(error, BaseException) and not isinstance(error, WmspiderError):
             logger.error("An unexpected failure", exc_info=error, extra=DETAIL)
         self.failure = self.failure or redact(describe(error), self.job, self.home)
         if halt:
-            self._halt()
+            self._halt(_OVERTIME)
 
     def report(self, url: str, reason: str) -> None:
         """Note a page's fault in the log and in the run's record."""
@@ -109,11 +110,7 @@ class Ledger:
         try:
             yield
         except Exception as error:
-            if isinstance(error, Postponed):
-                self.counts.failed += 1
-                self.report(page.url, str(error))
-            else:
-                self._lose(page.url, error)
+            self._lose(page.url, error)
             self.commit(pages.Failed(page.url))
             page.on_done()
             raise DropItem("a pipeline failed") from None

@@ -82,7 +82,15 @@ class Lifecycle:
     async def _keep_watching(self) -> None:
         while not self._crawled.is_set():
             self._watch()
+            if not self._ledger.job.url:
+                self._let_scrapy_close()
             await asyncio.sleep(0.1)
+
+    def _let_scrapy_close(self) -> None:
+        """A closing Scrapy waits for its items, but only notices the end of one that came from a response."""
+        spider, slot = self._crawler.spider, self._crawler.engine.scraper.slot
+        if spider and slot and slot.closing and not slot.closing.called and slot.is_idle():
+            slot.closing.callback(spider)
 
     def _watch(self) -> None:
         ledger, now = self._ledger, time.monotonic()

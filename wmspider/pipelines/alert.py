@@ -32,10 +32,12 @@ class Alert:
     async def process_item(self, item: PageItem) -> dict[str, Any]:
         with self._ledger.handling(item):
             visit = self._visit(item)
-        if item.document:
+        if item.is_postponed:
+            self._ledger.counts.failed += 1
+        elif item.document:
             self._ledger.counts.pages += 1
             self._ledger.counts.unchanged += item.unchanged
-        new = await self._ledger.commit(visit, item.marks)
+        new = await self._ledger.commit(visit, None if item.is_postponed else item.marks)
         item.on_done()
         if not new or not item.document:
             raise DropItem("no new mention")
@@ -56,14 +58,16 @@ class Alert:
         mentions = self._mentions(page, document) if document else ()
         if page.cut:
             self._ledger.report(page.url, page.cut)
-        elif cut := sum(passage.exhausted for passage in page.passages):
-            self._ledger.report(page.url, f"the query took too many steps in {cut} of its blocks")
+        elif page.partial:
+            self._ledger.report(
+                page.url, f"the query took too many steps in {len(page.partial)} of its blocks"
+            )
         return pages.Read(
             url=page.url,
             title=document.title if document else "",
             blocks=page.texts,
             text_hash=page.text_hash,
-            revision=self._ledger.revision,
+            revision=None if page.is_postponed else self._ledger.revision,
             mentions=mentions,
             copy=Copy(page.body, document.media_type, document.extension, document.encoding)
             if document
@@ -75,7 +79,7 @@ class Alert:
 
     def _mentions(self, page: PageItem, document: Document) -> list[Mention]:
         pairs = zip(document.blocks, page.passages, strict=True)
-        matched = {normalized(block): passage.matches for block, passage in pairs if passage.matches}
+        matched = {normalized(block): found for block, passage in pairs if (found := page.matches(passage))}
         room = Room()
         kept = {block: room.take(matches) for block, matches in matched.items()}
         if room.overflowed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from wmspider.crawl.threads import in_thread
 from wmspider.pipelines.page import PageItem
-from wmspider.pipelines.slow import search_slowly
+from wmspider.pipelines.slow import SlowSearch
 from wmspider.pipelines.stage import Stage
 
 
@@ -12,14 +12,13 @@ class Locate(Stage):
     async def perform(self, page: PageItem) -> None:
         await super().perform(page)
         if page.fresh:
-            await in_thread(search_slowly, self.ledger, page)
+            await in_thread(SlowSearch(self.ledger, page).run)
 
     def work(self, page: PageItem) -> None:
         if not page.batch:
             return
         result = self.matcher.locate(page.batch)
+        exhausted = set(result.exhausted)
         for index, passage in enumerate(page.fresh):
-            passage.matches = result.matches.get(index, ())
-        for index in result.exhausted:
-            page.fresh[index].exhausted = True
+            page.record(passage, result.matches.get(index, ()), is_partial=index in exhausted)
         page.batch, page.fresh = None, []

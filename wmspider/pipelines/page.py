@@ -13,11 +13,10 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True, eq=False)
 class Passage:
-    """A block's normalized text, shared by the pages that hold it. `matches` is None until matched."""
+    """A block's normalized text, shared by the pages that hold it. `matches` is None until all are known."""
 
     text: str
     matches: Sequence[Match] | None = None
-    exhausted: bool = False
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -47,8 +46,10 @@ class PageItem:
     is_long: bool = False
     # tokenize and lookup; a long or slow page has none
     batch: Any = None
-    # locate and alert: why matches may be missing
+    # locate and alert: what was found in the blocks that a limit cut, and which limit, if not that of steps
+    partial: dict[Passage, Sequence[Match]] = field(default_factory=dict)
     cut: str | None = None
+    is_postponed: bool = False  # the next run searches it again
 
     @property
     def unchanged(self) -> bool:
@@ -57,6 +58,16 @@ class PageItem:
     @property
     def texts(self) -> list[str]:
         return [passage.text for passage in self.passages if passage.text]
+
+    def record(self, passage: Passage, matches: Sequence[Match], *, is_partial: bool) -> None:
+        """The limits are this page's, so another page that holds a cut block searches it anew."""
+        if is_partial:
+            self.partial[passage] = matches
+        else:
+            passage.matches = matches
+
+    def matches(self, passage: Passage) -> Sequence[Match]:
+        return passage.matches or self.partial.get(passage, ())
 
     def __repr__(self) -> str:
         return f"PageItem({self.url!r})"

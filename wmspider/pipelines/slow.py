@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from wmspider.crawl import search_time
-from wmspider.crawl.ledger import Ledger, Postponed
-from wmspider.fst import Match, Matcher
+from wmspider.crawl.ledger import Ledger
+from wmspider.fst import Match
 from wmspider.fst.interrupt import Interrupted, check, until
 from wmspider.fst.search import Budget
 from wmspider.job.values import format_duration
@@ -15,53 +15,71 @@ from wmspider.pipelines.page import PageItem
 from wmspider.pipelines.room import TOO_MUCH, Room
 
 PIECE = 500_000  # characters searched at once
+_SMALL_PIECE = 2000
 _OVERLAP = 2000  # read on each side of a piece, so that a match or its context may cross the cut
-_OVERTIME = 45.0  # seconds after a halt, which ends before the scheduler takes the run for hung
+_SALVAGE = 0.1  # of the page's time, on top of it
 
 
-def search_slowly(ledger: Ledger, page: PageItem) -> None:
-    """Short blocks go first, so that one runaway block costs few others. Those not reached stay unmatched."""
-    seconds = search_time.seconds(ledger.job)
-    end = time.thread_time() + seconds  # processor time: a busy machine must not cost mentions
+@dataclass(slots=True)
+class _Block:
+    text: str
+    done: int = 0  # characters searched
+    found: list[Match] = field(default_factory=list)
+    exhausted: bool = False  # the step budget was hit
 
-    def must_leave() -> bool:
-        return ledger.stopped or time.monotonic() > ledger.halted_at + _OVERTIME
 
-    budget, room = Budget(), Room()
-    for passage in sorted(page.fresh, key=lambda each: len(each.text)):
-        if passage.matches is not None:
-            continue
-        found: list[Match] = []
-        exhausted = False
-        try:
-            with until(lambda: must_leave() or time.thread_time() > end):
-                for matches, cut in _pieces(ledger.matcher, passage.text, budget):
-                    found += room.take(matches)
-                    exhausted |= cut
-                    if room.overflowed:
-                        page.cut = TOO_MUCH
-                        break
-        except Interrupted:
-            if must_leave():
-                raise Postponed("the run ended while this page was searched") from None
-            search_time.note_cut(ledger.store, ledger.job)
-            page.cut = (
-                f"the search was cut short after {format_duration(seconds)}; a larger max_time allows more"
-            )
-        passage.matches, passage.exhausted = found, exhausted or bool(page.cut)
-        if page.cut:
+class SlowSearch:
+    def __init__(self, ledger: Ledger, page: PageItem) -> None:
+        self._ledger, self._page = ledger, page
+        self._seconds = search_time.seconds(ledger.job)
+        self._budget, self._room = Budget(), Room()
+
+    def run(self) -> None:
+        """Short blocks go first, so that a runaway one costs few others. The rest stay unmatched."""
+        page = self._page
+        end = time.thread_time() + self._seconds  # processor time: a busy machine must not cost mentions
+        for passage in sorted(page.fresh, key=lambda each: len(each.text)):
+            if passage.matches is not None:
+                continue
+            block = _Block(passage.text)
+            if not self._search(block, PIECE, end):
+                self._give_up(block)
+            elif self._room.overflowed:
+                page.cut = TOO_MUCH
+            page.record(passage, block.found, is_partial=block.exhausted or bool(page.cut))
+            if page.cut:
+                return
+
+    def _give_up(self, block: _Block) -> None:
+        if self._ledger.must_leave():
+            self._page.cut, self._page.is_postponed = "the run ended while this page was searched", True
             return
+        # An interrupted piece gives no matches. Its words are known by now, so small pieces soon catch up.
+        self._search(block, _SMALL_PIECE, time.thread_time() + _SALVAGE * self._seconds)
+        search_time.note_cut(self._ledger.store, self._ledger.job)
+        after = format_duration(self._seconds)
+        self._page.cut = f"the search was cut short after {after}; a larger max_time allows more"
 
+    def _search(self, block: _Block, size: int, end: float) -> bool:
+        """Go on in pieces of `size`, while there is room for matches. False if the time ran out."""
+        try:
+            with until(lambda: self._ledger.must_leave() or time.thread_time() > end):
+                while block.done < len(block.text) and not self._room.overflowed:
+                    self._search_piece(block, size)
+        except Interrupted:
+            return False
+        return True
 
-def _pieces(matcher: Matcher, text: str, budget: Budget) -> Iterator[tuple[list[Match], bool]]:
-    """The matches that start in each piece of `text`, and whether the step budget was hit there."""
-    for start in range(0, len(text), PIECE):
+    def _search_piece(self, block: _Block, size: int) -> None:
         check()
+        start, matcher = block.done, self._ledger.matcher
         first = max(start - _OVERLAP, 0)
-        located = matcher.locate(matcher.tokenize([text[first : start + PIECE + _OVERLAP]]), budget)
-        matches = [
+        batch = matcher.tokenize([block.text[first : start + size + _OVERLAP]])
+        located = matcher.locate(batch, self._budget)
+        block.found += self._room.take(
             Match(first + match.start, first + match.end, match.output)
             for match in located.matches.get(0, ())
-            if start <= first + match.start < start + PIECE
-        ]
-        yield matches, bool(located.exhausted)
+            if start <= first + match.start < start + size
+        )
+        block.exhausted |= bool(located.exhausted)
+        block.done += size

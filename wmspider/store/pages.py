@@ -19,7 +19,7 @@ from wmspider.store.tables.crawling import bookmarks, pages
 
 @dataclass(frozen=True, slots=True)
 class PageState:
-    """What is known of a page. `revision` and `text_hash` are None if it was never read."""
+    """What is known of a page. `revision` is None if it was never read, or last only in part."""
 
     url: str
     etag: str | None
@@ -38,14 +38,15 @@ class Read:
     """A page whose text was matched. `mentions` are all that it holds, new or not.
 
     The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention.
-    Empty `links` are stored as none.
+    Empty `links` are stored as none. With no `revision`, only a part was matched: the page counts as
+    failed, and none of its mentions as gone.
     """
 
     url: str
     title: str
     blocks: Sequence[str]
     text_hash: bytes
-    revision: str
+    revision: str | None
     mentions: Sequence[Mention] = ()
     copy: Copy | None = None
     links: Any = None
@@ -150,6 +151,10 @@ def commit(
         for visit in visits:
             if isinstance(visit, Read):
                 page, changed_at = _write(connection, run.job, visit, now)
+                if visit.revision is None:
+                    _check(connection, run.job, Failed(visit.url), now)
+                else:
+                    sightings.mark_gone(connection, page, now)
                 new.append(sightings.record(connection, run, page, visit.mentions, alerting, now))
                 if new[-1] and changed_at != now:
                     connection.execute(update(pages).where(pages.c.id == page.id).values(changed_at=now))

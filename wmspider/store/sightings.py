@@ -97,11 +97,15 @@ def _upserts(connection: Connection) -> _Upserts:
     return _by_dialect[connection.dialect.name]
 
 
+def mark_gone(connection: Connection, page: Page, now: float) -> None:
+    """Take all mentions off the page. `record` brings back those that are still there."""
+    connection.execute(_ALL_GONE, {"page": page.id, "now": now})
+
+
 def record(
     connection: Connection, run: Run, page: Page, found: Sequence[Mention], alerting: Alerting, now: float
 ) -> list[Mention]:
-    """Make `found` the page's current sightings, and queue an alert for each new one. Returns those."""
-    connection.execute(_ALL_GONE, {"page": page.id, "now": now})
+    """Add `found` to the page's sightings, and queue an alert for each new one. Returns those."""
     if not found:
         return []
     openings = [teasers.opening(mention) for mention in found]
