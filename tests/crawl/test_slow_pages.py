@@ -81,7 +81,7 @@ def test_a_larger_max_time_searches_a_cut_page_again(workspace, site, patch_craw
     assert run("20m") == ([], True)
     assert run("20m") == ([], False)
     assert run("2h") == (["dočekao"], False)
-    assert run("3h") == ([], False)
+    assert run("10m") == ([], False)
 
 
 @pytest.mark.parametrize(("source", "max_time"), [("site", "10h"), ("folder", "10h"), ("folder", "5s")])
@@ -106,7 +106,7 @@ ledger.Ledger.halt = noted
         eventually((workspace.path / "halted").exists)
     process.send_signal(signal.SIGTERM)
     assert process.wait(100) == 0
-    assert last_run(workspace).counts.mentions == 1
+    assert (last_run(workspace).state, last_run(workspace).counts.mentions) == ("stopped", 1)
     assert faults(workspace) == {"a.html": "the run ended while this page was searched"}
     (workspace.path / "quick").touch()
     assert found(workspace.crawl()) == ["sačekao"]
@@ -119,6 +119,42 @@ def test_a_page_that_outlasts_its_run_reports_its_finished_blocks(workspace, sit
     assert faults(workspace) == {"a.html": "the run ended while this page was searched"}
     (workspace.path / "quick").touch()
     assert found(workspace.crawl()) == ["sačekao"]
+
+
+def test_a_stop_just_after_the_time_ran_out_leaves_the_page_due(workspace, site, patch_crawl):
+    workspace.job(**serve(workspace, site, "folder", said("sačekao")))
+    patch_crawl(
+        NO_TIME_ON_THE_REACTOR
+        + """
+import os
+search = slow.SlowSearch._search
+def stopped(self, block, size, end):
+    if os.path.exists("quick"):
+        return search(self, block, size, end)
+    if size != slow.PIECE:
+        self._ledger.must_leave = lambda: True
+    return False
+slow.SlowSearch._search = stopped
+"""
+    )
+    assert found(workspace.crawl()) == []
+    (workspace.path / "quick").touch()
+    assert found(workspace.crawl()) == ["sačekao"]
+
+
+def test_a_runaway_block_takes_the_time_of_only_its_first_page(workspace, site, patch_crawl):
+    longer = "Tako je. " * 30 + said("drugde")
+    site.pages = {"/": page("Nikad. " * 30, links=["/b"]), "/b": page("Nikad. " * 30, longer)}
+    workspace.job(url=site.url, delay=1)
+    patch_crawl(
+        NO_TIME_ON_THE_REACTOR
+        + """
+search = slow.SlowSearch._search
+slow.SlowSearch._search = lambda self, block, *rest: "Nikad" not in block.text and search(self, block, *rest)
+"""
+    )
+    assert found(workspace.crawl()) == ["drugde"]
+    assert ["cut short" in faults(workspace)[name] for name in ("", "b")] == [True, True]
 
 
 def test_a_block_cut_on_one_page_is_searched_anew_on_another(workspace, site, patch_crawl):

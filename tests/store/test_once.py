@@ -23,12 +23,15 @@ def test_a_mention_is_new_once_and_remembers_its_pages(store):
     assert [sighting.url for sighting in mentions.sightings_of(store, only.id)] == [A, B]
 
 
-@pytest.mark.parametrize(("revision", "is_gone", "failures"), [("r1", True, 0), (None, False, 1)])
-def test_only_a_page_matched_in_full_loses_a_mention(store, revision, is_gone, failures):
+@pytest.mark.parametrize(
+    ("revision", "is_partial", "failures"), [("r1", False, 0), ("r1", True, 0), (None, True, 2)]
+)
+def test_only_a_page_matched_in_full_loses_a_mention(store, revision, is_partial, failures):
     record(store, read(A, SENTENCE))
-    assert len(record(store, replace(read(A, "Tadić je otputovao."), revision=revision))) == 1
+    later = replace(read(A, "Tadić je otputovao."), revision=revision, is_partial=is_partial)
+    assert [len(record(store, later)) for _ in range(2)] == [1, 0]
     (first,) = (each for each in stored(store) if each.sentence == SENTENCE)
-    assert (mentions.sightings_of(store, first.id)[0].gone_at is not None) == is_gone
+    assert (mentions.sightings_of(store, first.id)[0].gone_at is None) == is_partial
     assert pages.states(store, "news")[A].failures == failures
 
 

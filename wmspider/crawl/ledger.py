@@ -72,7 +72,7 @@ class Ledger:
 
     def halt(self, note: str, *, stopped: bool = False) -> None:
         """Fetch nothing more. Pages that are already here are still matched and committed, unless slow."""
-        if not self.halted.is_set():
+        if not self.halted.is_set() or (stopped and not self.stopped):
             self.note, self.stopped = note, stopped
         self._halt(0 if stopped else _OVERTIME)
 

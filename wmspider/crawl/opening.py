@@ -48,7 +48,7 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
     silent = job.baseline and not (state and state.baselined)
     alerting = Alerting(alerts.routes(job), job.once_per == "page", silent)
     rekeying.apply_ignore(store, job.name, job.ignore)
-    current = revision(job, matcher, store)
+    current = revision(job, matcher, search_time.count_raises(store, job))
     run = runs.start(store, job.name, arguments.get("_job"))
     ledger = Ledger(home, job, store, run, matcher, current, alerting, is_remote=bool(bundle))
     try:
@@ -64,11 +64,11 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
     return ledger
 
 
-def revision(job: Job, matcher: Matcher, store: Store) -> str:
+def revision(job: Job, matcher: Matcher, raises: int) -> str:
     """Names all that decides which mentions a page gives. A page matched under another one is due."""
     reaching = (job.auth is None, job.login is None, sorted(job.cookies), sorted(job.headers))
     reading = (job.select, job.remove, job.render, job.max_size)
-    searching = (search_time.seconds(job),) if search_time.is_raised(store, job) else ()
+    searching = (raises,) if raises else ()
     parts = (matcher.revision, RULE_VERSION, job.ignore, job.once_per, *reading, *reaching, *searching)
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 

@@ -75,6 +75,7 @@ class Alert:
             links=page.links,
             etag=page.etag,
             last_modified=page.last_modified,
+            is_partial=bool(page.cut or page.partial),
         )
 
     def _mentions(self, page: PageItem, document: Document) -> list[Mention]:

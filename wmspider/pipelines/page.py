@@ -13,10 +13,14 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True, eq=False)
 class Passage:
-    """A block's normalized text, shared by the pages that hold it. `matches` is None until all are known."""
+    """A block's normalized text, shared by the pages that hold it. `matches` is None until all are known.
+
+    `runaway` is what was found in a block that took most of a page's time, and is not tried again.
+    """
 
     text: str
     matches: Sequence[Match] | None = None
+    runaway: Sequence[Match] | None = None
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -41,24 +41,35 @@ class SlowSearch:
         for passage in sorted(page.fresh, key=lambda each: len(each.text)):
             if passage.matches is not None:
                 continue
-            block = _Block(passage.text)
+            if passage.runaway is not None:
+                page.record(passage, passage.runaway, is_partial=True)
+                page.cut = self._too_slow()
+                continue
+            block, began = _Block(passage.text), time.thread_time()
             if not self._search(block, PIECE, end):
                 self._give_up(block)
+                if not page.is_postponed and end - began > self._seconds / 2:
+                    passage.runaway = block.found
             elif self._room.overflowed:
                 page.cut = TOO_MUCH
-            page.record(passage, block.found, is_partial=block.exhausted or bool(page.cut))
-            if page.cut:
-                return
+            else:
+                page.record(passage, block.found, is_partial=block.exhausted)
+                continue
+            page.record(passage, block.found, is_partial=True)
+            return
 
     def _give_up(self, block: _Block) -> None:
-        if self._ledger.must_leave():
-            self._page.cut, self._page.is_postponed = "the run ended while this page was searched", True
-            return
         # An interrupted piece gives no matches. Its words are known by now, so small pieces soon catch up.
         self._search(block, _SMALL_PIECE, time.thread_time() + _SALVAGE * self._seconds)
-        search_time.note_cut(self._ledger.store, self._ledger.job)
+        if self._ledger.must_leave():
+            self._page.cut, self._page.is_postponed = "the run ended while this page was searched", True
+        else:
+            search_time.note_cut(self._ledger.store, self._ledger.job)
+            self._page.cut = self._too_slow()
+
+    def _too_slow(self) -> str:
         after = format_duration(self._seconds)
-        self._page.cut = f"the search was cut short after {after}; a larger max_time allows more"
+        return f"the search was cut short after {after}; a larger max_time allows more"
 
     def _search(self, block: _Block, size: int, end: float) -> bool:
         """Go on in pieces of `size`, while there is room for matches. False if the time ran out."""

@@ -38,8 +38,8 @@ class Read:
     """A page whose text was matched. `mentions` are all that it holds, new or not.
 
     The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention.
-    Empty `links` are stored as none. With no `revision`, only a part was matched: the page counts as
-    failed, and none of its mentions as gone.
+    Empty `links` are stored as none. A page that `is_partial` may hold more, so none of its mentions counts
+    as gone. With no `revision` it also counts as failed, and so stays due.
     """
 
     url: str
@@ -52,6 +52,7 @@ class Read:
     links: Any = None
     etag: str | None = None
     last_modified: str | None = None
+    is_partial: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,6 @@ _RENEWED = (
     "revision",
     "text_hash",
     "checked_at",
-    "failures",
     "title",
     "links",
     "text",
@@ -153,7 +153,7 @@ def commit(
                 page, changed_at = _write(connection, run.job, visit, now)
                 if visit.revision is None:
                     _check(connection, run.job, Failed(visit.url), now)
-                else:
+                if not visit.is_partial:
                     sightings.mark_gone(connection, page, now)
                 new.append(sightings.record(connection, run, page, visit.mentions, alerting, now))
                 if new[-1] and changed_at != now:
@@ -197,6 +197,7 @@ def _page_upsert(connection: Connection) -> Any:
         new = statement.excluded
         same = _ending(pages.c.text_hash) == _ending(new.text_hash)
         renewed: dict[str, Any] = {name: new[name] for name in _RENEWED}
+        renewed["failures"] = case((new.revision.is_(None), pages.c.failures), else_=0)
         renewed["changed_at"] = case((same, pages.c.changed_at), else_=new.changed_at)
         statement = statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=renewed)
         _upserts[connection.dialect.name] = statement.returning(pages.c.id, pages.c.changed_at)
