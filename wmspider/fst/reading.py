@@ -45,12 +45,12 @@ def word_arcs(node: Node, token: str, alphabet: Alphabet) -> list[Arc]:
 
 def named_arcs(node: Node, entries: list[Entry] | tuple[Entry, ...], alphabet: Alphabet) -> list[Arc]:
     """The masks of `node` that name a lemma or a code of one of the entries."""
-    named, names = node.named, {}
+    named, seen = node.named, set()
     found: list[Arc] = []
     for entry in entries:
         for name in (alphabet.fold(entry.lemma), *entry.codes):
-            if name in named and name not in names:
-                names[name] = True
+            if name in named and name not in seen:
+                seen.add(name)
                 found += named[name]
     return found
 
