@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 
 from crawl_support import News, Workspace, measure
 
-from wmspider.store import runs
+from wmspider.store.crawling import runs
 
 MENTIONS, ON_A_PAGE, ROUNDS = 1_000_000, 5, 3
 SENTENCE = "'Tadić je davno potpisao odluku broj ' || n"

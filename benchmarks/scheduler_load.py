@@ -22,7 +22,7 @@ from tests.support.mail import MailServer
 from tests.support.site import Site, page
 from tests.support.workspace import Workspace
 from wmspider.scheduler.nodes import cores
-from wmspider.store import runs
+from wmspider.store.crawling import runs
 
 
 def publish(site, number):

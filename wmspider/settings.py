@@ -4,8 +4,8 @@ The `…_BASE` tables are replaced, not added to: every run is a new process, an
 merely switched off still costs its import.
 """
 
-from wmspider.crawl.identity import PRODUCT
-from wmspider.crawl.identity import USER_AGENT as USER_AGENT
+from wmspider.net.identity import PRODUCT
+from wmspider.net.identity import USER_AGENT as USER_AGENT
 
 BOT_NAME = PRODUCT
 SPIDER_MODULES = ["wmspider.spiders"]

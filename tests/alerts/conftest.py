@@ -8,7 +8,8 @@ import pytest
 
 from tests.support.stored import Clock, read, record
 from wmspider.alerts import deliver, routes
-from wmspider.store import Store, outbox
+from wmspider.store import Store
+from wmspider.store.delivery import outbox
 
 
 class Desk:

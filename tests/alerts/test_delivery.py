@@ -13,8 +13,12 @@ from tests.support.stored import read
 from tests.support.waiting import eventually, free_port
 from wmspider.alerts import report_health, routes
 from wmspider.job import load_job
-from wmspider.store import StoreError, batches, mentions, outbox, retention, runs
+from wmspider.store import StoreError, retention
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import batches, outbox
+from wmspider.store.findings import mentions
 from wmspider.store.tables import delivery as tables
+from wmspider.store.visits import commit
 
 DAY = 86400
 
@@ -213,7 +217,8 @@ import os, signal, sys, threading
 from wmspider.alerts import deliver
 from wmspider.home import Home
 from wmspider.job import load_job
-from wmspider.store import Store, batches
+from wmspider.store import Store
+from wmspider.store.delivery import batches
 both_sent = threading.Barrier(2, lambda: os.kill(os.getpid(), signal.SIGKILL))
 batches.mark_sent = lambda *_: both_sent.wait()
 home = Home.find()
@@ -310,12 +315,11 @@ def test_an_override_for_one_run_takes_no_alert_from_the_usual_recipient(desk, m
 
 
 def test_a_run_digest_waits_for_the_end_of_the_run_but_pages_are_saved_at_once(any_desk, mail):
-    from wmspider.store import pages
-    from wmspider.store.sightings import Alerting
+    from wmspider.store.findings.sightings import Alerting
 
     any_desk.alarm(email="desk@example.org", location="saved", digest="run")
     run = runs.start(any_desk.store, "news")
-    pages.commit(any_desk.store, run, [read("http://site.test/", "Tadić.")], Alerting(routes(any_desk.job)))
+    commit(any_desk.store, run, [read("http://site.test/", "Tadić.")], Alerting(routes(any_desk.job)))
     any_desk.wait(600)
     assert counts(any_desk.deliver(final=False)) == (1, 1, 0)
     assert not mail.messages

@@ -22,7 +22,7 @@ from wmspider.alerts.smtp import Server
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
 from wmspider.job import JobError
-from wmspider.store import outbox
+from wmspider.store.delivery import outbox
 
 URL = "http://site.test/a"
 

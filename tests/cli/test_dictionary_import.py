@@ -1,8 +1,8 @@
 import pytest
 
 from wmspider.fst import DictionaryError
-from wmspider.fst.dela import format_line
-from wmspider.fst.importing import read_entries
+from wmspider.fst.dela.importing import read_entries
+from wmspider.fst.dela.lines import format_line
 
 TABLE = "Tadića\tTadić\tN+NProp:ms2\nčaše\tčaša\tN:fs2\n"
 LINES = ["Tadića,Tadić.N+NProp:ms2", "čaše,čaša.N:fs2"]

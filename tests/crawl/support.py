@@ -3,7 +3,7 @@ import time
 from sqlalchemy import update
 
 from tests.support.site import Reply
-from wmspider.store import runs
+from wmspider.store.crawling import runs
 from wmspider.store.tables.crawling import pages
 
 

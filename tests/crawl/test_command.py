@@ -12,9 +12,9 @@ import pytest
 import wmspider
 from tests.crawl.support import found, last_run, said
 from tests.support.site import page
-from wmspider.crawl import artifacts
-from wmspider.crawl.preflight import prepare
 from wmspider.job import JobError
+from wmspider.run import artifacts
+from wmspider.run.preflight import prepare
 
 
 def test_every_feed_format_is_readable_and_the_log_is_short(workspace, site):

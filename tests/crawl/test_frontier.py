@@ -5,17 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.stored import record
-from wmspider.crawl import revisit
-from wmspider.crawl.addresses import as_written, is_private, site_of
-from wmspider.crawl.frontier import Frontier, Status
-from wmspider.crawl.links import Links
 from wmspider.crawl.retry import retry_after
-from wmspider.crawl.scope import Scope, is_not_text
+from wmspider.frontier import revisit
+from wmspider.frontier.levels import Frontier, Status
+from wmspider.frontier.links import Links
+from wmspider.frontier.scope import Scope, is_not_text
 from wmspider.home import Home
 from wmspider.job import parse_job
+from wmspider.net.addresses import as_written, is_private, site_of
 from wmspider.pipelines.normalize import text_hash
-from wmspider.store import pages
-from wmspider.store.pages import PageState
+from wmspider.store.crawling import pages
+from wmspider.store.crawling.pages import PageState
 
 SEED = "https://news.test/"
 HOUR, DAY = 3600, 86400

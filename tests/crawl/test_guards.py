@@ -9,14 +9,14 @@ import pytest
 from tests.conftest import missing
 from tests.crawl.support import endless, faults, found, last_run, redirect, said
 from tests.support.site import Reply, Site, page
-from wmspider.crawl import addresses
-from wmspider.crawl.fetch import FetchError, fetch
-from wmspider.crawl.preflight import browser
+from wmspider.net import addresses
+from wmspider.net.fetch import FetchError, fetch
+from wmspider.run.preflight import browser
 
 HTML = {"Content-Type": "text/html"}
 MOCKS = """
 import socket
-from wmspider.crawl import addresses
+from wmspider.net import addresses
 
 def mock(set_attribute, real=socket.getaddrinfo):
     def resolve(host, port, *arguments, **options):

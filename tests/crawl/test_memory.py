@@ -10,13 +10,13 @@ from types import SimpleNamespace
 import pytest
 
 from tests.extract.samples import docx, read
-from wmspider.crawl.threads import in_turn
 from wmspider.fst import Matcher
 from wmspider.pipelines.locate import Locate
 from wmspider.pipelines.lookup import Lookup
 from wmspider.pipelines.normalize import Normalize
 from wmspider.pipelines.page import PageItem
 from wmspider.pipelines.tokenize import Tokenize
+from wmspider.run.threads import in_turn
 
 
 @pytest.mark.parametrize(

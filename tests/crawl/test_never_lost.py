@@ -7,14 +7,15 @@ import pytest
 from tests.crawl.support import found, last_run, said
 from tests.support.site import page
 from tests.support.waiting import eventually
-from wmspider.store import runs
+from wmspider.store.crawling import runs
 
 # Each step fails for one page, which is named after it.
 FAULTS = """
 from wmspider import extract, mentions
 from wmspider.crawl import reading
 from wmspider.pipelines import alert, locate, lookup, normalize, tokenize
-from wmspider.store import outbox, sightings
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import sightings
 
 def spoil(owner, name, hit):
     real = getattr(owner, name)
@@ -35,7 +36,7 @@ STEPS = ["extract", "keys", "locate", "lookup", "mentions", "normalize", "record
 IN_TRANSACTION = """
 import os, sqlite3
 from sqlalchemy.exc import OperationalError
-from wmspider.store import outbox
+from wmspider.store.delivery import outbox
 
 real = outbox.enqueue
 def enqueue(*arguments):

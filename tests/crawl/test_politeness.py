@@ -6,8 +6,8 @@ import pytest
 
 from tests.crawl.support import faults, found, redirect, said
 from tests.support.site import Reply, page
-from wmspider.crawl import pacing
 from wmspider.home import Home
+from wmspider.net import pacing
 
 PLAIN = {"Content-Type": "text/plain"}
 

@@ -9,9 +9,9 @@ import trustme
 from tests.conftest import missing
 from tests.crawl.support import faults, found, redirect, said
 from tests.support.site import Reply, Site, page
-from wmspider.crawl.credentials import Credentials
-from wmspider.crawl.fetch import FetchError, fetch
-from wmspider.crawl.preflight import browser
+from wmspider.net.credentials import Credentials
+from wmspider.net.fetch import FetchError, fetch
+from wmspider.run.preflight import browser
 
 FORM = """<form action="/search"><input name="q"></form>
 <form method="post" action="{}"><input type="hidden" name="token" value="t1"><input name="user">

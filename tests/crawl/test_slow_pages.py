@@ -14,7 +14,7 @@ _dice = random.Random(0)
 RUNAWAY = " ".join("".join(_dice.choices("csz", k=14)) for _ in range(50_000))
 SERBIAN = {"query": "<Tadić> + <predsednik>", "language": "sr"}
 NO_TIME_ON_THE_REACTOR = """
-from wmspider.crawl import search_time
+from wmspider.run import search_time
 from wmspider.pipelines import slow, stage
 stage._BRIEF = -1
 """

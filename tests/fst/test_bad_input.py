@@ -155,7 +155,7 @@ def test_runaway_outputs_are_stopped_and_reported_by_text(tmp_path):
 
 
 def test_the_matches_of_one_text_are_bounded_but_rivals_that_lose_do_not_count(monkeypatch):
-    monkeypatch.setattr("wmspider.fst.search.MATCHES_PER_TEXT", 100)
+    monkeypatch.setattr("wmspider.fst.engine.search.MATCHES_PER_TEXT", 100)
     text = " ".join(["a"] * 100)
     assert found("a a*", text) == [text]
     with pytest.warns(BudgetWarning):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from wmspider.fst import Matcher
-from wmspider.fst.fst2 import write_fst2
+from wmspider.fst.notation.fst2 import write_fst2
 
 SLICES = 16
 

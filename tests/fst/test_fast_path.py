@@ -7,7 +7,8 @@ import re
 import pytest
 
 from tests.fst.support import chain, found, grf, save
-from wmspider.fst import GraphError, Matcher, dfa
+from wmspider.fst import GraphError, Matcher
+from wmspider.fst.engine import dfa
 from wmspider.fst.interrupt import Interrupted, until
 
 LABELS = [

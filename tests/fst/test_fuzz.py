@@ -7,8 +7,8 @@ import pytest
 from tests.fst.support import DELA, chain, save
 from wmspider.errors import WmspiderError
 from wmspider.fst import Matcher
-from wmspider.fst.compress import compress
-from wmspider.fst.fst2 import write_fst2
+from wmspider.fst.dela.compress import compress
+from wmspider.fst.notation.fst2 import write_fst2
 
 pytestmark = pytest.mark.filterwarnings("ignore::wmspider.fst.BudgetWarning")
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.fst.support import chain, found, save
 from wmspider.fst import Matcher
-from wmspider.fst.lemmas import LANGUAGES
-from wmspider.fst.normalize import normalize_text
+from wmspider.fst.languages.lemmas import LANGUAGES
+from wmspider.text.normalize import normalize_text
 
 SPELLINGS = [
     "Tadićem",

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from tests.fst.support import DELA, chain, found, save
 from wmspider.fst import Matcher, resources
 from wmspider.fst.alphabet import Alphabet
-from wmspider.fst.automata import BinDictionary
-from wmspider.fst.compress import compress
 from wmspider.fst.concord import concord_ind, concord_n
-from wmspider.fst.dela import Entry, format_line, parse_line
-from wmspider.fst.lexicon import DelaLexicon
-from wmspider.fst.masks import Mask
+from wmspider.fst.dela.automata import BinDictionary
+from wmspider.fst.dela.compress import compress
+from wmspider.fst.dela.lexicon import DelaLexicon
+from wmspider.fst.dela.lines import Entry, format_line, parse_line
+from wmspider.fst.dela.masks import Mask
 
 WORDS = st.text("ab1,.=/\\+:_- љ𝔞", min_size=1, max_size=6).filter(lambda word: word == word.strip())
 CODES = st.lists(WORDS, min_size=1, max_size=2).map(tuple)

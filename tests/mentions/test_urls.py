@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wmspider.mentions.urls import canonical_url
+from wmspider.text.urls import canonical_url
 
 BASE = "https://site.example/a/b?q=1"
 TOKEN = "0123456789abcdef" * 2

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.site import page
 from wmspider.fst import Matcher
-from wmspider.fst.fst2 import write_fst2
+from wmspider.fst.notation.fst2 import write_fst2
 
 JOBS = Path(__file__).resolve().parents[2] / "jobs"
 NATIONAL_TEAM = [

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.waiting import eventually
 from tests.support.workspace import Workspace
-from wmspider.store import runs
+from wmspider.store.crawling import runs
 
 CREDENTIALS = {"SCRAPYD_USERNAME": "ana", "SCRAPYD_PASSWORD": "s3cret-word"}
 

@@ -3,12 +3,13 @@ import shutil
 import pytest
 from sqlalchemy import func, select
 
-from wmspider.crawl import artifacts
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import build_matcher
+from wmspider.run import artifacts
 from wmspider.scheduler import shipping
-from wmspider.store import bundles, run_files, runs
+from wmspider.store.cluster import bundles, run_files
+from wmspider.store.crawling import runs
 from wmspider.store.tables.scheduling import bundle_parts
 
 URL = "http://127.0.0.1:9/"

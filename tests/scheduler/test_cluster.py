@@ -12,8 +12,10 @@ from pathlib import Path
 from tests.scheduler.conftest import CREDENTIALS, call, ended, start
 from tests.support.site import Reply, Site, page
 from tests.support.waiting import eventually, free_port
-from wmspider.crawl import artifacts
-from wmspider.store import outbox, runs, schedule
+from wmspider.run import artifacts
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 ALARM = {"email": "desk@example.org", "location": "saved", "templates": "templates"}

@@ -11,7 +11,10 @@ from tests.scheduler.conftest import call, ended, start
 from tests.support import postgres
 from tests.support.site import Reply, page
 from tests.support.waiting import eventually
-from wmspider.store import Store, StoreError, outbox, processes, runs, schedule
+from wmspider.store import Store, StoreError, processes
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
 
 DESK = {"email": "desk@example.org"}
 SENTENCES = ["Tadić je stigao.", "Tadić kasni."]

@@ -8,7 +8,9 @@ from wmspider.scheduler import control
 from wmspider.scheduler.launch import explain
 from wmspider.scheduler.nodes import Node, Outcome
 from wmspider.scheduler.overview import health, overview
-from wmspider.store import processes, runs, schedule
+from wmspider.store import processes
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
 
 URL = "http://127.0.0.1:9/"
 

@@ -13,7 +13,9 @@ from tests.scheduler.conftest import call, ended, start
 from tests.support.site import Reply, page
 from tests.support.waiting import eventually, free_port
 from wmspider.scheduler import control
-from wmspider.store import outbox, runs, schedule
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
 
 DESK = {"email": "desk@example.org"}
 

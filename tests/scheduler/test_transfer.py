@@ -2,8 +2,9 @@ import pytest
 from sqlalchemy import select
 
 from tests.support import stored
-from wmspider.store import Store, StoreError, runs, transfer
-from wmspider.store.outbox import Route
+from wmspider.store import Store, StoreError, transfer
+from wmspider.store.crawling import runs
+from wmspider.store.delivery.outbox import Route
 from wmspider.store.tables import metadata
 
 ROUTES = [Route("email", "desk@example.org")]

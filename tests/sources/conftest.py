@@ -6,8 +6,9 @@ from tests.conftest import missing
 from tests.sources import dovecot as server
 from tests.support.stored import Clock
 from wmspider.sources import Faulty, Fetched, Passed, documents, folder
-from wmspider.store import Store, pages, runs
-from wmspider.store.sightings import Alerting
+from wmspider.store import Store
+from wmspider.store.crawling import pages, runs
+from wmspider.store.findings.sightings import Alerting
 
 
 class Reader:
@@ -29,7 +30,7 @@ class Reader:
             run = runs.start(self.store, job.name)
             visits = [pages.Read(each.url, "", [], b"", revision, etag=each.etag) for each in fetched]
             marks = {name: value for each in fetched for name, value in each.marks.items()}
-            pages.commit(self.store, run, visits, Alerting(), marks)
+            commit(self.store, run, visits, Alerting(), marks)
             runs.finish(self.store, run, "done", runs.Counts())
         self.store.clock.now += 60
         return fetched

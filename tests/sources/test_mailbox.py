@@ -19,7 +19,7 @@ from wmspider.errors import WmspiderError
 from wmspider.job import JobError
 from wmspider.sources import check_source, imap, mbox
 from wmspider.sources.messages import identify
-from wmspider.store import bookmarks
+from wmspider.store.crawling import bookmarks
 
 
 def letter(name, body="Dobar dan.\nFrom here on, in English.\n", **headers):

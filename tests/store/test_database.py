@@ -8,7 +8,10 @@ import pytest
 from tests.support.stored import read, record
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.store import Store, StoreError, mentions, outbox, processes, runs
+from wmspider.store import Store, StoreError, processes
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import mentions
 
 
 def edit(path, statement):

@@ -9,7 +9,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from tests.support.site import page
-from wmspider.store import Store, mentions, outbox, pages, runs, versions
+from wmspider.store import Store, versions
+from wmspider.store.crawling import pages, runs
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import mentions
 from wmspider.store.tables import metadata
 
 FORMATS = Path(__file__).parent / "formats"

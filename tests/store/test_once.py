@@ -3,9 +3,12 @@ from dataclasses import replace
 import pytest
 
 from tests.support.stored import mention, read, record
-from wmspider.store import mentions, pages, retention, runs
-from wmspider.store.outbox import Route
-from wmspider.store.sightings import Alerting
+from wmspider.store import retention
+from wmspider.store.crawling import pages, runs
+from wmspider.store.delivery.outbox import Route
+from wmspider.store.findings import mentions
+from wmspider.store.findings.sightings import Alerting
+from wmspider.store.visits import commit
 
 A, B = "http://news/a", "http://news/b"
 SENTENCE = "Boris Tadić je sreo Nikolića."
@@ -74,7 +77,7 @@ def test_a_run_that_lost_its_job_stores_nothing(store):
     run = runs.start(store, "news")
     runs.finish(store, run, "died", runs.Counts())
     with pytest.raises(runs.RunLost):
-        pages.commit(store, run, [read(A, SENTENCE)], Alerting())
+        commit(store, run, [read(A, SENTENCE)], Alerting())
     assert (pages.states(store, "news"), stored(store)) == ({}, [])
 
 

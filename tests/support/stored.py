@@ -4,8 +4,9 @@ import hashlib
 import re
 
 from wmspider.items import Copy, Mention
-from wmspider.store import pages, runs
-from wmspider.store.sightings import Alerting
+from wmspider.store.crawling import pages, runs
+from wmspider.store.findings.sightings import Alerting
+from wmspider.store.visits import commit
 
 
 class Clock:
@@ -51,6 +52,6 @@ def read(url, *sentences, title="Vesti"):
 def record(store, *visits, job="news", **alerting):
     """One whole run that commits these visits. Returns the new mentions."""
     run = runs.start(store, job)
-    new = [each for found in pages.commit(store, run, visits, Alerting(**alerting)) for each in found]
+    new = [each for found in commit(store, run, visits, Alerting(**alerting)) for each in found]
     runs.finish(store, run, "done", runs.Counts(pages=len(visits), mentions=len(new)))
     return new

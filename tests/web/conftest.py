@@ -12,7 +12,7 @@ from werkzeug.serving import make_server
 
 from tests.conftest import missing
 from tests.support.stored import Clock
-from wmspider.crawl import preflight
+from wmspider.run import preflight
 from wmspider.store import Store
 from wmspider.web import bounded, create_app
 

@@ -194,7 +194,7 @@ def test_wrong_passwords_shut_an_address_out_for_a_while(guarded):
 
 
 def test_health_tells_a_stranger_only_whether_all_is_well(guarded, db):
-    from wmspider.store import schedule
+    from wmspider.store.cluster import schedule
 
     assert (guarded.get("/health").status_code, guarded.get("/health").json) == (503, {"ok": False})
     schedule.lead(db, {})

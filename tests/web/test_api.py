@@ -5,7 +5,7 @@ import feedparser
 import pytest
 
 from tests.support import stored
-from wmspider.store import runs
+from wmspider.store.crawling import runs
 
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
 

@@ -11,7 +11,8 @@ from tests.support.waiting import eventually
 from tests.web.conftest import PASSWORD, serving
 from tests.web.graphs import grf
 from wmspider.items import Copy
-from wmspider.store import mentions, runs
+from wmspider.store.crawling import runs
+from wmspider.store.findings import mentions
 
 
 def test_the_paper_s_five_steps(workspace, site, mail, tab, home):

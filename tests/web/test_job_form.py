@@ -6,7 +6,9 @@ import pytest
 from tests.support import stored
 from wmspider.job.model import FIELDS as MODEL_FIELDS
 from wmspider.job.model import TABLES
-from wmspider.store import mentions, runs, schedule
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
+from wmspider.store.findings import mentions
 
 URL = "http://127.0.0.1:1/"
 BY_HAND = f"""\

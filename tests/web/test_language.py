@@ -7,7 +7,7 @@ import pytest
 from jinja2 import Environment, nodes
 
 import wmspider.web
-from wmspider.fst.lemmas import LANGUAGES
+from wmspider.fst.languages.lemmas import LANGUAGES
 from wmspider.web.editor.fields import FIELDS, SECTIONS
 from wmspider.web.language import catalogue, serbian_form
 

@@ -12,7 +12,9 @@ from tests.extract.samples import page_of, pdf
 from tests.support import stored
 from tests.web.conftest import client_of
 from wmspider.items import Copy
-from wmspider.store import erasure, mentions, runs
+from wmspider.store import erasure
+from wmspider.store.crawling import runs
+from wmspider.store.findings import mentions
 from wmspider.web import concordance
 
 DAY = 86400

@@ -6,8 +6,9 @@ from tests.support import stored
 from tests.support.waiting import free_port
 from tests.web.conftest import client_of
 from wmspider.alerts import deliver, routes
-from wmspider.crawl import artifacts
-from wmspider.store import outbox, runs
+from wmspider.run import artifacts
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
 
 
 @pytest.fixture(autouse=True)

@@ -15,9 +15,9 @@ from tests.web.conftest import REAL_CALL
 from tests.web.graphs import grf
 from wmspider.errors import WmspiderError
 from wmspider.fst import Matcher
-from wmspider.fst.fst2 import write_fst2
+from wmspider.fst.notation.fst2 import write_fst2
 from wmspider.job import syntax
-from wmspider.store import mentions
+from wmspider.store.findings import mentions
 from wmspider.web import drawing, trial
 
 

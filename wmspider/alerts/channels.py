@@ -12,8 +12,8 @@ from wmspider.alerts.timing import portions
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, blame
-from wmspider.store.batches import Split
-from wmspider.store.outbox import Route
+from wmspider.store.delivery.batches import Split
+from wmspider.store.delivery.outbox import Route
 
 
 class Channel(NamedTuple):

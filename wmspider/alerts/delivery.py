@@ -12,9 +12,11 @@ from wmspider.alerts.sender import Sender
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, load_job
-from wmspider.store import Store, batches, notices, outbox, processes, rerouting, runs
-from wmspider.store.batches import Queue, Ripe
-from wmspider.store.outbox import Route
+from wmspider.store import Store, processes
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import batches, notices, outbox, rerouting
+from wmspider.store.delivery.batches import Queue, Ripe
+from wmspider.store.delivery.outbox import Route
 
 PATIENCE = 3.0
 # Senders outlive the call that started them, so that a slow route holds up no other.

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, tzinfo
 
 from wmspider.alerts import view
 from wmspider.alerts.cells import as_text
-from wmspider.store.mentions import StoredMention
+from wmspider.store.findings.mentions import StoredMention
 
 FORMATS = {
     "csv": "text/csv; charset=utf-8",

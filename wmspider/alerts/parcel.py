@@ -8,7 +8,7 @@ from typing import Literal
 
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
-from wmspider.store.mentions import StoredMention
+from wmspider.store.findings.mentions import StoredMention
 
 
 @dataclass(frozen=True, slots=True)

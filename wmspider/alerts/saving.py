@@ -16,7 +16,7 @@ from wmspider.alerts.parcel import ChannelDown, Parcel
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.store.mentions import StoredMention, searchable
+from wmspider.store.findings.mentions import StoredMention, searchable
 
 CONCORDANCE = ".concordance.txt"
 # Every name that `send` can give, by which a folder job knows to pass a file over.

@@ -16,9 +16,11 @@ from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.store import Store, StoreError, batches, mentions
-from wmspider.store.batches import Batch, Ripe
-from wmspider.store.outbox import Route
+from wmspider.store import Store, StoreError
+from wmspider.store.delivery import batches
+from wmspider.store.delivery.batches import Batch, Ripe
+from wmspider.store.delivery.outbox import Route
+from wmspider.store.findings import mentions
 
 STUCK_AFTER = 180.0
 _RENEW_EVERY = 15.0

@@ -13,7 +13,7 @@ from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.store.outbox import Route
+from wmspider.store.delivery.outbox import Route
 
 
 def send_trial(home: Home, job: Job) -> list[tuple[str, str | None]]:

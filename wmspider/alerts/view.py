@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from typing import Any
 from urllib.parse import unquote
 
-from wmspider.store.mentions import StoredMention
+from wmspider.store.findings.mentions import StoredMention
 
 
 def marked(mention: StoredMention) -> tuple[str, str, str]:

@@ -13,7 +13,7 @@ from wmspider.alerts import view
 from wmspider.alerts.parcel import Parcel
 from wmspider.errors import WmspiderError
 from wmspider.job import Job
-from wmspider.store.mentions import StoredMention
+from wmspider.store.findings.mentions import StoredMention
 
 _REPLACEABLE = ("subject.txt", "mail.txt", "mail.html", "notify.txt")
 logger = logging.getLogger(__name__)

@@ -41,7 +41,7 @@ def in_order(lines: Iterable[Line], order: Order) -> Iterable[Line]:
     """A context sorts by its word nearest to the match, then the next."""
     if order is Order.TEXT:
         return lines
-    from wmspider.mentions.folding import fold
+    from wmspider.text.folding import fold
 
     def words(text: str) -> list[str]:
         return [fold(word) for word in re.findall(r"\w+", text)]

@@ -30,7 +30,7 @@ def lookup(
 ) -> None:
     """Show what each dictionary knows of a word, and so which masks match it."""
     given = dict(locals())
-    from wmspider.fst.dela import format_line
+    from wmspider.fst.dela.lines import format_line
     from wmspider.fst.resources import Resources
 
     options = q.options_of(given, q.job_named(job))
@@ -61,8 +61,8 @@ def import_(
     ] = None,
 ) -> None:
     """Build a DELA dictionary (.dic) from a treebank or a table."""
-    from wmspider.fst.dela import format_line
-    from wmspider.fst.importing import read_entries
+    from wmspider.fst.dela.importing import read_entries
+    from wmspider.fst.dela.lines import format_line
 
     if output and output.resolve() in (file.resolve() for file in files):
         raise WmspiderError("this would overwrite the input; name another file", path=output)
@@ -78,7 +78,7 @@ def import_(
 @_dict.command()
 def languages() -> None:
     """List the languages that have built-in lemmas."""
-    from wmspider.fst.lemmas import LANGUAGES
+    from wmspider.fst.languages.lemmas import LANGUAGES
 
     for code, name in sorted(LANGUAGES.items()):
         print(f"{code:4} {name}")

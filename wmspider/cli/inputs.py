@@ -45,7 +45,7 @@ def read_source(name: str, job: Job | None = None, *, plain_whole: bool = False)
 
 def _bytes(name: str, job: Job | None) -> tuple[bytes, str | None, str]:
     if name.lower().startswith(("http://", "https://")):
-        from wmspider.crawl.fetch import fetch
+        from wmspider.net.fetch import fetch
 
         return fetch(name, job)
     try:

@@ -110,7 +110,8 @@ def search(
     """Print a concordance of the pages that a job has stored. No request is made."""
     given = dict(locals())
     from wmspider.job import load_job
-    from wmspider.store import Store, pages, runs
+    from wmspider.store import Store
+    from wmspider.store.crawling import pages, runs
 
     home = Home.find()
     the_job = load_job(home, job)
@@ -197,7 +198,7 @@ def compile_(
     alphabet: q.Alphabet = None,
 ) -> None:
     """Write a graph with its subgraphs, or an expression, as an .fst2 file."""
-    from wmspider.fst.fst2 import write_fst2
+    from wmspider.fst.notation.fst2 import write_fst2
     from wmspider.job.query import query_matcher
 
     if (graph is None) == (query is None):

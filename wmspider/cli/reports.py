@@ -59,7 +59,8 @@ def export(
 ) -> None:
     """Write a job's stored mentions, oldest first, as CSV, JSON Lines or an HTML report."""
     from wmspider.alerts import export as writer
-    from wmspider.store import Store, mentions
+    from wmspider.store import Store
+    from wmspider.store.findings import mentions
 
     form = form.lower() if form else _ENDINGS.get(output.suffix.lower()) if output else "csv"
     if form is None or form not in writer.FORMATS:
@@ -108,7 +109,8 @@ def retry(job: JobName) -> None:
     """Try the job's failed and waiting alerts again, now. Digests keep their time."""
     from wmspider.alerts import deliver, redaction
     from wmspider.job import load_job
-    from wmspider.store import Store, outbox
+    from wmspider.store import Store
+    from wmspider.store.delivery import outbox
 
     home = Home.find()
     loaded = load_job(home, job)
@@ -126,7 +128,8 @@ def retry(job: JobName) -> None:
 def _known(home: Home, name: str) -> str:
     """The job's name. Its file may be broken, or deleted while its mentions are still stored."""
     from wmspider.job import load_job
-    from wmspider.store import Store, runs
+    from wmspider.store import Store
+    from wmspider.store.crawling import runs
 
     if name in home.job_files():
         return name

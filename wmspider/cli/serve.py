@@ -78,7 +78,9 @@ def run(
     from wmspider.job import load_job
     from wmspider.scheduler import control
     from wmspider.scheduler.environment import run_environment
-    from wmspider.store import Store, runs, schedule
+    from wmspider.store import Store
+    from wmspider.store.cluster import schedule
+    from wmspider.store.crawling import runs
 
     home = Home.find()
     name = load_job(home, job).name

@@ -60,8 +60,8 @@ def check(
     jobs: Annotated[list[str] | None, typer.Argument(metavar="[JOB]...", help="By default, all.")] = None,
 ) -> None:
     """Validate jobs, with their graphs and dictionaries. No request is made."""
-    from wmspider.crawl.preflight import prepare
     from wmspider.job import load_job
+    from wmspider.run.preflight import prepare
 
     home = Home.find()
     names = jobs or list(home.job_files())

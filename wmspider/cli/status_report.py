@@ -11,8 +11,11 @@ from rich.text import Text
 
 from wmspider.home import Home
 from wmspider.scheduler.overview import JobOverview, overview
-from wmspider.store import Store, outbox, runs, schedule
-from wmspider.store.outbox import Backlog
+from wmspider.store import Store
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
+from wmspider.store.delivery.outbox import Backlog
 
 _MOST_ROWS = 10
 _COLOURS = {

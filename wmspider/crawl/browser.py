@@ -24,14 +24,14 @@ from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from wmspider.crawl import faults
-from wmspider.crawl.addresses import site_of
 from wmspider.crawl.ledger import ledger_of
 from wmspider.crawl.logs import logger
-from wmspider.crawl.preflight import browser
 from wmspider.crawl.responses import download, header
 from wmspider.errors import WmspiderError
 from wmspider.extract import decode_text
 from wmspider.job.values import format_duration
+from wmspider.net.addresses import site_of
+from wmspider.run.preflight import browser
 
 _ARGUMENTS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",

@@ -10,11 +10,11 @@ from functools import partial
 
 from wmspider.crawl.ledger import Ledger, describe
 from wmspider.crawl.logs import DETAIL, logger
-from wmspider.crawl.threads import in_thread
 from wmspider.extract import Unreadable, extract
 from wmspider.pipelines.page import PageItem
+from wmspider.run.threads import in_thread
 from wmspider.sources import Faulty, Fetched, Passed, documents
-from wmspider.store import pages
+from wmspider.store.crawling import pages
 
 _AHEAD_PAGES, _AHEAD_BYTES = 128, 20_000_000  # read, but not yet committed
 

@@ -19,14 +19,14 @@ from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.defer import Deferred
 from twisted.web.client import HTTPConnectionPool
 
-from wmspider.crawl import addresses
-from wmspider.crawl.addresses import PrivateAddress, site_of
 from wmspider.crawl.faults import Halted
 from wmspider.crawl.ledger import ledger_of
-from wmspider.crawl.pacing import Pacer
-from wmspider.crawl.threads import in_thread
 from wmspider.errors import WmspiderError
 from wmspider.extract import is_unreadable_type
+from wmspider.net import addresses
+from wmspider.net.addresses import PrivateAddress, site_of
+from wmspider.net.pacing import Pacer
+from wmspider.run.threads import in_thread
 
 _SNIFFED = 2048
 _MEDIA = ("image/", "video/", "audio/", "application/zip", "application/octet-stream")

@@ -17,9 +17,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.exporters import BaseItemExporter, XmlItemExporter
 
 from wmspider.alerts.cells import as_text
-from wmspider.crawl import artifacts
 from wmspider.crawl.ledger import ledger_of
 from wmspider.errors import WmspiderError
+from wmspider.run import artifacts
 
 _COLUMNS = ("job", "url", "title", "fetched_at", "left", "match", "right", "sentence", "output", "link")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

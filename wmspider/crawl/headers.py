@@ -11,10 +11,10 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.httpobj import urlparse_cached
 
-from wmspider.crawl.credentials import Credentials, cookie_policy
 from wmspider.crawl.ledger import ledger_of
-from wmspider.crawl.proxies import Proxies
 from wmspider.job import Job
+from wmspider.net.credentials import Credentials, cookie_policy
+from wmspider.net.proxies import Proxies
 
 
 class Headers:

@@ -16,13 +16,15 @@ from scrapy.exceptions import DropItem
 
 from wmspider.alerts.redaction import redact
 from wmspider.crawl.logs import DETAIL, logger
-from wmspider.crawl.threads import in_turn
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.items import Mention
 from wmspider.job import Job
-from wmspider.store import Store, pages, runs
-from wmspider.store.sightings import Alerting
+from wmspider.run.threads import in_turn
+from wmspider.store import Store
+from wmspider.store.crawling import pages, runs
+from wmspider.store.findings.sightings import Alerting
+from wmspider.store.visits import commit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -152,7 +154,7 @@ class Ledger:
         visits = [entry.visit for entry in entries]
         try:
             if not self._store_failed:
-                return await in_turn(pages.commit, self.store, self.run, visits, self.alerting, marks)
+                return await in_turn(commit, self.store, self.run, visits, self.alerting, marks)
         except WmspiderError as error:
             self._store_failed = True
             self.fail(error)

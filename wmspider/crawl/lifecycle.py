@@ -14,13 +14,16 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from wmspider import alerts
-from wmspider.crawl import artifacts, pacing
 from wmspider.crawl.ledger import ledger_of
 from wmspider.crawl.logs import logger
-from wmspider.crawl.threads import in_thread, in_turn
 from wmspider.crawl.walk import walk_of
 from wmspider.job.values import format_duration
-from wmspider.store import outbox, retention, runs
+from wmspider.net import pacing
+from wmspider.run import artifacts
+from wmspider.run.threads import in_thread, in_turn
+from wmspider.store import retention
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
 
 _PROGRESS = 30.0
 _PARTING = 3.0  # seconds for delivery, once asked to stop
@@ -37,7 +40,7 @@ class Lifecycle:
         self._errors: set[str] = set()
         self._send_files: Callable[[], object] = lambda: None
         if ledger.is_remote:
-            from wmspider.store.run_files import Sender
+            from wmspider.store.cluster.run_files import Sender
 
             place = (ledger.home, ledger.job.name, ledger.run.id)
             files = [artifacts.log_path(*place), artifacts.feed_path(*place)]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from wmspider.crawl import faults, forms
-from wmspider.crawl.addresses import site_of
+from wmspider.crawl import faults
 from wmspider.crawl.ledger import Ledger
 from wmspider.crawl.responses import download, header
 from wmspider.errors import WmspiderError
 from wmspider.job.model import Login
+from wmspider.net import forms
+from wmspider.net.addresses import site_of
 
 
 async def log_in(crawler: Crawler, ledger: Ledger, login: Login) -> None:

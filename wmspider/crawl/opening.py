@@ -12,15 +12,18 @@ from scrapy.settings import BaseSettings
 
 from wmspider import alerts
 from wmspider.alerts import redaction
-from wmspider.crawl import artifacts, logs, search_time
+from wmspider.crawl import logs
 from wmspider.crawl.ledger import Ledger
-from wmspider.crawl.preflight import prepare
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, load_job
 from wmspider.mentions import RULE_VERSION
-from wmspider.store import Store, rekeying, runs
-from wmspider.store.sightings import Alerting
+from wmspider.run import artifacts, search_time
+from wmspider.run.preflight import prepare
+from wmspider.store import Store
+from wmspider.store.crawling import runs
+from wmspider.store.findings import rekeying
+from wmspider.store.findings.sightings import Alerting
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
@@ -32,7 +35,7 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
     overrides = {name: value for name, value in arguments.items() if name != "job" and name[:1] != "_"}
     store = None
     if bundle := arguments.get("_bundle"):
-        from wmspider.store import bundles
+        from wmspider.store.cluster import bundles
 
         store = Store.open(home)
         job = bundles.load(store, home, bundle, overrides)

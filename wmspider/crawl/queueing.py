@@ -13,10 +13,10 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from wmspider.crawl.addresses import site_of
-from wmspider.crawl.frontier import Node, Status
 from wmspider.crawl.ledger import ledger_of
 from wmspider.crawl.walk import walk_of
+from wmspider.frontier.levels import Node, Status
+from wmspider.net.addresses import site_of
 
 _OVERDUE = 4  # intervals
 _PATIENCE = 10.0  # seconds, for a page whose links may need the budget

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from wmspider.crawl.threads import give_way, in_thread
 from wmspider.extract import Document, extract, may_take_long
 from wmspider.job import Job
+from wmspider.run.threads import give_way, in_thread
 
 
 async def read(job: Job, body: bytes, url: str, content_type: str | None) -> Document:

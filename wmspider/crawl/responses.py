@@ -8,10 +8,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from wmspider.crawl.addresses import PRINTABLE, as_written, site_of
-from wmspider.crawl.credentials import is_as_safe
 from wmspider.errors import WmspiderError
-from wmspider.mentions.urls import canonical_url
+from wmspider.net.addresses import PRINTABLE, as_written, site_of
+from wmspider.net.credentials import is_as_safe
+from wmspider.text.urls import canonical_url
 
 _MOST_REDIRECTS = 10
 

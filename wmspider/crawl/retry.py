@@ -12,11 +12,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.internet.error import ConnectError
 
-from wmspider.crawl.addresses import site_of
 from wmspider.crawl.download import Downloads
 from wmspider.crawl.faults import is_certificate_fault
 from wmspider.crawl.ledger import ledger_of
 from wmspider.crawl.responses import header
+from wmspider.net.addresses import site_of
 
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 522, 524)
 _PASSING_ERRORS = (

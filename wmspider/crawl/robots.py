@@ -12,14 +12,14 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
 from wmspider.crawl import faults
-from wmspider.crawl.addresses import PrivateAddress, site_of
 from wmspider.crawl.download import Downloads
-from wmspider.crawl.identity import PRODUCT
 from wmspider.crawl.ledger import ledger_of
-from wmspider.crawl.pacing import Paused
 from wmspider.crawl.responses import RedirectFault, download, header
 from wmspider.errors import WmspiderError
 from wmspider.extract import decode_text
+from wmspider.net.addresses import PrivateAddress, site_of
+from wmspider.net.identity import PRODUCT
+from wmspider.net.pacing import Paused
 
 _READ = 512 * 1024
 # Site owners copy the name from their logs, version and all.

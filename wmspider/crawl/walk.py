@@ -13,20 +13,21 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from wmspider.crawl import faults, revisit
-from wmspider.crawl.addresses import as_written
-from wmspider.crawl.frontier import MOST_HOPS, MOST_URLS, Frontier, Node, Status
+from wmspider.crawl import faults
 from wmspider.crawl.ledger import Ledger, describe
-from wmspider.crawl.links import Links, Resolver
 from wmspider.crawl.logs import DETAIL, logger
 from wmspider.crawl.reading import read
 from wmspider.crawl.responses import header, redirect_of
-from wmspider.crawl.scope import Scope
 from wmspider.extract import Unreadable
+from wmspider.frontier import revisit
+from wmspider.frontier.levels import MOST_HOPS, MOST_URLS, Frontier, Node, Status
+from wmspider.frontier.links import Links, Resolver
+from wmspider.frontier.scope import Scope
 from wmspider.job.values import DAY
-from wmspider.mentions.urls import canonical_url
+from wmspider.net.addresses import as_written
 from wmspider.pipelines.page import PageItem
-from wmspider.store import pages, runs
+from wmspider.store.crawling import pages, runs
+from wmspider.text.urls import canonical_url
 
 _RETURNS = 3  # how often a chain of redirects may pass one URL
 _TRIES, _TRIED_WITHIN = 24, 30 * DAY  # for a page that was never read, and is no longer linked

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from wmspider.errors import WmspiderError
-from wmspider.fst.normalize import normalize_text
+from wmspider.text.normalize import normalize_text
 
 # Stands for a `<br>` in raw text, where a newline is only the source's layout. It normalizes to a space.
 LINE_BREAK = "\v"

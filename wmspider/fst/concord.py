@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from wmspider.fst.alphabet import Alphabet
+from wmspider.fst.engine.text import Text
 from wmspider.fst.matcher import Match
-from wmspider.fst.text import Text
 
 _HEADINGS = {"ignore": "#I", "merge": "#M", "replace": "#R"}
 

@@ -11,18 +11,18 @@ from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple, TypedDict, Unpack
 
-from wmspider.fst.engine import Batch, Engine
+from wmspider.fst.engine.fast_path import Batch, Engine
+from wmspider.fst.engine.program import Program
+from wmspider.fst.engine.search import Budget, Candidate
+from wmspider.fst.engine.validation import validate
 from wmspider.fst.errors import BudgetWarning, OptionError
-from wmspider.fst.expression import read_expression
 from wmspider.fst.files import StrPath, digest
-from wmspider.fst.grammar import Grammar
 from wmspider.fst.needs import check_needs
-from wmspider.fst.normalize import normalize_text
+from wmspider.fst.notation.expression import read_expression
+from wmspider.fst.notation.grammar import Grammar
 from wmspider.fst.phrases import read_phrases
-from wmspider.fst.program import Program
 from wmspider.fst.resources import Resources
-from wmspider.fst.search import Budget, Candidate
-from wmspider.fst.validation import validate
+from wmspider.text.normalize import normalize_text
 
 POLICIES = ("longest", "shortest", "all")
 OUTPUTS = ("ignore", "merge", "replace")

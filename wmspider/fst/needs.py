@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from wmspider.fst.alphabet import Alphabet
-from wmspider.fst.dictionaries import Dictionaries
+from wmspider.fst.dela.lexicon import Lexicon
+from wmspider.fst.engine.dictionaries import Dictionaries
+from wmspider.fst.engine.program import METAS, Arc, Kind, Node, Program
+from wmspider.fst.engine.validation import arcs_by_mode
 from wmspider.fst.errors import DictionaryError
-from wmspider.fst.lexicon import Lexicon
-from wmspider.fst.program import METAS, Arc, Kind, Node, Program
-from wmspider.fst.validation import arcs_by_mode
 
 # With no DELA to ask, <N> is taken for a part of speech and <NATO> for a lemma.
 _PARTS_OF_SPEECH = {

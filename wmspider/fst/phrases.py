@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wmspider.fst.dela import escape
+from wmspider.fst.dela.lines import escape
 from wmspider.fst.errors import Malformed, OptionError
-from wmspider.fst.grammar import EMPTY, NOWHERE, Grammar, GraphBuilder, Label
-from wmspider.fst.names import nominatives, possessives
-from wmspider.fst.normalize import normalize_text
+from wmspider.fst.languages.names import nominatives, possessives
+from wmspider.fst.notation.grammar import EMPTY, NOWHERE, Grammar, GraphBuilder, Label
 from wmspider.fst.resources import Resources
 from wmspider.fst.serbian import SerbianAlphabet, latin
+from wmspider.text.normalize import normalize_text
 
 _QUOTES = "\"'„“”‚‘’«»‹›"
 _DASHES = "-‐‑‒–—"

@@ -11,19 +11,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wmspider.fst.alphabet import Alphabet, read_pairs
-from wmspider.fst.automata import BinDictionary
-from wmspider.fst.compress import compress
-from wmspider.fst.dela import Entry
-from wmspider.fst.dictionaries import Dictionaries, DictionaryGraph
+from wmspider.fst.dela.automata import BinDictionary
+from wmspider.fst.dela.compress import compress
+from wmspider.fst.dela.lexicon import DelaLexicon, Lexicon
+from wmspider.fst.dela.lines import Entry
+from wmspider.fst.engine.dictionaries import Dictionaries, DictionaryGraph
+from wmspider.fst.engine.program import Program
+from wmspider.fst.engine.search import Budget
+from wmspider.fst.engine.text import Text
+from wmspider.fst.engine.validation import validate
 from wmspider.fst.errors import DictionaryError
 from wmspider.fst.files import Files, StrPath, decode_lines, digest
-from wmspider.fst.grf import GraphLoader
-from wmspider.fst.lemmas import built_in_lemmas, language_code
-from wmspider.fst.lexicon import DelaLexicon, Lexicon
-from wmspider.fst.program import Program
-from wmspider.fst.search import Budget
-from wmspider.fst.text import Text
-from wmspider.fst.validation import validate
+from wmspider.fst.languages.lemmas import built_in_lemmas, language_code
+from wmspider.fst.notation.grf import GraphLoader
 
 _SWITCHES = re.compile(r"-([rm]?)([bz]?)([als]?)[-+]?$")
 _POLICIES = {"a": "all", "s": "shortest"}

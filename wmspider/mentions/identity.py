@@ -9,11 +9,11 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
 from wmspider.items import Mention
-from wmspider.mentions.folding import fold, folded_span
 from wmspider.mentions.headlines import Anchor, headlines
 from wmspider.mentions.sentences import sentence_starts, separate_lines
-from wmspider.mentions.urls import canonical_url
 from wmspider.mentions.volatile import Span, badges, blanked, end_counters, ignored, volatile_spans
+from wmspider.text.folding import fold, folded_span
+from wmspider.text.urls import canonical_url
 
 if TYPE_CHECKING:
     import regex

@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 
-from wmspider.mentions.folding import fold
+from wmspider.text.folding import fold
 
 MAX_SENTENCE = 800
 

@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from wmspider.items import Mention
-from wmspider.mentions.folding import fold
 from wmspider.mentions.identity import key
+from wmspider.text.folding import fold
 
 _OPENING_WORDS = 4
 _ELLIPSIS = re.compile(r"""(?:…|\.\.\.)[\])"“” ]*\Z""")

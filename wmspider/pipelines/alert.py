@@ -15,7 +15,7 @@ from wmspider.job.values import compile_pattern
 from wmspider.mentions import find_mentions
 from wmspider.pipelines.page import PageItem
 from wmspider.pipelines.room import TOO_MUCH, Room
-from wmspider.store import pages
+from wmspider.store.crawling import pages
 
 MENTION_FIELDS = ("left", "match", "right", "sentence", "output", "url")
 

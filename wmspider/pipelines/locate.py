@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from wmspider.crawl.threads import in_thread
 from wmspider.pipelines.page import PageItem
 from wmspider.pipelines.slow import SlowSearch
 from wmspider.pipelines.stage import Stage
+from wmspider.run.threads import in_thread
 
 
 class Locate(Stage):

@@ -8,11 +8,11 @@ import zlib
 from collections.abc import Sequence
 
 from wmspider.crawl.ledger import Ledger
-from wmspider.crawl.threads import give_way, in_thread
-from wmspider.fst.normalize import normalize_text
 from wmspider.pipelines.page import PageItem, Passage
 from wmspider.pipelines.slow import PIECE
 from wmspider.pipelines.stage import Stage
+from wmspider.run.threads import give_way, in_thread
+from wmspider.text.normalize import normalize_text
 
 _REMEMBERED = 6_000_000  # roughly bytes, in each of two generations
 _PASSAGE_COST = 200

@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, field
 
-from wmspider.crawl import search_time
 from wmspider.crawl.ledger import Ledger
 from wmspider.fst import Match
+from wmspider.fst.engine.search import Budget
 from wmspider.fst.interrupt import Interrupted, check, until
-from wmspider.fst.search import Budget
 from wmspider.job.values import format_duration
 from wmspider.pipelines.page import PageItem
 from wmspider.pipelines.room import TOO_MUCH, Room
+from wmspider.run import search_time
 
 PIECE = 500_000  # characters searched at once
 _SMALL_PIECE = 2000

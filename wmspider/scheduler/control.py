@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from wmspider.home import Home
 from wmspider.job import JobError, load_job
-from wmspider.store import Store, runs, schedule
+from wmspider.store import Store
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
 
 
 def run_now(store: Store, name: str) -> bool:

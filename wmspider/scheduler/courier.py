@@ -9,7 +9,9 @@ from wmspider import alerts
 from wmspider.home import Home
 from wmspider.job import Job
 from wmspider.scheduler.faults import Faults
-from wmspider.store import Store, outbox, runs
+from wmspider.store import Store
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
 
 
 class Courier:

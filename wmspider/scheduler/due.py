@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from wmspider.job import Job
 from wmspider.job.values import Hours
-from wmspider.store.runs import Run
-from wmspider.store.schedule import Entry
+from wmspider.store.cluster.schedule import Entry
+from wmspider.store.crawling.runs import Run
 
 OVERDUE_AFTER = 120.0
 # How long a run may outlast its `max_time`, or a request to stop, before it counts as hung.

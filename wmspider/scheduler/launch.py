@@ -18,9 +18,11 @@ from wmspider.job.values import format_duration
 from wmspider.scheduler import due, shipping
 from wmspider.scheduler.faults import Faults
 from wmspider.scheduler.nodes import LOCAL, Node, NodeError, Outcome, Unreachable
-from wmspider.store import Store, processes, runs, schedule
-from wmspider.store.runs import Run
-from wmspider.store.schedule import Entry
+from wmspider.store import Store, processes
+from wmspider.store.cluster import schedule
+from wmspider.store.cluster.schedule import Entry
+from wmspider.store.crawling import runs
+from wmspider.store.crawling.runs import Run
 
 SHUTDOWN_GRACE = 10.0
 _log = logging.getLogger(__name__)

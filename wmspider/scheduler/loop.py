@@ -18,8 +18,10 @@ from wmspider.scheduler.faults import Faults
 from wmspider.scheduler.launch import Context, Launch
 from wmspider.scheduler.nodes import Node
 from wmspider.scheduler.overview import overview
-from wmspider.store import Store, bundles, runs, schedule
-from wmspider.store.schedule import Entry
+from wmspider.store import Store
+from wmspider.store.cluster import bundles, schedule
+from wmspider.store.cluster.schedule import Entry
+from wmspider.store.crawling import runs
 
 _log = logging.getLogger(__name__)
 _TICK = 0.5

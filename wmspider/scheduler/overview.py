@@ -9,9 +9,11 @@ from wmspider.home import Home
 from wmspider.job import Job
 from wmspider.scheduler import due
 from wmspider.scheduler.catalog import JobFile, job_files
-from wmspider.store import Store, runs, schedule
-from wmspider.store.runs import JobState, Run
-from wmspider.store.schedule import Entry
+from wmspider.store import Store
+from wmspider.store.cluster import schedule
+from wmspider.store.cluster.schedule import Entry
+from wmspider.store.crawling import runs
+from wmspider.store.crawling.runs import JobState, Run
 
 State = Literal["running", "queued", "broken", "paused", "failing", "resting", "idle"]
 

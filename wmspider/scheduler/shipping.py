@@ -10,13 +10,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wmspider.alerts import templating
-from wmspider.crawl import artifacts
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, build_matcher, load_job
+from wmspider.run import artifacts
 from wmspider.scheduler import due
 from wmspider.scheduler.environment import run_environment
-from wmspider.store import Store, bundles, run_files
+from wmspider.store import Store
+from wmspider.store.cluster import bundles, run_files
 
 _Versions = dict[Path, int | None]
 # By job file: the files that its query was last built from.

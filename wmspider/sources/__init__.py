@@ -12,7 +12,8 @@ from wmspider.home import Home
 from wmspider.job import Job, blame
 from wmspider.sources import folder, mailbox, maildir, mbox
 from wmspider.sources.results import Faulty, Fetched, Passed, Result
-from wmspider.store import Store, runs
+from wmspider.store import Store
+from wmspider.store.crawling import runs
 
 __all__ = ["Faulty", "Fetched", "Passed", "Result", "check_source", "documents"]
 

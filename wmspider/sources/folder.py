@@ -15,7 +15,8 @@ from wmspider.job import Job
 from wmspider.sources import files
 from wmspider.sources.patterns import Parts, Selection
 from wmspider.sources.results import Faulty, Fetched, Passed, Result
-from wmspider.store import Store, pages
+from wmspider.store import Store
+from wmspider.store.crawling import pages
 
 # Half a file would alert on half a sentence, and later on the whole one.
 QUIET_SECONDS = 2.0

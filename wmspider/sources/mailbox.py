@@ -13,7 +13,8 @@ from wmspider.job import Job
 from wmspider.sources import files
 from wmspider.sources.messages import identify
 from wmspider.sources.results import Faulty, Fetched, Passed, Result
-from wmspider.store import Store, bookmarks, pages
+from wmspider.store import Store
+from wmspider.store.crawling import bookmarks, pages
 
 _PREFIX = "message "
 _MARKS_AT_ONCE = 200

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
-from wmspider.store import outbox
 from wmspider.store.database import Store
+from wmspider.store.delivery import outbox
 from wmspider.store.tables.crawling import jobs, pages
 from wmspider.store.tables.findings import copies, mentions, sightings
 

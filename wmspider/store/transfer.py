@@ -8,7 +8,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, TypeDecorator, column, func, select, table, text
 
-from wmspider.store import runs, schedule
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
 from wmspider.store.database import Store, StoreError
 from wmspider.store.tables import metadata
 

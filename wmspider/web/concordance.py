@@ -15,8 +15,9 @@ from flask import abort, request
 from wmspider.fst.serbian import latin
 from wmspider.items import Mention
 from wmspider.mentions.identity import CONTEXT
-from wmspider.store import mentions, runs
-from wmspider.store.mentions import Cursor, Filter, StoredMention
+from wmspider.store.crawling import runs
+from wmspider.store.findings import mentions
+from wmspider.store.findings.mentions import Cursor, Filter, StoredMention
 from wmspider.web import formatting
 from wmspider.web.context import centre
 from wmspider.web.language import _

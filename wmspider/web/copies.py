@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
-from wmspider.store.mentions import StoredMention
+from wmspider.store.findings.mentions import StoredMention
 from wmspider.web import bounded
 
 # The second line of defence, after the lists below.

@@ -15,7 +15,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from wmspider.fst.grammar import Call, Grammar, Graph, Label, State
+from wmspider.fst.notation.grammar import Call, Grammar, Graph, Label, State
 
 MOST_GRAPHS = 40
 MOST_BOXES = 120

@@ -79,15 +79,16 @@ def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
     if target.kind == "text":
         yield "", "", target.value.splitlines()
     elif target.kind == "address":
-        from wmspider.crawl.fetch import fetch
         from wmspider.extract import extract
+        from wmspider.net.fetch import fetch
 
         # Without the job: its credentials must not go to an address typed here.
         body, content_type, url = fetch(target.value)
         document = extract(body, url=url, content_type=content_type, select=job.select, remove=job.remove)
         yield url, document.title, [block.text for block in document.blocks]
     else:
-        from wmspider.store import Store, pages
+        from wmspider.store import Store
+        from wmspider.store.crawling import pages
 
         with Store(target.database) as store:
             yield from pages.texts(store, target.value)

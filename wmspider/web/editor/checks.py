@@ -53,7 +53,7 @@ def save(text: str, original: str, typed: rules.Written, path: Path, expected_di
 
 
 def _rehearse(text: str, path: Path, home: Home, fresh: Collection[str]) -> tuple[list[Problem], list[str]]:
-    from wmspider.crawl.preflight import prepare
+    from wmspider.run.preflight import prepare
 
     try:
         job = parse_job(text, path, home)

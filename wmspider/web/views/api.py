@@ -9,8 +9,10 @@ from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 
 from wmspider.scheduler import overview
-from wmspider.store import mentions, outbox, runs
-from wmspider.store.mentions import StoredMention
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import mentions
+from wmspider.store.findings.mentions import StoredMention
 from wmspider.web import access, concordance
 from wmspider.web.context import centre
 from wmspider.web.formatting import iso

@@ -14,8 +14,8 @@ from flask.typing import ResponseReturnValue
 
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem, editing, parse_job, syntax
-from wmspider.mentions.folding import fold
-from wmspider.store import runs
+from wmspider.store.crawling import runs
+from wmspider.text.folding import fold
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import checks, source
 from wmspider.web.editor.fields import SECTIONS
@@ -28,7 +28,7 @@ _NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 @routes.app_template_global()
 def language_choices() -> list[tuple[str, str]]:
-    from wmspider.fst.lemmas import LANGUAGES
+    from wmspider.fst.languages.lemmas import LANGUAGES
 
     named = sorted(LANGUAGES.items(), key=lambda each: (each[0] != DEFAULT_LANGUAGE, fold(_(each[1]))))
     return [("", _("Serbian for phrases, otherwise none")), *named]

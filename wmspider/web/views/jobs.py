@@ -12,7 +12,10 @@ from wmspider.errors import WmspiderError
 from wmspider.job import Job
 from wmspider.scheduler import control
 from wmspider.scheduler.overview import JobOverview, overview
-from wmspider.store import erasure, mentions, outbox, schedule
+from wmspider.store import erasure
+from wmspider.store.cluster import schedule
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import mentions
 from wmspider.web.charts import Days
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import uploads

@@ -13,8 +13,9 @@ from flask.typing import ResponseReturnValue
 from wmspider.alerts import export, view
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
-from wmspider.store import mentions, runs
-from wmspider.store.mentions import Filter, StoredMention
+from wmspider.store.crawling import runs
+from wmspider.store.findings import mentions
+from wmspider.store.findings.mentions import Filter, StoredMention
 from wmspider.web import concordance, copies, formatting
 from wmspider.web.charts import Bar, Days
 from wmspider.web.context import centre

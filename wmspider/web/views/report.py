@@ -10,10 +10,13 @@ from flask import Blueprint, Response, abort, flash, render_template, send_file,
 from flask.typing import ResponseReturnValue
 
 from wmspider.alerts.redaction import redact
-from wmspider.crawl import artifacts
 from wmspider.job import Job
-from wmspider.store import mentions, outbox, runs, schedule
-from wmspider.store.mentions import Filter
+from wmspider.run import artifacts
+from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import mentions
+from wmspider.store.findings.mentions import Filter
 from wmspider.web.concordance import whole_number
 from wmspider.web.context import centre
 from wmspider.web.language import _, _n, cause

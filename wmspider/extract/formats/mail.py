@@ -1,0 +1,202 @@
+"""A mail message: its subject, one version of its body, and the attachments that can be read."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import re
+import time
+from collections.abc import Callable
+from email.errors import MessageError
+from email.feedparser import BytesFeedParser
+from email.header import decode_header
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from wmspider.extract import limits
+from wmspider.extract.charset import decode, decode_text
+from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.formats.html import fragment_blocks
+from wmspider.extract.formats.plain import paragraphs
+
+# Reads an attachment, given its bytes, name and content type.
+Reader = Callable[[bytes, str, str], Document]
+
+_ENCODED_WORDS = re.compile(r"(?:\s?=\?[\w*:.-]+\?[bq]\?[ !->@-~]*+\?=(?:\s+(?==\?))?)+", re.I | re.ASCII)
+_QUOTE_MARKS = re.compile(r"(?>(?:> ?)*)")
+_NOT_DOCUMENTS = ("image/", "audio/", "video/", "application/pgp-signature", "pkcs7-signature")
+_MAX_HEADER = 10_000
+_MAX_HEADERS = 1000
+_MAX_DEPTH = 50
+_CHUNK = 64 * 1024
+
+
+def read_mail(body: bytes, url: str, read_attachment: Reader) -> Document:
+    message = _parsed(body.removeprefix(codecs.BOM_UTF8).lstrip())
+    parts = _Parts(read_attachment)
+    blocks = parts.message(message)
+    return Document(
+        kind="mail",
+        media_type="message/rfc822",
+        extension=".eml",
+        base=url,
+        title=_title(message),
+        # Without its links no block is a headline, so an alert always names the message.
+        blocks=[block._replace(links=(), entry=None) for block in blocks],
+        problems=list(dict.fromkeys(parts.problems)),
+    )
+
+
+class _BoundedMessage(Message):
+    """The standard parser is quadratic in a header's length, and recursive in a message's depth."""
+
+    depth = 0
+
+    def set_raw(self, name: str, value: str) -> None:
+        if len(self) < _MAX_HEADERS:
+            super().set_raw(name, value[:_MAX_HEADER])
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > _MAX_DEPTH:
+            raise Unreadable("the message is nested too deeply")
+        super().attach(payload)
+
+
+def _parsed(body: bytes) -> Message:
+    limits.check_lines(max(body.count(b"\n"), body.count(b"\r")))
+    parser = BytesFeedParser(_BoundedMessage)
+    clock = limits.MarkupClock()
+    try:
+        for start in range(0, len(body), _CHUNK):
+            parser.feed(body[start : start + _CHUNK])
+            clock.check()
+        return parser.close()
+    except (ValueError, TypeError):
+        raise Unreadable("the message is damaged") from None
+
+
+class _Parts:
+    """A walk over one message's parts, within its limits. A bad part costs that part alone."""
+
+    def __init__(self, read_attachment: Reader) -> None:
+        self.problems: list[str] = []
+        self._read_attachment = read_attachment
+        self._parts_left = limits.MAX_MAIL_PARTS
+        self._room = limits.MAX_TEXT
+        self._deadline = time.monotonic() + limits.MAIL_SECONDS
+
+    def message(self, message: Message) -> list[Block]:
+        subject = _header(message, "subject")
+        return ([Block(subject)] if subject else []) + self._part(message)
+
+    def _part(self, part: Message) -> list[Block]:
+        self._parts_left -= 1
+        if self._parts_left < 0 or self._room < 0 or time.monotonic() > self._deadline:
+            self.problems.append("the message is too large to read to its end")
+            return []
+        if not part.is_multipart():
+            return self._leaf(part)
+        children = [child for child in part.get_payload() if isinstance(child, Message)]
+        if part.get_content_maintype() == "message":
+            return [block for child in children for block in self.message(child)]
+        if part.get_content_subtype() == "encrypted":
+            self.problems.append("the message is encrypted")
+            return []
+        if part.get_content_subtype() == "alternative":
+            # The versions say the same in other line breaks, so reading two could alert twice.
+            children.sort(
+                key=lambda child: not child.is_multipart() and child.get_content_type() != "text/html"
+            )
+            return next(filter(None, (self._part(child) for child in children)), [])
+        return [block for child in children for block in self._part(child)]
+
+    def _leaf(self, part: Message) -> list[Block]:
+        data, media_type = part.get_payload(decode=True), part.get_content_type()
+        name = _filename(part)
+        if not isinstance(data, bytes) or not data.strip():
+            return []
+        try:
+            if not name and (
+                media_type in ("text/plain", "text/html") or media_type.startswith("multipart/")
+            ):
+                blocks = _body(part, data)
+            else:
+                document = self._read_attachment(data, name, _header(part, "content-type"))
+                self.problems += [f"{name or media_type}: {problem}" for problem in document.problems]
+                blocks = document.blocks
+        except Unreadable as error:
+            if not (error.skipped and any(word in media_type for word in _NOT_DOCUMENTS)):
+                self.problems.append(f"{name or media_type}: {error}")
+            return []
+        self._room -= sum(len(block.text) + 100 for block in blocks)
+        return blocks
+
+
+def _body(part: Message, data: bytes) -> list[Block]:
+    limits.check_size(len(data), limits.MAX_TEXT)
+    content_type = _header(part, "content-type")
+    is_html = part.get_content_type() == "text/html"
+    if "utf-7" in content_type.lower():
+        data = data.decode("utf-7", "replace").encode(errors="replace")
+    text = decode(data, content_type, markup=is_html)[0]
+    if is_html:
+        return fragment_blocks(text)
+    if re.search(r'format="?flowed', content_type, re.IGNORECASE):
+        deletes_space = re.search(r'delsp="?yes', content_type, re.IGNORECASE)
+        text = re.sub(r"(?<!\n--) \r?\n(?!\r?\n)>* ?", "" if deletes_space else " ", text)
+    return paragraphs(_unquoted(text))
+
+
+def _unquoted(text: str) -> str:
+    """Without the `>` of a reply, a quoted paragraph is the same mention as the original."""
+    lines, depth = [], 0
+    for line in text.splitlines():
+        marks = found[0] if (found := _QUOTE_MARKS.match(line)) else ""
+        # An mbox writes ">From" for a line that begins with "From".
+        if marks.count(">") != depth and not line.startswith(">From "):
+            lines.append("")
+            depth = marks.count(">")
+        lines.append(line[len(marks) :])
+    return "\n".join(lines)
+
+
+def _header(message: Message, name: str) -> str:
+    """A header's text, whether it has encoded words or raw bytes in any encoding."""
+    raw = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")
+    if not raw.isascii() or "\0" in raw:
+        charset = None if name == "content-type" else _header(message, "content-type")
+        raw = decode_text(raw.encode(errors="surrogateescape"), charset)
+    return _decoded_words(raw)
+
+
+def _decoded_words(text: str) -> str:
+    def decoded(run: re.Match[str]) -> str:
+        try:
+            words = decode_header(run[0].strip())
+        except (MessageError, ValueError):
+            return run[0]
+        return " " * run[0][0].isspace() + "".join(
+            decode_text(data, f"charset={charset}") if isinstance(data, bytes) else data
+            for data, charset in words
+        )
+
+    return one_line(_ENCODED_WORDS.sub(decoded, text))
+
+
+def _filename(part: Message) -> str:
+    try:
+        name = part.get_filename() or ""
+    except (ValueError, LookupError, TypeError):
+        return "attachment"
+    return _decoded_words(decode_text(name.encode(errors="replace")))
+
+
+def _title(message: Message) -> str:
+    sender = _header(message, "from").replace('"', "") or "(no sender)"
+    title = f"{sender}: {_header(message, 'subject') or '(no subject)'}"
+    date = _header(message, "date")
+    with contextlib.suppress(ValueError, OverflowError, IndexError):
+        date = f"{parsedate_to_datetime(date):%Y-%m-%d %H:%M %z}".strip()
+    return f"{title} ({date})" if date else title

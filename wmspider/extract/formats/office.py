@@ -1,0 +1,158 @@
+"""DOCX and ODT: zip files of XML, read as a stream under one budget of unpacked bytes."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+from lxml import etree
+
+from wmspider.extract import limits
+from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.formats.streaming import stream
+
+_DOCX_PART = re.compile(r"word/(document|footnotes|endnotes|comments|header|footer)\d*\.xml")
+_MAX_MEMBERS = 20_000
+_MAX_DEPTH = 100
+_CHUNK = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class _Vocabulary:
+    """What a format's elements mean, by local name. With no `text`, all character data is text."""
+
+    paragraphs: tuple[str, ...]
+    characters: Mapping[str, str]
+    unseen: tuple[str, ...] = ()
+    text: str | None = None
+
+
+_DOCX = _Vocabulary(
+    paragraphs=("p",),
+    characters={"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"},
+    # A text box is stored twice, the second time as a fallback.
+    unseen=("Fallback", "del", "moveFrom", "pPr", "rt"),
+    text="t",
+)
+_ODT = _Vocabulary(
+    paragraphs=("p", "h"),
+    characters={"s": " ", "tab": " ", "line-break": " "},
+    unseen=("tracked-changes", "note-citation", "creator", "creator-initials", "date", "desc", "binary-data"),
+)
+_TITLE = _Vocabulary(paragraphs=("title",), characters={})
+
+
+class _Paragraphs:
+    """A parser target. A note or a text box is a paragraph inside another, which it does not split."""
+
+    def __init__(self, vocabulary: _Vocabulary) -> None:
+        self.blocks: list[Block] = []
+        self._vocabulary = vocabulary
+        self._open: list[list[str]] = []
+        self._name = ""
+        self._unseen = 0
+
+    def doctype(self, *_: object) -> None:
+        raise Unreadable("the document declares XML entities")
+
+    def start(self, tag: str, _attributes: object) -> None:
+        name = self._name = tag.rpartition("}")[2]
+        if self._unseen or name in self._vocabulary.unseen:
+            self._unseen += 1
+        elif name in self._vocabulary.paragraphs:
+            self._open.append([])
+            if len(self._open) > _MAX_DEPTH:
+                raise Unreadable("the document is nested too deeply")
+        elif self._open and name in self._vocabulary.characters:
+            self._open[-1].append(self._vocabulary.characters[name])
+
+    def end(self, tag: str) -> None:
+        self._name = ""
+        if self._unseen:
+            self._unseen -= 1
+        elif tag.rpartition("}")[2] in self._vocabulary.paragraphs and (
+            text := "".join(self._open.pop()).strip()
+        ):
+            self.blocks.append(Block(text))
+
+    def data(self, text: str) -> None:
+        if self._open and not self._unseen and self._vocabulary.text in (None, self._name):
+            self._open[-1].append(text)
+
+    def close(self) -> None:
+        pass
+
+
+class _Package:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._room = limits.MAX_UNPACKED
+        self._clock = limits.MarkupClock()
+        self.names = archive.namelist()
+
+    def head(self, name: str) -> bytes:
+        if name not in self.names:
+            return b""
+        with self._open(name) as member:
+            return member.read(_CHUNK)
+
+    def blocks(self, name: str, vocabulary: _Vocabulary) -> list[Block]:
+        if name not in self.names:
+            return []
+        with self._open(name) as member:
+            self._room -= self._archive.getinfo(name).file_size
+            if self._room < 0:
+                raise Unreadable(f"unpacks to more than {limits.MAX_UNPACKED // limits.MEGABYTE} MB")
+            chunks = iter(partial(member.read, _CHUNK), b"")
+            paragraphs = stream(
+                chunks, _Paragraphs(vocabulary), self._clock, etree.XMLParser, no_network=True
+            )
+        return paragraphs.blocks
+
+    def title(self, name: str) -> str:
+        return one_line(" ".join(block.text for block in self.blocks(name, _TITLE)))
+
+    def _open(self, name: str) -> IO[bytes]:
+        member = self._archive.getinfo(name)
+        if member.flag_bits & 1:
+            raise Unreadable("locked with a password")
+        # Python unpacks the other methods without a bound, and neither format allows them.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile(name)
+        return self._archive.open(member)
+
+
+def read_office(body: bytes, url: str) -> Document:
+    if body.count(b"PK\1\2") > _MAX_MEMBERS:
+        raise Unreadable("an archive", skipped=True)
+    try:
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            return _read_package(_Package(archive), url)
+    except (zipfile.BadZipFile, zlib.error, etree.LxmlError, EOFError, ValueError, NotImplementedError):
+        raise Unreadable("a damaged document or archive") from None
+
+
+def _read_package(package: _Package, url: str) -> Document:
+    parts = [name for name in package.names if _DOCX_PART.fullmatch(name)]
+    if any("document" in name for name in parts):
+        parts.sort(key=lambda name: ("document" not in name, name))
+        blocks = [block for name in parts for block in package.blocks(name, _DOCX)]
+        media_type = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+        return Document(
+            "docx", media_type, ".docx", url, title=package.title("docProps/core.xml"), blocks=blocks
+        )
+    media_type = "application/vnd.oasis.opendocument.text"
+    if package.head("mimetype").startswith(media_type.encode()):
+        if b"encryption-data" in package.head("META-INF/manifest.xml"):
+            raise Unreadable("locked with a password")
+        if "content.xml" not in package.names:
+            raise zipfile.BadZipFile("content.xml")
+        blocks = package.blocks("content.xml", _ODT) + package.blocks("styles.xml", _ODT)
+        return Document("odt", media_type, ".odt", url, title=package.title("meta.xml"), blocks=blocks)
+    raise Unreadable("an archive, or an office format that is not read", skipped=True)

@@ -1,0 +1,70 @@
+"""A job's `select` and `remove`. Selectors need a tree, so only jobs that have them pay for one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from lxml import etree
+
+from wmspider.errors import WmspiderError
+from wmspider.extract import limits
+from wmspider.extract.document import Block
+from wmspider.extract.formats.walker import Walker
+
+# A tree would lose whatever follows these.
+_PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+
+
+def check_selector(selector: str) -> None:
+    """Raise `WmspiderError` unless this is a CSS selector that can be applied."""
+    _xpath(selector)
+
+
+def narrowed(markup: bytes, select: Sequence[str], remove: Sequence[str]) -> list[Block] | None:
+    """The blocks inside `select` and outside `remove`; None if the page is too deep or large for a tree."""
+    if markup.count(b"<") > limits.MAX_TREE_TAGS:
+        return None
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    root: Any = etree.fromstring(_PAGE_END.sub(b"", markup) or b" ", parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        return None
+    if root is None:
+        return []
+    kept = {element for selector in select for element in root.xpath(_xpath(selector))} if select else {root}
+    removed = {element for selector in remove for element in root.xpath(_xpath(selector))}
+    walker = Walker()
+    inside_kept = inside_removed = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        step = 1 if event == "start" else -1
+        if element in kept:
+            inside_kept += step
+            if inside_kept == (step == 1):
+                walker.flush()
+        if element in removed:
+            inside_removed += step
+        if step == 1:
+            walker.start(element.tag, element.attrib)
+        else:
+            walker.end(element.tag)
+        text = element.text if step == 1 else element.tail
+        if text and inside_kept and not inside_removed:
+            walker.data(text)
+    walker.close()
+    return walker.blocks
+
+
+@lru_cache(maxsize=256)
+def _xpath(selector: str) -> str:
+    from cssselect import HTMLTranslator, SelectorError, parse
+
+    try:
+        if any(part.pseudo_element for part in parse(selector)):
+            raise SelectorError("a pseudo-element selects no element")
+        path: str = HTMLTranslator().css_to_xpath(selector)
+        etree.Element("html").xpath(path)
+    except (SelectorError, etree.XPathError, ValueError) as error:
+        raise WmspiderError(f"{selector!r} is not a usable CSS selector: {error}") from None
+    return path

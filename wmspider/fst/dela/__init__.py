@@ -1,0 +1,1 @@
+"""DELA dictionaries: their text and binary formats, lookup, and lexical masks."""

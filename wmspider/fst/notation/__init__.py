@@ -1,0 +1,1 @@
+"""Graphs, compiled graphs and expressions. Each is read into one `Grammar`."""

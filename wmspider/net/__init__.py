@@ -1,0 +1,1 @@
+"""Reaching a site: address guards, credentials, proxies, pacing and the blocking HTTP client."""

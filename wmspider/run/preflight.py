@@ -1,0 +1,87 @@
+"""Every check that can be made before a job's first request."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from wmspider.alerts import check_alarm
+from wmspider.errors import WmspiderError
+from wmspider.home import Home
+from wmspider.job import Job, blame, build_matcher, require_secrets
+from wmspider.net.addresses import site_of
+from wmspider.net.credentials import Credentials
+from wmspider.text.urls import canonical_url
+
+if TYPE_CHECKING:
+    from wmspider.fst import Matcher
+
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
+
+def prepare(job: Job, home: Home, *, confine: Path | None = None) -> tuple[Matcher, list[str]]:
+    """The job's matcher and the warnings about the job. Raises JobError if it cannot run."""
+    require_secrets(job)
+    check_alarm(job, home)
+    _check_selectors(job)
+    if job.url:
+        warnings = _check_web(job)
+    else:
+        from wmspider.sources import check_source
+
+        check_source(job)
+        warnings = []
+    matcher, about_query = build_matcher(job, home, confine=confine)
+    return matcher, [*about_query, *warnings]
+
+
+def browser() -> str | None:
+    """The program that renders pages."""
+    named = os.environ.get("WMSPIDER_CHROMIUM")
+    return next(filter(None, map(shutil.which, [named] if named else _BROWSERS)), None)
+
+
+def _check_selectors(job: Job) -> None:
+    for field in ("select", "remove"):
+        for selector in getattr(job, field):
+            from wmspider.extract import check_selector
+
+            try:
+                check_selector(selector)
+            except WmspiderError as error:
+                raise blame(job, field, error.cause) from None
+
+
+def _check_web(job: Job) -> list[str]:
+    seeds = []
+    for written in job.url:
+        if (seed := canonical_url(written)) is None:
+            raise blame(job, "url", f"{written!r} is not a usable address")
+        seeds.append(seed)
+    if job.proxy and not _is_proxy(job.proxy.reveal()):
+        raise blame(job, "proxy", 'write it like "http://USER:PASSWORD@HOST:PORT"; SOCKS is not supported')
+    if job.render and not find_spec("scrapy_playwright"):
+        raise blame(job, "render", "needs wmspider's `render` extra: install wmspider[render]")
+    if job.render and not browser():
+        raise blame(job, "render", "needs Chromium: install it, or name its program in WMSPIDER_CHROMIUM")
+    if Credentials(job, "").has_secrets and len(set(map(site_of, seeds))) > 1:
+        return [f"headers, cookies and auth go to the first seed's site alone, {site_of(seeds[0])}"]
+    return []
+
+
+def _is_proxy(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme == "http" and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

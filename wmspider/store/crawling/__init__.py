@@ -1,0 +1,1 @@
+"""The state of crawling: runs, pages and bookmarks."""

@@ -1,0 +1,1 @@
+"""The outbox, its batches, and notices about a job's health."""

@@ -1,0 +1,1 @@
+"""Mentions, their keys, and the pages on which they were seen."""

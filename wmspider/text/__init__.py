@@ -1,0 +1,1 @@
+"""Text and URLs in the one spelling that the project stores and compares."""
