@@ -2,13 +2,14 @@
 
 from wmspider.extract.charset import decode_text
 from wmspider.extract.dispatch import extract, may_take_long
-from wmspider.extract.document import Block, Document, Unreadable, normalized
+from wmspider.extract.document import Block, Document, Metadata, Unreadable, normalized
 from wmspider.extract.formats.selectors import check_selector
 from wmspider.extract.sniff import is_unreadable_type
 
 __all__ = [
     "Block",
     "Document",
+    "Metadata",
     "Unreadable",
     "check_selector",
     "decode_text",

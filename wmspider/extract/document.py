@@ -41,10 +41,24 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Metadata:
+    """What a document, a mail, or an entry of a feed or sitemap says of itself.
+
+    `published` is ISO 8601, as `extract.article.dates.read_date` writes it: a time or a bare day.
+    """
+
+    title: str = ""
+    published: str | None = None
+    authors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A page, file or message. `links` and `embedded` are raw, and resolve against `base`.
 
     `dated` holds when a feed or sitemap says that each link last changed; minus infinity if it does not say.
+    `metadata` is what a file or a mail says of itself, and `entries` what a feed or sitemap says of each
+    raw link. `moved_to` is the raw address to which a page sends its reader at once; it is in `embedded` too.
     """
 
     kind: str
@@ -58,6 +72,9 @@ class Document:
     embedded: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     dated: list[tuple[float, str]] = field(default_factory=list)
+    metadata: Metadata = Metadata()
+    entries: dict[str, Metadata] = field(default_factory=dict)
+    moved_to: str | None = None
 
 
 def one_line(text: str) -> str:
