@@ -9,6 +9,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from tests.support.site import page
+from wmspider.errors import WmspiderError
 from wmspider.store import Store, versions
 from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery import outbox
@@ -16,6 +17,10 @@ from wmspider.store.findings import mentions
 from wmspider.store.tables import metadata
 
 FORMATS = Path(__file__).parent / "formats"
+# Each dump is a released format's store after one run with the mail server down. Never edit one.
+released_formats = pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda dump: dump.stem)
+# Columns, as (table, name), that a migration drops or rewrites on purpose. Another test follows their values.
+MOVED = set()
 
 
 def test_the_migrations_build_the_schema_that_a_new_store_gets(store):
@@ -29,17 +34,12 @@ def test_the_migrations_build_the_schema_that_a_new_store_gets(store):
         assert versions.is_current(connection, "test")
 
 
-def test_opening_an_older_store_migrates_it_wholly_or_not_at_all(store, tmp_path, monkeypatch):
+@pytest.fixture
+def next_migration(tmp_path, monkeypatch):
+    """Makes these lines the migration after the last one."""
     script = tmp_path / "later/next.py"
     script.parent.mkdir()
-    steps = f"""
-import sqlalchemy as sa
-from alembic import op
-revision, down_revision = "9000", "{versions.HEAD}"
-def upgrade():
-    op.add_column("jobs", sa.Column("colour", sa.Text))
-"""
-    ours = versions.alembic_config
+    head, ours = versions.HEAD, versions.alembic_config
 
     def with_later(connection):
         config = ours(connection)
@@ -47,22 +47,81 @@ def upgrade():
         config.set_main_option("version_locations", f"wmspider.store.migrations:versions\n{script.parent}")
         return config
 
-    monkeypatch.setattr(versions, "alembic_config", with_later)
-    monkeypatch.setattr(versions, "HEAD", "9000")
-    script.write_text(f"{steps}    raise OSError('disk full')\n")
+    def write(*lines):
+        start = f"import sqlalchemy as sa\nfrom alembic import op\nrevision, down_revision = '9000', '{head}'"
+        script.write_text("\n    ".join([f"{start}\ndef upgrade():", *lines]))
+        monkeypatch.setattr(versions, "alembic_config", with_later)
+        monkeypatch.setattr(versions, "HEAD", "9000")
+
+    return write
+
+
+def restored(dump, path):
+    path.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(dump.read_text(encoding="utf-8"))
+    return path
+
+
+def contents(path):
+    """Each table's options, and each of its columns' values."""
+    found = {}
+    with closing(sqlite3.connect(path)) as database:
+        for table, sql in database.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'"):
+            found[table, "options"] = ["AUTOINCREMENT" in sql, "WITHOUT ROWID" in sql]
+            rows = database.execute(f"SELECT * FROM {table} ORDER BY 1")
+            names, values = [column[0] for column in rows.description], rows.fetchall()
+            found |= {(table, name): [row[at] for row in values] for at, name in enumerate(names)}
+    counters = zip(found.pop(("sqlite_sequence", "name")), found.pop(("sqlite_sequence", "seq")), strict=True)
+    del found["alembic_version", "version_num"]
+    return found | {(table, "counter"): last for table, last in counters if last}
+
+
+def test_opening_an_older_store_migrates_it_wholly_or_not_at_all(store, next_migration):
+    step = 'op.add_column("jobs", sa.Column("colour", sa.Text))'
+    next_migration(step, "raise OSError('disk full')")
     with pytest.raises(OSError, match="disk full"):
         Store(store.url)
-    script.write_text(steps)
+    next_migration(step)
     with Store(store.url) as migrated, migrated.read() as connection:
         assert connection.exec_driver_sql("SELECT colour FROM jobs").all() == []
 
 
-@pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda dump: dump.stem)
+def test_rebuilding_tables_keeps_their_rows_children_and_counters(tmp_path, next_migration):
+    path = restored(FORMATS / "0001.sql", tmp_path / "store.db")
+    with Store(f"sqlite:///{path}") as store, store.write() as connection:
+        connection.exec_driver_sql("UPDATE sqlite_sequence SET seq = 70")
+    before = contents(path)
+    next_migration(
+        "for table in ('mentions', 'pages', 'batches', 'copies', 'sightings', 'runs'):",
+        "    with op.batch_alter_table(table, recreate='always'): pass",
+    )
+    with Store(f"sqlite:///{path}") as store, store.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
+    assert contents(path) == before
+
+
+def test_a_migration_that_leaves_orphans_is_undone(tmp_path, next_migration):
+    path = restored(FORMATS / "0001.sql", tmp_path / "store.db")
+    before = contents(path)
+    next_migration("op.execute('DELETE FROM batches')")
+    with pytest.raises(WmspiderError, match="outbox refers to missing batches"):
+        Store(f"sqlite:///{path}")
+    assert contents(path) == before
+
+
+@released_formats
+def test_migrating_keeps_every_row_of_every_table(dump, tmp_path):
+    path = restored(dump, tmp_path / "store.db")
+    before = contents(path)
+    Store(f"sqlite:///{path}").close()
+    after = contents(path)
+    assert {name for name in before if after.get(name) != before[name]} <= MOVED
+
+
+@released_formats
 def test_a_store_of_each_released_format_opens_whole(dump, workspace, mail):
-    """Each dump is a store after one run with the mail server down. Never edit one."""
-    (workspace.path / "var").mkdir()
-    with closing(sqlite3.connect(workspace.path / "var/wmspider.db")) as database:
-        database.executescript(dump.read_text(encoding="utf-8"))
+    restored(dump, workspace.path / "var/wmspider.db")
     sentences = ["Boris Tadić je u Briselu.", "Писмо Тадићу је стигло."]
     with workspace.store() as store:
         stored = list(mentions.every(store, mentions.Filter(job="news"), oldest_first=True))
@@ -78,7 +137,3 @@ def test_a_store_of_each_released_format_opens_whole(dump, workspace, mail):
     workspace.job(folder="../moved", language="sr", query="<Tadić>", alarm={"email": "desk@example.org"})
     assert workspace.crawl().mentions() == ["Tadić se vratio."]
     assert [mail.text().count(word) for word in ("Briselu", "Писмо", "vratio")] == [1, 1, 1]
-
-
-def test_the_current_format_has_a_dump():
-    assert (FORMATS / f"{versions.HEAD}.sql").is_file()

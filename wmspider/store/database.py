@@ -73,9 +73,12 @@ class Store:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self, *, foreign_keys: bool = True) -> Iterator[Connection]:
         """One transaction. Keep it short: on SQLite it shuts out every other writer."""
         with self._translated(), self.engine.begin() as connection:
+            if self.is_sqlite and not foreign_keys:
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.detach()  # from the pool, so that no other transaction gets it
             if self.is_sqlite:
                 # A deferred transaction that reads first fails at once when another writer got ahead.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -107,7 +110,8 @@ class Store:
                 # Each time: a store restored from a backup has lost the mode.
                 _switch_to_wal(connection)
         if not current:
-            with self.write() as connection:
+            # SQLite rebuilds a table by dropping it, and foreign keys would delete its children's rows.
+            with self.write(foreign_keys=False) as connection:
                 versions.upgrade(connection, self.name)
 
     @contextmanager
