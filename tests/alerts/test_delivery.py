@@ -131,7 +131,7 @@ def test_the_end_of_a_run_saves_pages_while_the_mail_server_still_hangs(desk, mo
 
 
 def test_a_message_that_breaks_the_channel_does_not_shut_it_for_good(desk, mail, monkeypatch):
-    from wmspider.alerts import smtp
+    from wmspider.alerts.channels import smtp
 
     def drop(session, sender, recipient, message, transfer=smtp._transfer):
         if b"otrov" in message:
@@ -169,9 +169,9 @@ STEPS = [
     "store.mentions.by_id",
     "store.mentions.copy",
     "alerts.wording._ours",
-    "alerts.smtp._transfer",
-    "alerts.saving._write",
-    "alerts.saving._flush",
+    "alerts.channels.smtp._transfer",
+    "alerts.channels.saving._write",
+    "alerts.channels.saving._flush",
     "store.batches.mark_sent",
 ]
 

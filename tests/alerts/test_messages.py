@@ -17,11 +17,11 @@ import wmspider
 from tests.support.mail import MailServer
 from tests.support.stored import mention, read
 from wmspider.alerts import check_alarm, redaction
-from wmspider.alerts.saving import SAVED_NAME
-from wmspider.alerts.smtp import Server
+from wmspider.alerts.channels.smtp import Server
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
 from wmspider.job import JobError
+from wmspider.reports.marks import SAVED_NAME
 from wmspider.store.delivery import outbox
 
 URL = "http://site.test/a"
@@ -208,7 +208,7 @@ def test_a_resend_keeps_a_file_that_someone_has_edited(desk, monkeypatch):
     desk.alarm(location="saved")
     desk.find("jedan")
     with monkeypatch.context() as patch:
-        patch.setattr("wmspider.alerts.saving._flush", None)
+        patch.setattr("wmspider.alerts.channels.saving._flush", None)
         desk.deliver()
     [page] = desk.saved.glob("*.html")
     original = page.read_bytes()
@@ -296,5 +296,6 @@ def test_templates_load_from_a_zipped_package(workspace, tmp_path):
         for path in (*root.rglob("*.py"), *root.glob("alerts/templates/*")):
             egg.write(path, path.relative_to(root.parent))
     workspace.env["PYTHONPATH"] = str(tmp_path / "wmspider.egg")
-    script = "from wmspider.alerts import templating as t; print(t.ours().get_template('mail.html').filename)"
+    script = "from wmspider.reports.rendering import built_in\n"
+    script += "print(built_in('wmspider.alerts').get_template('mail.html').filename)"
     assert "wmspider.egg" in workspace.run(sys.executable, "-c", script).out

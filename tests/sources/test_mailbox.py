@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from tests.sources.conftest import Reader
 from tests.sources.dovecot import PASSWORD
-from wmspider.alerts import mail as alert_mail
 from wmspider.alerts import wording
-from wmspider.alerts.parcel import Parcel
+from wmspider.alerts.channels import mail as alert_mail
+from wmspider.alerts.message import Parcel
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError
 from wmspider.sources import check_source, imap, mbox

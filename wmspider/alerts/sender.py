@@ -11,7 +11,7 @@ from functools import partial
 
 from wmspider.alerts import timing
 from wmspider.alerts.channels import CHANNELS
-from wmspider.alerts.parcel import Parcel, Refused
+from wmspider.alerts.message import Parcel, Refused
 from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home

@@ -1,45 +1,28 @@
-"""Our own Jinja2 templates, and users' in the sandbox."""
+"""Users' templates, rendered in Jinja2's sandbox."""
 
 from __future__ import annotations
 
 import time
 import traceback
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import (
-    Environment,
     FunctionLoader,
-    PackageLoader,
-    StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
     nodes,
-    select_autoescape,
 )
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from wmspider.errors import WmspiderError
+from wmspider.reports.rendering import OPTIONS
 
 _MOST_CHARACTERS = 5_000_000
 _MOST_SECONDS = 10
-_OPTIONS: dict[str, Any] = {
-    "autoescape": select_autoescape(["html"]),
-    "undefined": StrictUndefined,
-    "trim_blocks": True,
-    "lstrip_blocks": True,
-    "keep_trailing_newline": True,
-    "finalize": lambda value: "" if value is None else value,
-}
-
-
-@cache
-def ours() -> Environment:
-    return Environment(loader=PackageLoader("wmspider.alerts"), **_OPTIONS)
 
 
 def files(folder: Path) -> dict[str, Path]:
@@ -79,7 +62,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**"))
 
     def __init__(self, known: Mapping[str, Path]) -> None:
-        super().__init__(loader=FunctionLoader(self._load), **_OPTIONS)
+        super().__init__(loader=FunctionLoader(self._load), **OPTIONS)
         self._known = known
         self._deadline = time.thread_time() + _MOST_SECONDS
 

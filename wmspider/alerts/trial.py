@@ -8,7 +8,7 @@ import uuid
 
 from wmspider.alerts import wording
 from wmspider.alerts.channels import CHANNELS, routes
-from wmspider.alerts.parcel import Parcel
+from wmspider.alerts.message import Parcel
 from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home

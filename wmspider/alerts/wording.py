@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wmspider.alerts import view
-from wmspider.alerts.parcel import Parcel
+from wmspider.alerts.message import Parcel
 from wmspider.errors import WmspiderError
 from wmspider.job import Job
+from wmspider.reports import view
 from wmspider.store.findings.mentions import StoredMention
 
 _REPLACEABLE = ("subject.txt", "mail.txt", "mail.html", "notify.txt")
@@ -104,9 +104,9 @@ def _subject(job: Job, context: dict[str, Any]) -> str:
 
 
 def _ours(name: str, context: dict[str, Any]) -> str:
-    from wmspider.alerts import templating
+    from wmspider.reports.rendering import built_in
 
-    return templating.ours().get_template(name).render(context)
+    return built_in("wmspider.alerts").get_template(name).render(context)
 
 
 def _theirs(job: Job, name: str, context: dict[str, Any]) -> str | None:

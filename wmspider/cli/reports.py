@@ -58,7 +58,7 @@ def export(
     ] = ",",
 ) -> None:
     """Write a job's stored mentions, oldest first, as CSV, JSON Lines or an HTML report."""
-    from wmspider.alerts import export as writer
+    from wmspider.reports import export as writer
     from wmspider.store import Store
     from wmspider.store.findings import mentions
 

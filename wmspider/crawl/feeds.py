@@ -16,9 +16,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.exporters import BaseItemExporter, XmlItemExporter
 
-from wmspider.alerts.cells import as_text
 from wmspider.crawl.ledger import ledger_of
 from wmspider.errors import WmspiderError
+from wmspider.reports.cells import as_text
 from wmspider.run import artifacts
 
 _COLUMNS = ("job", "url", "title", "fetched_at", "left", "match", "right", "sentence", "output", "link")

@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from wmspider.alerts.saving import CONCORDANCE, SAVED_NAME
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
+from wmspider.reports.marks import CONCORDANCE, SAVED_NAME
 from wmspider.sources import files
 from wmspider.sources.patterns import Parts, Selection
 from wmspider.sources.results import Faulty, Fetched, Passed, Result

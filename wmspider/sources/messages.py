@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
-from wmspider.alerts.mail import OUR_DOMAIN, OUR_HEADER
+from wmspider.reports.marks import OUR_DOMAIN, OUR_HEADER
 
 _FIELD = re.compile(rb"^([!-9;-~]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
 # Mail programs add and change other headers as a message is read, flagged and moved.

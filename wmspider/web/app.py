@@ -8,9 +8,9 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
 
 from wmspider import __version__
-from wmspider.alerts import view
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
+from wmspider.reports import view
 from wmspider.store import Store
 from wmspider.web import access, formatting, language
 from wmspider.web.concordance import LARGEST_ID, cut_ends

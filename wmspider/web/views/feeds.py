@@ -8,7 +8,7 @@ import uuid
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 
-from wmspider.alerts import view
+from wmspider.reports import view
 from wmspider.store.findings.mentions import Filter
 from wmspider.web import concordance
 from wmspider.web.views.api import require_known

@@ -10,9 +10,9 @@ from datetime import timedelta
 from flask import Blueprint, Response, abort, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from wmspider.alerts import export, view
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
+from wmspider.reports import export, view
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter, StoredMention

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from wmspider.alerts import mail, notify, saving, smtp, wording
-from wmspider.alerts.parcel import Parcel
+from wmspider.alerts import wording
+from wmspider.alerts.channels import mail, notify, saving, smtp
+from wmspider.alerts.message import Parcel
 from wmspider.alerts.timing import portions
 from wmspider.errors import WmspiderError
 from wmspider.home import Home

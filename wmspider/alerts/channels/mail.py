@@ -10,15 +10,12 @@ from email.utils import format_datetime, parseaddr
 from urllib.parse import quote
 
 from wmspider.alerts import wording
-from wmspider.alerts.parcel import Parcel
-from wmspider.alerts.smtp import Server
+from wmspider.alerts.channels.smtp import Server
+from wmspider.alerts.message import Parcel
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, values
-
-# A mailbox job knows our own mails by either of these.
-OUR_HEADER = "X-Wmspider-Job"
-OUR_DOMAIN = "wmspider.invalid"
+from wmspider.reports.marks import OUR_DOMAIN, OUR_HEADER
 
 
 def send(job: Job, home: Home, recipient: str, parcel: Parcel) -> None:

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from wmspider.alerts.parcel import ChannelDown, Refused
+from wmspider.alerts.message import ChannelDown, Refused
 from wmspider.errors import WmspiderError
 
 TIMEOUT = 30.0

@@ -9,8 +9,8 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, tzinfo
 
-from wmspider.alerts import view
-from wmspider.alerts.cells import as_text
+from wmspider.reports import view
+from wmspider.reports.cells import as_text
 from wmspider.store.findings.mentions import StoredMention
 
 FORMATS = {
@@ -64,7 +64,7 @@ def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
 
 
 def _html(mentions: Iterable[StoredMention], title: str, zone: tzinfo) -> Iterator[str]:
-    from wmspider.alerts import templating
+    from wmspider.reports.rendering import built_in
 
-    report = templating.ours().get_template("report.html")
+    report = built_in("wmspider.reports").get_template("report.html")
     return report.generate(title=title, pages=view.pages(mentions, zone))

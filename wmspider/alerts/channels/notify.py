@@ -8,7 +8,7 @@ import re
 from typing import TYPE_CHECKING
 
 from wmspider.alerts import redaction, wording
-from wmspider.alerts.parcel import ChannelDown, Parcel, Refused
+from wmspider.alerts.message import ChannelDown, Parcel, Refused
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, Secret

@@ -11,16 +11,14 @@ from itertools import count, groupby
 from pathlib import Path
 from urllib.parse import unquote
 
-from wmspider.alerts import view, wording
-from wmspider.alerts.parcel import ChannelDown, Parcel
+from wmspider.alerts import wording
+from wmspider.alerts.message import ChannelDown, Parcel
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
+from wmspider.reports import view
+from wmspider.reports.marks import CONCORDANCE
 from wmspider.store.findings.mentions import StoredMention, searchable
-
-CONCORDANCE = ".concordance.txt"
-# Every name that `send` can give, by which a folder job knows to pass a file over.
-SAVED_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d{4}_[a-z0-9-]+_[0-9a-f]{10}(-\d+)?\.[a-z0-9.]+")
 
 
 def check(job: Job) -> None:

@@ -1,0 +1,1 @@
+"""Stored mentions as people and programs read them: exports, and the values that templates get."""

@@ -1,0 +1,21 @@
+"""The Jinja2 settings of every report and alert."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+OPTIONS: dict[str, Any] = {
+    "autoescape": select_autoescape(["html"]),
+    "undefined": StrictUndefined,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "keep_trailing_newline": True,
+    "finalize": lambda value: "" if value is None else value,
+}
+
+
+@cache
+def built_in(package: str) -> Environment:
+    """The templates in a package's `templates` folder."""
+    return Environment(loader=PackageLoader(package), **OPTIONS)
