@@ -1,6 +1,5 @@
 import json
 import re
-import sys
 import urllib.request
 from base64 import b64encode
 from contextlib import ExitStack, closing
@@ -26,7 +25,7 @@ def start(workspace, *arguments, port=0, prelude=""):
     """Start a wmspider command that listens, and wait until it does. `prelude` can shorten its waits."""
     path = workspace.path / f"log-{len(list(workspace.path.glob('log-*')))}.txt"
     code = f"{prelude}\nfrom wmspider.cli import main\nmain()"
-    process = workspace.start(sys.executable, "-c", code, *arguments, "--port", port, log=path.name)
+    process = workspace.start("python", "-c", code, *arguments, "--port", port, log=path.name)
     process.log = lambda: path.read_text(encoding="utf-8")
 
     def address():

@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import tomlkit
 
+from tests.support import forking
 from wmspider.home import Home
 from wmspider.job import load_job
 from wmspider.store import Store
@@ -32,13 +34,17 @@ class Result:
 
 
 class Workspace:
-    """Set WMSPIDER_SMTP_URL and the like in `env`."""
+    """Set WMSPIDER_SMTP_URL and the like in `env`.
+
+    `scrapy`, `wmspider` and `python -c` are forked with their imports loaded. They start from nothing if
+    `fresh` is set, or if `env` changes a variable that Python reads at start-up, such as PYTHONPATH.
+    """
 
     def __init__(self, path):
         self.path = Path(path)
         (self.path / "jobs").mkdir(parents=True, exist_ok=True)
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith("WMSPIDER_")}
-        self.env |= {
+        self.fresh = False
+        self.env = forking.base_environment() | {
             "WMSPIDER_HOME": str(self.path),
             "SCRAPY_SETTINGS_MODULE": "wmspider.settings",
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -64,16 +70,19 @@ class Workspace:
         return load_job(self.home, name)
 
     def run(self, *command, stdin=None, timeout=200):
-        done = subprocess.run(
-            [str(part) for part in command],
-            cwd=self.path,
-            env=self.env,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=timeout,
-        )
-        return Result(done.returncode, done.stdout, done.stderr, [])
+        with (
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile("w+", encoding="utf-8") as out,
+            tempfile.TemporaryFile("w+", encoding="utf-8") as err,
+        ):
+            given.write((stdin or "").encode())
+            given.seek(0)
+            process = self._spawn(command, stdin=given, stdout=out, stderr=err)
+            code = process.wait(timeout)
+            self._processes.remove(process)
+            out.seek(0)
+            err.seek(0)
+            return Result(code, out.read(), err.read(), [])
 
     def crawl(self, name="news", *arguments):
         feed = self.path / "feed.jsonl"
@@ -84,15 +93,16 @@ class Workspace:
 
     def start(self, *command, log="log.txt"):
         """Start a command in a process group of its own, which `close` kills."""
-        with open(self.path / log, "ab") as output:
+        with open(os.devnull) as nothing, open(self.path / log, "ab") as output:
+            return self._spawn(command, stdin=nothing, stdout=output, stderr=output)
+
+    def _spawn(self, command, **streams):
+        command = [str(part) for part in command]
+        if not self.fresh and forking.can_fork(command, self.env):
+            process = forking.Forked(command, cwd=self.path, env=self.env, **streams)
+        else:
             process = subprocess.Popen(
-                [str(part) for part in command],
-                cwd=self.path,
-                env=self.env,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
+                command, cwd=self.path, env=self.env, start_new_session=True, **streams
             )
         self._processes.append(process)
         return process
