@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.support.stored import Clock, read, record
+from tests.support.waiting import dead_url
 from wmspider.alerts import deliver, routes
 from wmspider.store import Store
 from wmspider.store.delivery import outbox
@@ -22,7 +23,7 @@ class Desk:
         self.alarm(email="desk@example.org")
 
     def alarm(self, timezone="Europe/Belgrade", **fields):
-        self.workspace.job(url="http://127.0.0.1:9/", timezone=timezone, alarm=fields)
+        self.workspace.job(url=dead_url(), timezone=timezone, alarm=fields)
         self.job = self.workspace.load()
 
     def record(self, *visits):

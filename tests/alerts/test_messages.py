@@ -16,6 +16,7 @@ from aiosmtpd.smtp import AuthResult
 import wmspider
 from tests.support.mail import MailServer
 from tests.support.stored import mention, read
+from tests.support.waiting import free_port
 from wmspider.alerts import check_alarm, redaction
 from wmspider.alerts.channels.smtp import Server
 from wmspider.errors import WmspiderError
@@ -179,7 +180,7 @@ def test_a_notify_secret_reaches_neither_log_nor_store(desk, hook, mail, caplog,
 def test_logging_hides_secrets_in_messages_and_tracebacks(workspace, caplog, monkeypatch):
     monkeypatch.setenv("KEY", "k3y/with space")
     fields = {"headers": {"Authorization": "Bearer ${KEY}"}, "auth": {"user": "ana", "password": "pa55"}}
-    workspace.job(url=URL, proxy="http://u:pr0xy-pw@127.0.0.1:9", **fields)
+    workspace.job(url=URL, proxy=f"http://u:pr0xy-pw@127.0.0.1:{free_port()}", **fields)
     factory = logging.getLogRecordFactory()
     try:
         redaction.install(workspace.load(), replace(workspace.home, smtp_url="smtp://a:m%40il-pw@h:25"))

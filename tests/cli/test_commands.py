@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.site import page
 from tests.support.stored import read, record
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import dead_url, eventually, free_port
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_locate_refuses_a_query_that_cannot_work(wm, arguments, cause):
 
 
 def test_search_reads_stored_pages_and_shows_a_repeated_block_once(wm, workspace):
-    workspace.job(url="http://127.0.0.1:1/")
+    workspace.job(url=dead_url())
     with workspace.store() as store:
         record(store, *(read(f"http://a/{n}", "Tadić u Briselu.", f"Tadić u Nišu {n}.") for n in range(3)))
     counts = [
@@ -103,9 +103,9 @@ def test_a_compiled_expression_matches_like_the_expression(wm):
 
 
 def test_check_reports_every_job_and_fails_if_one_is_broken(wm, workspace):
-    workspace.job("good", url="http://127.0.0.1:1/")
-    workspace.job("masks", url="http://127.0.0.1:1/", query="<N>")
-    workspace.job("mail", url="http://127.0.0.1:1/", alarm={"email": "desk@example.org"})
+    workspace.job("good", url=dead_url())
+    workspace.job("masks", url=dead_url(), query="<N>")
+    workspace.job("mail", url=dead_url(), alarm={"email": "desk@example.org"})
     checked = wm("check")
     assert (checked.code, checked.out) == (1, "good: ok\nmail: broken\nmasks: broken\n")
     assert re.search(
@@ -114,7 +114,7 @@ def test_check_reports_every_job_and_fails_if_one_is_broken(wm, workspace):
 
 
 def test_init_and_demo_overwrite_nothing(wm, workspace):
-    mine = workspace.job("example", url="http://127.0.0.1:1/").read_text(encoding="utf-8")
+    mine = workspace.job("example", url=dead_url()).read_text(encoding="utf-8")
     assert wm("init").code == 0
     assert "is not empty" in wm("demo", ".").err
     assert (workspace.path / "jobs/example.toml").read_text(encoding="utf-8") == mine

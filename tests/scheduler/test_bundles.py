@@ -3,6 +3,7 @@ import shutil
 import pytest
 from sqlalchemy import func, select
 
+from tests.support.waiting import dead_url
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import build_matcher
@@ -12,7 +13,7 @@ from wmspider.store.cluster import bundles, run_files
 from wmspider.store.crawling import runs
 from wmspider.store.tables.scheduling import bundle_parts
 
-URL = "http://127.0.0.1:9/"
+URL = dead_url()
 
 
 def write(path, text):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.scheduler.conftest import CREDENTIALS, call, ended, start
 from tests.support.site import Reply, Site, page
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import dead_url, eventually, free_port
 from wmspider.run import artifacts
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
@@ -103,7 +103,7 @@ def test_a_run_moves_without_failing_when_its_node_shuts_down(machine, postgres_
 def test_a_node_needs_credentials_and_a_shared_database(workspace, machine):
     assert "SCRAPYD_PASSWORD" in workspace.run("wmspider", "node", "--port", 0).err
     assert "PostgreSQL" in machine("node").run("wmspider", "node", "--port", 0).err
-    assert "PostgreSQL" in workspace.run("wmspider", "serve", "--node", "http://127.0.0.1:9").err
+    assert "PostgreSQL" in workspace.run("wmspider", "serve", "--node", dead_url()).err
 
 
 def test_the_egg_holds_what_the_wheel_holds(tmp_path):

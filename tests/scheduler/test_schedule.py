@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.waiting import dead_url
 from wmspider.errors import WmspiderError
 from wmspider.scheduler import control
 from wmspider.scheduler.launch import explain
@@ -12,7 +13,7 @@ from wmspider.store import processes
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 
-URL = "http://127.0.0.1:9/"
+URL = dead_url()
 
 
 def test_of_many_schedulers_one_gets_each_run(store):

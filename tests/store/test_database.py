@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.stored import read, record
+from tests.support.waiting import free_port
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.store import Store, StoreError, processes
@@ -67,8 +68,8 @@ def test_a_restored_backup_lets_readers_and_a_writer_work_at_once_again(path):
 
 def test_an_unreachable_server_is_named_without_its_password():
     with pytest.raises(WmspiderError) as refusal:
-        Store("postgresql://me:tajna@127.0.0.1:1/news")
-    assert "127.0.0.1:1/news" in str(refusal.value)
+        Store(f"postgresql://me:tajna@127.0.0.1:{(port := free_port())}/news")
+    assert f"127.0.0.1:{port}/news" in str(refusal.value)
     assert "tajna" not in str(refusal.value)
 
 

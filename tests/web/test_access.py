@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import stored
+from tests.support.waiting import dead_url
 from tests.web.conftest import PASSWORD, client_of
 from wmspider.errors import WmspiderError
 from wmspider.web import access
@@ -24,7 +25,7 @@ ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
 @pytest.fixture(autouse=True)
 def news(workspace, db):
     stored.record(db, stored.read("http://a.test/1", "Boris Tadić je stigao."))
-    return workspace.job(url="http://127.0.0.1:1/")
+    return workspace.job(url=dead_url())
 
 
 def every_route(client):

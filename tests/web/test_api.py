@@ -5,6 +5,7 @@ import feedparser
 import pytest
 
 from tests.support import stored
+from tests.support.waiting import dead_url
 from wmspider.store.crawling import runs
 
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
@@ -19,7 +20,7 @@ def db(store):
 @pytest.fixture(autouse=True)
 def news(workspace, db):
     for name in ("news", "news-2", "other"):
-        workspace.job(name, url="http://127.0.0.1:1/")
+        workspace.job(name, url=dead_url())
     for number in range(5):
         stored.record(db, stored.read(f"http://a.test/{number}", f"Rekao je Boris Tadić u {number}."))
         db.clock.now += 0.1

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import stored
 from tests.support.site import Reply, page
-from tests.support.waiting import eventually
+from tests.support.waiting import dead_url, eventually
 from tests.web.conftest import PASSWORD, serving
 from tests.web.graphs import grf
 from wmspider.items import Copy
@@ -116,7 +116,7 @@ def test_a_graph_is_uploaded_with_its_folder_and_nothing_else_is_sent(served, ta
 
 
 def test_a_live_page_asks_for_the_password_once_the_login_has_ended(guarded, tab, workspace):
-    workspace.job(url="http://127.0.0.1:1/")
+    workspace.job(url=dead_url())
     with serving(guarded.application) as url:
         tab.goto(f"{url}/jobs/news")
         tab.get_by_label("Password").fill(PASSWORD)
@@ -129,7 +129,7 @@ def test_a_live_page_asks_for_the_password_once_the_login_has_ended(guarded, tab
 @pytest.mark.parametrize("width", [360, 1160])
 def test_every_page_fits_the_screen_and_names_its_controls(served, db, tab, workspace, width):
     long = "najduža" * 12
-    workspace.job(url=f"http://127.0.0.1:1/{long}", query=long)
+    workspace.job(url=dead_url(f"/{long}"), query=long)
     stored.record(db, stored.read(f"http://a.test/{long}", f"{long} Tadić {long}", title=long))
     tab.context.add_cookies([{"name": "language", "value": "sr", "url": served}])
     tab.set_viewport_size({"width": width, "height": 700})

@@ -4,13 +4,14 @@ import tomllib
 import pytest
 
 from tests.support import stored
+from tests.support.waiting import dead_url
 from wmspider.job.model import FIELDS as MODEL_FIELDS
 from wmspider.job.model import TABLES
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
 
-URL = "http://127.0.0.1:1/"
+URL = dead_url()
 BY_HAND = f"""\
 # Praćenje predsednika
 URL = "{URL}"   # naslovna

@@ -7,6 +7,7 @@ import pytest
 from jinja2 import Environment, nodes
 
 import wmspider.web
+from tests.support.waiting import dead_url
 from wmspider.fst.languages.lemmas import LANGUAGES
 from wmspider.web.editor.fields import FIELDS, SECTIONS
 from wmspider.web.language import catalogue, serbian_form
@@ -98,5 +99,5 @@ def test_a_choice_of_language_and_colours_lasts(client):
 )
 def test_common_faults_of_a_job_are_told_in_serbian(client, field, value, serbian):
     client.set_cookie("language", "sr")
-    reply = client.submit("/new", **{"url": "http://127.0.0.1:1/", "phrases": "Tadić", field: value})
+    reply = client.submit("/new", **{"url": dead_url(), "phrases": "Tadić", field: value})
     assert serbian in client.errors(reply)[field]

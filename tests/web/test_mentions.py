@@ -10,6 +10,7 @@ from sqlalchemy import event
 
 from tests.extract.samples import page_of, pdf
 from tests.support import stored
+from tests.support.waiting import dead_url
 from tests.web.conftest import client_of
 from wmspider.items import Copy
 from wmspider.store import erasure
@@ -142,7 +143,7 @@ def test_the_export_holds_what_is_shown_in_its_order(client, db):
 
 
 def test_page_text_stays_text(client, db, workspace):
-    workspace.job(url="http://127.0.0.1:1/", query=MARKUP)
+    workspace.job(url=dead_url(), query=MARKUP)
     found(db, f"{MARKUP} Tadić \x01.", title=MARKUP, url="javascript:alert(1)")
     for path in (
         "/",

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import stored
-from tests.support.waiting import free_port
+from tests.support.waiting import dead_url, free_port
 from tests.web.conftest import client_of
 from wmspider.alerts import deliver, routes
 from wmspider.run import artifacts
@@ -13,9 +13,7 @@ from wmspider.store.delivery import outbox
 
 @pytest.fixture(autouse=True)
 def news(workspace):
-    workspace.job(
-        url="http://127.0.0.1:1/", alarm={"email": "desk@example.org"}, cookies={"id": "SECRET-123"}
-    )
+    workspace.job(url=dead_url(), alarm={"email": "desk@example.org"}, cookies={"id": "SECRET-123"})
 
 
 def test_the_report_shows_progress_and_failed_pages(client, db):
@@ -44,7 +42,7 @@ def test_older_runs_are_reached_page_by_page(client, db):
 
 def test_a_run_s_log_and_feed_are_served_without_secrets(client, db, home, workspace):
     stored.record(db)
-    workspace.job("other", url="http://127.0.0.1:1/")
+    workspace.job("other", url=dead_url())
     log = artifacts.log_path(home, "news", 1)
     log.parent.mkdir(parents=True, exist_ok=True)
     log.write_text("first line\n" + "filler\n" * 5000 + "sent SECRET-123\n")

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.waiting import dead_url
 from tests.web.graphs import grf
 from wmspider.home import Home
 from wmspider.job import JobError
@@ -14,7 +15,7 @@ from wmspider.web.editor import rules, source
 from wmspider.web.editor.fields import PATHS
 from wmspider.web.editor.source import MASK
 
-URL, OTHER = "http://127.0.0.1:1/", "http://127.0.0.1:2/"
+URL, OTHER = dead_url(), dead_url()
 WITH_SECRETS = f"""\
 url = ["{URL}", "http://127.0.0.1:3/"]
 query = "Tadić"
@@ -194,7 +195,7 @@ def test_a_typed_secret_is_kept_unseen_while_the_form_is_corrected(client, works
 
 @pytest.mark.parametrize("field", ["headers", "cookies", "proxy", "alarm.notify"])
 def test_the_web_cannot_name_an_environment_variable(client, secretive, field):
-    value = "a: ${SITE_TOKEN}" if field in ("headers", "cookies") else "http://127.0.0.1:2/${SITE_TOKEN}"
+    value = "a: ${SITE_TOKEN}" if field in ("headers", "cookies") else OTHER + "${SITE_TOKEN}"
     assert "Environment variables" in client.errors(client.submit("/jobs/news/edit", **{field: value}))[field]
     escaped = as_text(client, lambda text: text + '[cookies]\na = "\\u0024{SITE_TOKEN}"\n')
     assert "Environment variables" in escaped.text

@@ -5,9 +5,10 @@ import unicodedata
 
 import pytest
 
+from tests.support.waiting import dead_url
 from tests.web.graphs import grf
 
-URL = "http://127.0.0.1:1/"
+URL = dead_url()
 
 
 def file(name, box="Boris"):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support import stored
 from tests.support.site import page
+from tests.support.waiting import dead_url
 from tests.web.conftest import REAL_CALL
 from tests.web.graphs import grf
 from wmspider.errors import WmspiderError
@@ -49,7 +50,7 @@ def test_a_query_is_tried_on_a_page_without_the_job_s_secrets(client, site, work
 
 
 def test_a_new_query_is_tried_on_a_job_s_stored_pages(client, db, workspace):
-    path = workspace.job(url="http://127.0.0.1:1/")
+    path = workspace.job(url=dead_url())
     before, sidebar = path.read_text(), "Tadić u Briselu."
     stored.record(
         db, stored.read("http://a.test/1", sidebar, "Tadić u Nišu."), stored.read("http://a.test/2", sidebar)
