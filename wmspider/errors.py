@@ -3,6 +3,25 @@
 from __future__ import annotations
 
 from os import PathLike
+from typing import Any, Self
+
+
+class Message(str):
+    """English text for the user that keeps its `code` and `values`, so that the web can translate it.
+
+    The code is a `str.format` template, and the key into the translations.
+    """
+
+    code: str
+    values: dict[str, Any]
+
+    def __new__(cls, code: str, /, **values: object) -> Self:
+        message = super().__new__(cls, code.format(**values))
+        message.code, message.values = code, values
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+        return (self.code,), self.values
 
 
 class WmspiderError(Exception):
@@ -16,6 +35,11 @@ class WmspiderError(Exception):
         self.path = path
         self.line = line
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
+        """As `str()`, but a `Message` stays one."""
         place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
-        return f"{place}: {self.cause}" if place else self.cause
+        return Message("{place}: {cause}", place=place, cause=self.cause) if place else self.cause
+
+    def __str__(self) -> str:
+        return str(self.message)

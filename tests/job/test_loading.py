@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import JobError, load_job, parse_job, require_secrets, syntax, values
-from wmspider.job.model import FIELDS
+from wmspider.job import Job, JobError, load_job, parse_job, require_secrets, syntax, values
+from wmspider.job.fields import declared
 
 CLEAN = """\
 url = "https://example.org/"
@@ -200,7 +200,9 @@ VALUES = st.sampled_from(
 )
 
 
-@given(st.lists(st.tuples(st.sampled_from([*FIELDS, "timeInterval", "alarm.email"]), VALUES)), st.text())
+@given(
+    st.lists(st.tuples(st.sampled_from([*declared(Job), "timeInterval", "alarm.email"]), VALUES)), st.text()
+)
 def test_any_text_is_a_job_or_a_clear_refusal(tmp_path_factory, fields, noise):
     home = Home(tmp_path_factory.getbasetemp())
     lines = "".join(f"{name} = {value}\n" for name, value in dict(fields).items())
@@ -209,3 +211,20 @@ def test_any_text_is_a_job_or_a_clear_refusal(tmp_path_factory, fields, noise):
             assert parse_job(syntax.mend(text), home.jobs / "a.toml", home).name == "a"
         except JobError as refusal:
             assert str(refusal).startswith(str(home.jobs / "a.toml"))
+
+
+def test_the_parts_of_a_revision_are_those_of_the_release(load):
+    job = load(MINIMAL + 'ignore = "x"\nselect = "p"\nheaders.B = "1"\nheaders.A = "2"\ncookies.c = "3"')
+    released = [("x",), "job", ("p",), (), False, 20_000_000, True, True, ["c"], ["A", "B"]]
+    assert list(job.revision_parts()) == released
+
+
+def test_every_secret_is_listed_with_its_field(load):
+    job = load(
+        MINIMAL + 'proxy = "p"\nlogin = {url = "http://a.rs", fields = {u = "1"}}\nalarm.notify = ["n"]'
+    )
+    assert {(name, secret.source) for name, secret in job.secrets()} == {
+        ("proxy", "p"),
+        ("login.fields.u", "1"),
+        ("alarm.notify", "n"),
+    }

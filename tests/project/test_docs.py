@@ -10,7 +10,9 @@ import typer.main
 
 from wmspider.cli import app
 from wmspider.fst import Matcher
-from wmspider.job.model import FIELDS, Alarm
+from wmspider.job import Job
+from wmspider.job.alarm import Alarm
+from wmspider.job.fields import declared
 
 ROOT = Path(__file__).resolve().parents[2]
 DOCS = ROOT / "docs"
@@ -71,7 +73,7 @@ def test_the_readme_lists_every_page():
 
 def test_every_job_field_is_documented():
     text = (DOCS / "jobs.md").read_text(encoding="utf-8")
-    names = {*FIELDS, *(f"alarm.{name}" for name in Alarm.model_fields)} - {"alarm"}
+    names = {*declared(Job), *(f"alarm.{name}" for name in Alarm.model_fields)} - {"alarm"}
     assert {name for name in names if f"`{name}`" not in text} == set()
 
 

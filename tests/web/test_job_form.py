@@ -5,8 +5,8 @@ import pytest
 
 from tests.support import stored
 from tests.support.waiting import dead_url
-from wmspider.job.model import FIELDS as MODEL_FIELDS
-from wmspider.job.model import TABLES
+from wmspider.job import Job
+from wmspider.job.fields import tables
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
@@ -49,15 +49,15 @@ def test_a_new_job_needs_only_an_address_and_a_phrase(client, home):
 
 
 def test_the_form_reaches_every_field_of_a_job(client, by_hand):
-    wanted = {name for name in MODEL_FIELDS if name not in TABLES}
-    wanted |= {f"{table}.{name}" for table, model in TABLES.items() for name in model.model_fields}
+    wanted = {name for name in Job.model_fields if name not in ("name", "path", *tables(Job))}
+    wanted |= {f"{table}.{name}" for table, model in tables(Job).items() for name in model.model_fields}
     assert wanted <= set(client.page("/jobs/news/edit").xpath("//main//form//*/@name"))
 
 
 def test_the_defaults_that_the_form_shows_are_the_real_ones(client, workspace):
     from wmspider.web.editor.fields import FIELDS
 
-    defaults = {name: field.default for name, field in FIELDS.items() if field.default}
+    defaults = {name: field.placeholder for name, field in FIELDS.items() if field.placeholder}
     client.submit("/new", name="a", url=URL, kind="query", query="x")
     client.submit("/new", name="b", url=URL, kind="query", query="x", **defaults)
     assert workspace.load("a").model_dump(exclude={"name", "path"}) == workspace.load("b").model_dump(

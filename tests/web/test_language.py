@@ -9,7 +9,7 @@ from jinja2 import Environment, nodes
 import wmspider.web
 from tests.support.waiting import dead_url
 from wmspider.fst.languages.lemmas import LANGUAGES
-from wmspider.web.editor.fields import FIELDS, SECTIONS
+from wmspider.web.editor.fields import FIELDS, TITLES
 from wmspider.web.language import catalogue, serbian_form
 
 WEB = Path(wmspider.web.__file__).parent
@@ -31,7 +31,7 @@ def keys_of(function):
 
 def texts():
     fields = [text for f in FIELDS.values() for text in (f.label, f.help, *dict(f.choices).values())]
-    return dict.fromkeys(filter(None, [*keys_of("_"), *SECTIONS, *fields, *LANGUAGES.values()]))
+    return dict.fromkeys(filter(None, [*keys_of("_"), *TITLES.values(), *fields, *LANGUAGES.values()]))
 
 
 def placeholders(text):

@@ -60,11 +60,6 @@ Alphabet = Annotated[Path | None, _resource(metavar="FILE", help="A Unitex Alpha
 UnitexFolder = Annotated[Path | None, _resource(metavar="DIR", help="A Unitex language folder.")]
 Unaccented = Annotated[bool | None, _resource(help="Whether Serbian typed without diacritics matches.")]
 
-_OPTIONS = (
-    *("alphabet", "dictionaries", "morpho_dictionaries", "language", "unaccented", "unitex_folder"),
-    *("repository", "policy", "outputs", "unless"),
-)
-
 
 def typed(argument: str) -> str:
     """An argument as it was typed, also under a locale that knows only ASCII."""
@@ -86,14 +81,14 @@ def job_named(name: str | None) -> Job | None:
 
 def options_of(given: dict[str, Any], job: Job | None) -> dict[str, Any]:
     """A matcher's options: the job's, with those of the command line in their place."""
+    from wmspider.job.query import MATCHER_OPTIONS, matcher_options
+
     home = Home.find()
     # A folder that is no home gets no var/ for the sake of a cache.
     options: dict[str, Any] = {"cache_dir": home.var / "cache"} if home.jobs.is_dir() else {}
     if job:
-        from wmspider.job import matcher_options
-
         options = matcher_options(job, home)
-    for name in _OPTIONS:
+    for name in MATCHER_OPTIONS:
         if (value := given.get(name)) not in (None, [], ()):
             options[name] = value.value if isinstance(value, StrEnum) else value
     if given.get("unless"):

@@ -9,7 +9,7 @@ from wmspider.crawl import faults
 from wmspider.crawl.ledger import Ledger
 from wmspider.crawl.responses import download, header
 from wmspider.errors import WmspiderError
-from wmspider.job.model import Login
+from wmspider.job.source import Login
 from wmspider.net import forms
 from wmspider.net.addresses import site_of
 

@@ -69,10 +69,8 @@ def open_run(settings: BaseSettings, arguments: Mapping[str, str]) -> Ledger:
 
 def revision(job: Job, matcher: Matcher, raises: int) -> str:
     """Names all that decides which mentions a page gives. A page matched under another one is due."""
-    reaching = (job.auth is None, job.login is None, sorted(job.cookies), sorted(job.headers))
-    reading = (job.select, job.remove, job.render, job.max_size)
     searching = (raises,) if raises else ()  # a 0 here would make every stored page due
-    parts = (matcher.revision, RULE_VERSION, job.ignore, job.once_per, *reading, *reaching, *searching)
+    parts = (matcher.revision, RULE_VERSION, *job.revision_parts(), *searching)
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 

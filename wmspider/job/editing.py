@@ -1,29 +1,28 @@
 """Changing job files: atomically, and leaving every line alone that the change does not concern.
 
-A file is handled as a list of statements, so that comments, order and spelling survive.
+tomlkit reads the statements and writes the values. Its own setters are not used, because they drop the
+comments of a removed field and add a field below the comment that introduces the next table.
 """
 
 from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shutil
 import threading
-import tomllib
 import uuid
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.items import Array
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.job import syntax
-from wmspider.job.model import TABLES
+from wmspider.job.syntax import Keys, Statement, is_within
 
-Keys = tuple[str, ...]
 ABSENT = ""
 _ONE_WRITER = threading.RLock()
 
@@ -69,10 +68,12 @@ def write_text(path: Path, text: str, expected_digest: str | None = None, *, pri
             os.fsync(file.fileno())
         with _ONE_WRITER:
             if expected_digest not in (None, digest(target)):
-                raise EditConflict("the file was changed elsewhere in the meantime", path=path)
+                raise EditConflict(Message("the file was changed elsewhere in the meantime"), path=path)
             draft.replace(target)
     except OSError as error:
-        raise WmspiderError(f"cannot be written: {error.strerror}", path=path) from None
+        raise WmspiderError(
+            Message("cannot be written: {reason}", reason=error.strerror), path=path
+        ) from None
     finally:
         if draft.exists():
             draft.unlink()
@@ -84,158 +85,105 @@ def _line_end(path: Path) -> str:
 
 def edited(text: str, path: Path, changes: Mapping[str, object]) -> str:
     """`text` with these dotted fields set. None unsets a field, and a dict replaces a whole table."""
-    syntax.parse(text, path)
+    if syntax.parse(text, path) and not syntax.statements(text):
+        raise WmspiderError(Message("this file can be changed only as text"), path=path)
     for field, value in changes.items():
         text = _changed(text, tuple(field.split(".")), value)
     return text
 
 
-@dataclass(frozen=True, slots=True)
-class _Statement:
-    """A setting has `keys`, which start with its `table`; a header has only a table; a comment neither."""
-
-    text: str
-    table: Keys = ()
-    keys: Keys = ()
-    value: Any = None
-
-
-def _statements(text: str) -> Iterator[_Statement]:
-    table: Keys = ()
-    pending = ""
-    for line in text.removesuffix("\n").split("\n") if text else ():
-        pending += line + "\n"
-        try:
-            value: Any = tomllib.loads(pending)
-        except tomllib.TOMLDecodeError:
-            continue
-        keys: Keys = ()
-        while isinstance(value, dict) and len(value) == 1:
-            ((key, value),) = value.items()
-            keys += (key,)
-        if pending.lstrip().startswith("["):
-            table = keys
-            yield _Statement(pending, table)
-        else:
-            yield _Statement(pending, table, table + keys, value) if keys else _Statement(pending)
-        pending = ""
-
-
-def _meaning(keys: Keys) -> Keys:
-    """Fields ignore case; the names of headers, cookies and login fields do not."""
-    fields = 2 if keys and syntax.field_name(keys[0]) in TABLES else 1
-    named = tuple(map(syntax.field_name, keys[:fields])) + keys[fields:]
-    return ("interval",) if named == ("timeinterval",) else named
-
-
-def _within(keys: Keys, outer: Keys) -> bool:
-    return _meaning(keys)[: len(outer)] == _meaning(outer)
-
-
 def _changed(text: str, keys: Keys, value: object) -> str:
-    text = "".join(_opened(statement, keys) for statement in _statements(text))
+    text = "".join(_expanded(each, keys[:1]) for each in syntax.statements(text))
+    statements = list(syntax.statements(text))
+    present = [each for each in statements if is_within(each.keys, keys)]
     if isinstance(value, Mapping):
-        present = {each.keys[len(keys) :] for each in _statements(text) if _within(each.keys, keys)}
-        for name, inner in value.items():
+        dropped = {name for each in present for name in each.keys[len(keys) :][:1]} - set(value)
+        for name, inner in (dict(value) | dict.fromkeys(dropped)).items():
             text = _changed(text, (*keys, name), inner)
-        for rest in present - {()}:
-            text = text if rest[0] in value else _changed(text, keys + rest, None)
         return text
-    statements = list(_statements(text))
     if value is None:
         return _without(statements, keys)
-    for at, statement in enumerate(statements):
-        if _meaning(statement.keys) == _meaning(keys):
-            statements[at] = _Statement(_replaced(statement, value))
-            break
+    if present:
+        statements[statements.index(present[0])] = Statement(_replaced(present[0], value))
     else:
         _add(statements, keys, value)
-    return "".join(statement.text for statement in statements)
+    return "".join(each.text for each in statements)
 
 
-def _opened(statement: _Statement, wanted: Keys) -> str:
-    """An inline table, or the paper's "address; location", as a line for each field, if one is wanted."""
-    if not (statement.keys and _within(statement.keys, wanted[:1])):
+def _expanded(statement: Statement, table: Keys) -> str:
+    """If it sets `table` inline, or as the paper's "address; location", a line for each field."""
+    value = statement.item
+    if isinstance(value, str) and syntax.meaning(statement.keys) == ("alarm",):
+        value = syntax.paper_alarm(value)
+    if not (is_within(statement.keys, table) and isinstance(value, dict)):
         return statement.text
-    written = tomllib.loads(statement.text)
-    if isinstance(statement.value, str) and _meaning(statement.keys) == ("alarm",):
-        parts = zip(("email", "location"), map(str.strip, statement.value.split(";", 1)), strict=False)
-        written = {statement.keys[0]: {key: part for key, part in parts if part.lower() not in ("", "null")}}
-    elif not statement.text.partition("=")[2].lstrip().startswith("{"):
-        return statement.text
-    return _comments(statement.text) + "".join(_line(*leaf) for leaf in _leaves((), written))
+    keys = statement.keys[len(statement.table) :]
+    return _comments(statement) + "".join(_line(*leaf) for leaf in leaves(value, keys))
 
 
-def _leaves(keys: Keys, value: object) -> Iterator[tuple[Keys, object]]:
+def leaves(value: object, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Each value in nested tables, with the keys that lead to it."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _leaves((*keys, key), inner)
+            yield from leaves(inner, (*keys, key))
     else:
         yield keys, value
 
 
-def _comments(statement: str) -> str:
-    """The statement's comments, a line each. A "#" starts one if cutting there changes no value."""
-    lines, meant, found = statement.split("\n"), tomllib.loads(statement), ""
-    for number, line in enumerate(lines):
-        for at in (at for at, character in enumerate(line) if character == "#"):
-            try:
-                if tomllib.loads("\n".join([*lines[:number], line[:at], *lines[number + 1 :]])) == meant:
-                    found += line[at:] + "\n"
-                    break
-            except tomllib.TOMLDecodeError:
-                continue
-    return found
+def _comments(statement: Statement) -> str:
+    """The statement's comments, a line each, with those between the items of a list."""
+    text = statement.item.as_string() if isinstance(statement.item, Array) else ""
+    for element in statement.item if text else ():
+        text = text.replace(tomlkit.item(element).as_string(), "", 1)
+    return "".join(re.findall("#.*\n", f"{text}{statement.item.trivia.comment}\n"))
 
 
 def _dotted(keys: Keys) -> str:
-    return ".".join(tomlkit.key(key).as_string() for key in keys)
+    return tomlkit.key(keys).as_string()
 
 
-def _line(keys: Keys, value: Any) -> str:
+def _line(keys: Keys, value: Any, comment: str = "") -> str:
     item = tomlkit.item(value)
     if isinstance(item, Array) and len(item.as_string()) > 80:
         item.multiline(True)
-    return f"{_dotted(keys)} = {item.as_string()}\n"
+    return f"{_dotted(keys)} = {item.as_string()}{comment}\n"
 
 
-def _replaced(statement: _Statement, value: object) -> str:
-    keys = statement.keys[len(statement.table) :]
+def _replaced(statement: Statement, value: object) -> str:
+    keys, trivia = statement.keys[len(statement.table) :], statement.item.trivia
     if syntax.field_name(statement.keys[0]) == "timeinterval":
         keys = ("interval",)
-    comments, line = _comments(statement.text), _line(keys, value)
-    if comments and statement.text.count("\n") == 1:
-        before = statement.text.removesuffix(comments)
-        return line[:-1] + before[len(before.rstrip()) :] + comments
-    return comments + line
+    if trivia.comment and statement.text.count("\n") == 1:
+        return _line(keys, value, trivia.comment_ws + trivia.comment)
+    return _comments(statement) + _line(keys, value)
 
 
-def _without(statements: list[_Statement], keys: Keys) -> str:
-    gone = [each for each in statements if _within(each.keys or each.table, keys)]
+def _without(statements: list[Statement], keys: Keys) -> str:
+    gone = [each for each in statements if is_within(each.keys or each.table, keys)]
     # A table that lost its last field goes too: an empty [auth] is an error.
     emptied = {each.table for each in gone} - {
         each.table for each in statements if each.keys and each not in gone
     }
     gone += [each for each in statements if each.table and each.table in emptied]
-    return "".join(_comments(each.text) if each in gone else each.text for each in statements)
+    return "".join(_comments(each) if each in gone else each.text for each in statements)
 
 
-def _add(statements: list[_Statement], keys: Keys, value: object) -> None:
+def _add(statements: list[Statement], keys: Keys, value: object) -> None:
     """Put a new field after the last one of its table, spelling that table as the file does."""
     parent = keys[:-1]
     for depth in range(1, len(keys)):
         for each in statements:
-            if _within(spelt := each.keys or each.table, keys[:depth]):
+            if is_within(spelt := each.keys or each.table, keys[:depth]):
                 parent = spelt[:depth] + keys[depth:-1]
     for at, each in reversed(list(enumerate(statements))):
         depth = len(each.table)
         in_table = (each.keys or each.table) and each.table == parent
         dotted = each.keys and depth < len(parent) and each.keys[: depth + 1] == parent[: depth + 1]
         if in_table or dotted:
-            statements.insert(at + 1, _Statement(_line((*parent[depth:], keys[-1]), value)))
+            statements.insert(at + 1, Statement(_line((*parent[depth:], keys[-1]), value)))
             return
     if parent:
-        statements.append(_Statement(f"\n[{_dotted(parent)}]\n{_line(keys[-1:], value)}"))
+        statements.append(Statement(f"\n[{_dotted(parent)}]\n{_line(keys[-1:], value)}"))
     else:
         first_table = next((at for at, each in enumerate(statements) if each.table), len(statements))
-        statements.insert(first_table, _Statement(_line(keys, value)))
+        statements.insert(first_table, Statement(_line(keys, value)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 
 _MOST_SHOWN = 6
 
@@ -19,12 +19,28 @@ class Problem(NamedTuple):
     line: int | None = None
 
 
+class Invalid(ValueError):
+    """A value cannot be read. The arguments are those of `Message`."""
+
+    def __init__(self, code: str, /, **values: object) -> None:
+        super().__init__(Message(code, **values))
+
+
+class FieldError(Invalid):
+    """A fault between fields, which a model's validator blames on one of them."""
+
+    def __init__(self, field: str, code: str, /, **values: object) -> None:
+        super().__init__(code, **values)
+        self.field = field
+
+
 class JobError(WmspiderError):
     def __init__(self, path: Path, problems: Sequence[Problem]) -> None:
         super().__init__(problems[0].cause, path=path, line=problems[0].line)
         self.problems = list(problems)
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
         lines = [
             str(WmspiderError(f"{field}: {cause}" if field else cause, path=self.path, line=line))
             for field, cause, line in self.problems[:_MOST_SHOWN]

@@ -5,24 +5,25 @@ from __future__ import annotations
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
 from wmspider.job import syntax
-from wmspider.job.errors import JobError, Problem
-from wmspider.job.model import FIELDS, TABLES, FieldError, Job
+from wmspider.job.errors import FieldError, JobError, Problem
+from wmspider.job.fields import File, Model, declared, tables
+from wmspider.job.model import Job
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
+_F = TypeVar("_F", bound=File)
 _PAPER_INTERVAL = "timeInterval"
-_RIVALS = (("url", "folder", "mailbox"), ("query", "graph", "phrases"))
-_NAME = re.compile(r"\w[\w .+-]{0,99}")
+NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 
 def load_job(home: Home, name: str, overrides: Mapping[str, str] | None = None) -> Job:
@@ -40,14 +41,21 @@ def load_job(home: Home, name: str, overrides: Mapping[str, str] | None = None) 
 
 def parse_job(text: str, path: Path, home: Home, overrides: Mapping[str, str] | None = None) -> Job:
     """Validate `text` as the content of the job file `path`. No other file is opened."""
+    return parse(Job, text, path, home, overrides)
+
+
+def parse(
+    model: type[_F], text: str, path: Path, home: Home, overrides: Mapping[str, str] | None = None
+) -> _F:
+    """Validate `text` as a file of this model. Raises JobError with every fault and its line."""
     problems: list[Problem] = []
-    if not _NAME.fullmatch(path.stem):
-        problems.append(Problem("name", "a job's name is up to 100 letters, digits, spaces and . _ + -"))
-    fields = named_fields(syntax.parse(text, path), problems)
-    given = named_fields(_nested(overrides or {}), problems)
-    _override(fields, given)
+    if not NAME.fullmatch(path.stem):
+        problems.append(Problem("name", Message("a name is up to 100 letters, digits, spaces and . _ + -")))
+    fields = named_fields(model, syntax.parse(text, path), problems)
+    given = named_fields(model, _nested(overrides or {}), problems)
+    _override(model, fields, given)
     try:
-        job = Job.model_validate(
+        job = model.model_validate(
             {**fields, "name": path.stem, "path": path}, context={"folder": path.parent, "home": home.path}
         )
     except ValidationError as error:
@@ -56,62 +64,61 @@ def parse_job(text: str, path: Path, home: Home, overrides: Mapping[str, str] | 
         problems += (_problem(fault) for fault in error.errors() if fault["loc"] or not misspelt)
     if problems:
         located = [
-            problem._replace(line=None if problem.field in given else _line(text, problem.field))
+            problem._replace(line=None if problem.field in given else syntax.line_of(text, problem.field))
             for problem in problems
         ]
         raise JobError(path, sorted(located, key=lambda problem: problem.line or 0))
     return job
 
 
-def _line(text: str, field: str) -> int | None:
-    line = syntax.line_of(text, field)
-    return line or (syntax.line_of(text, _PAPER_INTERVAL) if field == "interval" else None)
-
-
-def named_fields(written: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
+def named_fields(model: type[Model], written: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
     """The same fields under their own names, with the paper's spellings translated."""
-    fields = _rename(written, (*FIELDS, _PAPER_INTERVAL), "", problems)
+    fields = _rename(model, "", written, problems)
     if _PAPER_INTERVAL in fields:
         milliseconds = str(fields.pop(_PAPER_INTERVAL)).strip()
         if "interval" in fields:
-            problems.append(Problem(_PAPER_INTERVAL, "cannot go with interval; keep one of them"))
+            cause = Message("cannot go with {name}; keep one of them", name="interval")
+            problems.append(Problem(_PAPER_INTERVAL, cause))
         elif not milliseconds.isdecimal():
-            problems.append(Problem(_PAPER_INTERVAL, "must be a whole number of milliseconds"))
+            problems.append(Problem(_PAPER_INTERVAL, Message("must be a whole number of milliseconds")))
         else:
             fields["interval"] = f"{milliseconds}ms"
     if isinstance(fields.get("alarm"), str):
-        parts = zip(("email", "location"), fields["alarm"].split(";", 1), strict=False)
-        fields["alarm"] = {key: part for key, part in parts if part.strip().lower() not in ("", "null")}
-    for table, model in TABLES.items():
+        fields["alarm"] = syntax.paper_alarm(fields["alarm"])
+    for table in tables(model):
         if isinstance(fields.get(table), dict):
-            fields[table] = _rename(fields[table], model.model_fields, f"{table}.", problems)
+            fields[table] = _rename(model, table, fields[table], problems)
     return fields
+
+
+def _spellings(model: type[Model]) -> dict[str, str]:
+    names = [*declared(model), *([_PAPER_INTERVAL] if "interval" in model.model_fields else [])]
+    return {syntax.field_name(name): name for name in names}
 
 
 def _rename(
-    written: dict[str, Any], names: Iterable[str], prefix: str, problems: list[Problem]
+    model: type[Model], table: str, written: dict[str, Any], problems: list[Problem]
 ) -> dict[str, Any]:
-    known = {syntax.field_name(name): name for name in names}
+    known = _spellings(tables(model).get(table, model))
     fields: dict[str, Any] = {}
     for key, value in written.items():
-        name = known.get(syntax.field_name(key))
-        if name is None:
-            problems.append(Problem(prefix + key, _unknown(key, known, prefix)))
-        elif name in fields:
-            problems.append(Problem(prefix + key, "is given twice"))
-        else:
+        name = known.get(spelt := syntax.field_name(key))
+        if name and name not in fields:
             fields[name] = value
+        else:
+            cause = Message("is given twice") if name else _unknown(model, table, spelt, known)
+            problems.append(Problem(f"{table}.{key}" if table else key, cause))
     return fields
 
 
-def _unknown(key: str, known: dict[str, str], prefix: str) -> str:
-    spelt = syntax.field_name(key)
-    if prefix and spelt in map(syntax.field_name, FIELDS):
-        return f"belongs above the [{prefix[:-1]}] line"
-    if not prefix and spelt in map(syntax.field_name, TABLES["alarm"].model_fields):
-        return "belongs under an [alarm] line"
-    close = difflib.get_close_matches(spelt, known, 1)
-    return f"no such field; did you mean {known[close[0]]!r}?" if close else "no such field"
+def _unknown(model: type[Model], table: str, spelt: str, known: dict[str, str]) -> str:
+    if table and spelt in _spellings(model):
+        return Message("belongs above the [{table}] line", table=table)
+    if not table and spelt in _spellings(tables(model).get("alarm", Model)):
+        return Message("belongs under an [alarm] line")
+    if close := difflib.get_close_matches(spelt, known, 1):
+        return Message("no such field; did you mean {name!r}?", name=known[close[0]])
+    return Message("no such field")
 
 
 def _nested(overrides: Mapping[str, str]) -> dict[str, Any]:
@@ -135,9 +142,9 @@ def _typed(value: str) -> object:
     return value
 
 
-def _override(fields: dict[str, Any], given: dict[str, Any]) -> None:
+def _override(model: type[File], fields: dict[str, Any], given: dict[str, Any]) -> None:
     """An empty value unsets a field, and one source or query displaces the others."""
-    for rivals in _RIVALS:
+    for rivals in model.one_of:
         if any(given.get(name) for name in rivals):
             for name in rivals:
                 fields.pop(name, None)
@@ -149,7 +156,7 @@ def _override(fields: dict[str, Any], given: dict[str, Any]) -> None:
             del fields[name]
 
 
-_CAUSES = {
+CAUSES = {
     "missing": "is required",
     "greater_than": "must be more than {gt:g}",
     "greater_than_equal": "must be at least {ge:,.0f}",
@@ -166,15 +173,15 @@ def _problem(fault: ErrorDetails) -> Problem:
     field = ".".join(part for part in fault["loc"] if isinstance(part, str) and part != "[key]")
     context = fault.get("ctx", {})
     if isinstance(error := context.get("error"), ValueError):
-        return Problem(error.field if isinstance(error, FieldError) else field, str(error))
-    cause = _CAUSES.get(fault["type"]) or _CAUSES.get(fault["type"].partition("_")[0])
-    return Problem(field, cause.format(**context) if cause else fault["msg"])
+        return Problem(error.field if isinstance(error, FieldError) else field, error.args[0])
+    cause = CAUSES.get(fault["type"]) or CAUSES.get(fault["type"].partition("_")[0])
+    return Problem(field, Message(cause, **context) if cause else fault["msg"])
 
 
-def blame(job: Job, field: str, cause: str) -> JobError:
+def blame(job: File, field: str, cause: str) -> JobError:
     """An error for a fault found after validation, placed at the field's line in the job's file."""
     try:
-        line = _line(syntax.read_text(job.path), field)
+        line = syntax.line_of(syntax.read_text(job.path), field)
     except JobError:
         line = None
     return JobError(job.path, [Problem(field, cause, line)])

@@ -1,26 +1,77 @@
-"""What a job needs beyond its own file: its query's files, and its secrets."""
+"""What to look for, and the matcher that it makes."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import model_validator
 
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job.loading import blame
-from wmspider.job.model import Job
+from wmspider.job import types as t
+from wmspider.job.errors import FieldError
+from wmspider.job.fields import File, Section, listed, setting, settings
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
 
-_FILES = ("graph", "dictionaries", "morpho_dictionaries", "alphabet", "unitex_folder", "repository")
-_OPTIONS = (*_FILES[1:], "policy", "outputs", "language", "unless", "unaccented")
+_DELA = (".dic", ".bin", ".bin2", ".fst2")
+_option = partial(setting, option=True)
+_resource = partial(setting, option=True, bundled=True)
 
 
-def matcher_options(job: Job, home: Home) -> dict[str, Any]:
-    """The job's keyword arguments for `Matcher`'s constructors."""
-    return {name: getattr(job, name) for name in _OPTIONS} | {"cache_dir": home.var / "cache"}
+# fmt: off
+class Query(File):
+    section = Section.MATCHING
+
+    phrases: t.Texts = setting(
+        (), "Phrases",
+        "One on each line. Each is found in any inflected form: Boris Tadić also finds Borisu Tadiću.",
+        example="Boris Tadić", main=True)
+    query: t.Text | None = setting(
+        None, "Expression", "A Unitex expression: <word> is any form of a word, + means or, and * repeats.",
+        example="<predsednik> (Srbije + <<^Tadić>>)", kind="code", main=True)
+    graph: t.JobPath | None = setting(
+        None, "Graph", "Upload a .grf or .fst2 file from Unitex, or name one in the home.",
+        endings=(".grf", ".fst2"), bundled=True, main=True)
+    language: Annotated[t.Text, t.Lowercase] | None = _option(
+        None, "Language", "Decides which word forms count as the same word.", kind="choice", main=True)
+    unless: t.Text | None = _option(
+        None, "Except", "An expression. A match that overlaps one of its matches is dropped.", kind="code")
+    unaccented: bool = _option(True, "Also match text typed without diacritics", "Tadić finds Tadic.")
+    policy: Annotated[Literal["longest", "shortest", "all"], t.Lowercase] = _option(
+        "longest", "When matches overlap",
+        choices={"longest": "Keep the longest", "shortest": "Keep the shortest", "all": "Keep all"})
+    outputs: Annotated[Literal["ignore", "merge", "replace"], t.Lowercase] = _option(
+        "ignore", "The graph's outputs",
+        choices={"ignore": "Ignore", "merge": "Merge with the match", "replace": "Replace the match"})
+    dictionaries: t.JobPaths = _resource(
+        (), "Dictionaries", "DELA files, one on each line. Upload a .bin together with its .inf.",
+        endings=_DELA)
+    morpho_dictionaries: t.JobPaths = _resource((), "Dictionaries for morphological mode", endings=_DELA)
+    alphabet: t.JobPath | None = _resource(None, "Alphabet", "A Unitex Alphabet.txt.", endings=(".txt",))
+    unitex_folder: t.JobPath | None = _resource(
+        None, "Unitex language folder", "Supplies the alphabet and dictionaries.")
+    repository: t.JobPath | None = _resource(
+        None, "Graph repository", "The folder of subgraphs called with two colons.")
+
+    @model_validator(mode="after")
+    def _phrases_need_a_language(self) -> Self:
+        if self.phrases and not self.language:
+            raise FieldError("language", 'is required with phrases, such as language = "sr"')
+        return self
+# fmt: on
+
+
+MATCHER_OPTIONS = tuple(name for name, each in settings(Query).items() if each.option)
+
+
+def matcher_options(job: Query, home: Home) -> dict[str, Any]:
+    """The query's keyword arguments for `Matcher`'s constructors."""
+    return {name: getattr(job, name) for name in MATCHER_OPTIONS} | {"cache_dir": home.var / "cache"}
 
 
 def query_matcher(
@@ -36,34 +87,9 @@ def query_matcher(
     return Matcher.from_phrases(phrases, **options)
 
 
-def build_matcher(job: Job, home: Home, *, confine: Path | None = None) -> tuple[Matcher, list[str]]:
-    """The job's matcher and the warnings about it. Raises JobError if it could never match.
-
-    With `confine`, no file outside that folder is read.
-    """
-    options = matcher_options(job, home) | {"confine": confine}
-    try:
-        matcher = query_matcher(job.graph, job.query, job.phrases, options)
-        return matcher, matcher.check()
-    except WmspiderError as error:
-        raise blame(job, _field_at_fault(job, error), str(error)) from None
-
-
-def _field_at_fault(job: Job, error: WmspiderError) -> str:
-    for name in _FILES:
-        value = getattr(job, name)
-        paths = value if isinstance(value, tuple) else (value,)
-        if error.path and Path(error.path).with_suffix("") in (
-            path.with_suffix("") for path in paths if path
-        ):
+def field_at_fault(job: Query, error: WmspiderError) -> str:
+    """The field that names the file of an error from the matcher, or else the query's own."""
+    for name in (name for name, each in settings(Query).items() if each.is_path and error.path):
+        if Path(error.path or "").with_suffix("") in (p.with_suffix("") for p in listed(getattr(job, name))):
             return name
     return "graph" if job.graph else "query" if job.query else "phrases"
-
-
-def require_secrets(job: Job) -> None:
-    """Raise JobError unless every environment variable that the job names is set."""
-    for field, secret in job.secrets():
-        try:
-            secret.reveal()
-        except WmspiderError as error:
-            raise blame(job, field, error.cause) from None

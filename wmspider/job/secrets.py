@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
@@ -24,7 +24,7 @@ class Secret:
     def reveal(self) -> str:
         for name in self.variables:
             if name not in os.environ:
-                raise WmspiderError(f"the environment variable {name} is not set")
+                raise WmspiderError(Message("the environment variable {name} is not set", name=name))
         return _VARIABLE.sub(lambda found: os.environ[found[1]], self.source)
 
     def __repr__(self) -> str:

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wmspider.codepages import legacy_encoding
+from wmspider.errors import Message
 from wmspider.job.errors import JobError, Problem
+from wmspider.job.fields import settings, tables
+from wmspider.job.model import Job
 
+Keys = tuple[str, ...]
 MAX_BYTES = 1_000_000
-_PATH_FIELDS = (
-    "graph|alphabet|dictionaries|morpho_dictionaries|unitex_folder|repository"
-    "|folder|mailbox|alarm|(?:alarm\\.)?(?:location|templates)"
-)
+# "alarm" can be the paper's "address; location", and a table's field stands with or without its table.
+_PATHS = ["alarm", *(name for name, each in settings(Job).items() if each.is_path)]
+_PATH_FIELDS = "|".join(re.sub(r"(\w+)\.", r"(?:\1\\.)?", name) for name in _PATHS)
 _PATH_VALUE = re.compile(rf'(?im)^([ \t]*(?:{_PATH_FIELDS})[ \t]*=[ \t]*)("[^"\n]*"|\[[^\]]*\])')
 _ESCAPED_OR_LONE = re.compile(r"""'[^'\n]*'|\\\\|\\u[0-9a-fA-F]{4}|(\\)""")
 
@@ -27,7 +32,7 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise JobError(path, [Problem("", error.strerror or str(error))]) from None
     if len(data) > MAX_BYTES:
-        raise JobError(path, [Problem("", "a job file may be 1 MB at most")])
+        raise JobError(path, [Problem("", Message("a job file may be 1 MB at most"))])
     return mend(_decode(data))
 
 
@@ -72,7 +77,7 @@ def _fault(text: str) -> Problem | None:
     except tomllib.TOMLDecodeError as error:
         return _explain(text, str(error))
     except (RecursionError, ValueError):
-        return Problem("", "this is not valid TOML: a value is nested too deeply or is too long")
+        return Problem("", Message("this is not valid TOML: a value is nested too deeply or is too long"))
     return None
 
 
@@ -82,13 +87,13 @@ def _explain(text: str, message: str) -> Problem:
     line = int(found[1]) if found else text.rstrip().count("\n") + 1
     key = re.match(r"\s*([\w.-]+)\s*=", text.split("\n")[line - 1])
     if "'\\'" in cause or "hex value" in cause:
-        cause = "a backslash needs single quotes around the text, as in '\\d+'"
+        cause = Message("a backslash needs single quotes around the text, as in '\\d+'")
     elif "overwrite" in cause or "twice" in cause:
-        cause = "is given twice"
+        cause = Message("is given twice")
     elif key and cause.startswith(("Invalid value", "Expected newline")):
-        cause = f'the value is not valid TOML; text goes in quotes, as in {key[1]} = "…"'
+        cause = Message('the value is not valid TOML; text goes in quotes, as in {name} = "…"', name=key[1])
     else:
-        cause = f"this is not valid TOML: {cause[:1].lower()}{cause[1:]}"
+        cause = Message("this is not valid TOML: {reason}", reason=cause[:1].lower() + cause[1:])
     return Problem(key[1].lower() if key else "", cause, line)
 
 
@@ -103,19 +108,73 @@ def field_name(key: str) -> str:
     return re.sub(r"[-_ ]", "", key).lower()
 
 
+def paper_alarm(text: str) -> dict[str, str]:
+    """The table that the paper's `alarm = "address; location"` stands for."""
+    parts = zip(("email", "location"), map(str.strip, text.split(";", 1)), strict=False)
+    return {key: part for key, part in parts if part.lower() not in ("", "null")}
+
+
+def is_within(keys: Keys, outer: Keys) -> bool:
+    """Whether `keys` name the field or table `outer`, or something inside it."""
+    return meaning(keys)[: len(outer)] == meaning(outer)
+
+
+def meaning(keys: Keys) -> Keys:
+    """Keys in one spelling. Fields ignore case; the names of headers, cookies and login fields do not."""
+    fields = 2 if keys and field_name(keys[0]) in tables(Job) else 1
+    named = tuple(map(field_name, keys[:fields])) + keys[fields:]
+    return ("interval",) if named == ("timeinterval",) else named
+
+
+class Statement(NamedTuple):
+    """A setting has `keys`, which start with its `table`; a header has only a table; a comment neither."""
+
+    text: str
+    table: Keys = ()
+    keys: Keys = ()
+    item: Any = None  # tomlkit's
+
+
+@lru_cache(maxsize=1)
+def statements(text: str) -> tuple[Statement, ...]:
+    """The text cut into its statements and what lies between them. Empty if it is not TOML."""
+    import tomlkit
+
+    try:
+        document = tomlkit.parse(text.removesuffix("\n") + "\n" if text else "")
+    except (tomlkit.exceptions.TOMLKitError, RecursionError):
+        return ()
+    found = list(_statements(document, (), ()))
+    # tomlkit keeps no positions, so each statement is marked with characters that TOML forbids.
+    for each in found:
+        each.item.trivia.indent = "\0" + each.item.trivia.indent
+        each.item.trivia.trail = "\1" + each.item.trivia.trail
+    pieces = re.sub("\1(.*\n)", "\\1\0", document.as_string()).split("\0")
+    return tuple(
+        found[at // 2]._replace(text=piece) if at % 2 else Statement(piece) for at, piece in enumerate(pieces)
+    )
+
+
+def _statements(container: Any, table: Keys, outer: Keys) -> Iterator[Statement]:
+    from tomlkit.items import AoT, Table
+
+    for key, item in (entry for entry in container.body if entry[0] is not None):
+        keys = (*outer, key.key)
+        for each in item.body if isinstance(item, AoT) else [item]:
+            if not isinstance(each, Table):
+                yield Statement("", table, keys, each)
+            elif each.is_super_table():
+                yield from _statements(each.value, table, keys)
+            else:
+                yield Statement("", keys, (), each)
+                yield from _statements(each.value, keys, keys)
+
+
 def line_of(text: str, field: str) -> int | None:
     """The last line that sets a dotted field, or else the line that sets or opens the table holding it."""
-    wanted, table, exact, holder = field_name(field), "", None, None
-    for number, line in enumerate(text.split("\n"), 1):
-        if header := re.match(r"\s*\[+\s*([\w. -]+)\]", line):
-            key = field_name(header[1])
-            table = f"{key}."
-        elif setting := re.match(r"""\s*([\w."' -]+)=""", line):
-            key = table + field_name(re.sub("[\"']", "", setting[1]))
-        else:
-            continue
-        if key == wanted:
-            exact = number
-        elif wanted.startswith(f"{key}."):
-            holder = number
+    wanted, line, exact, holder = tuple(field.split(".")), 1, None, None
+    for each in statements(text):
+        if (keys := each.keys or each.table) and is_within(wanted, keys):
+            exact, holder = (line, holder) if len(keys) == len(wanted) else (exact, line)
+        line += each.text.count("\n")
     return exact or holder

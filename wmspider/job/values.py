@@ -1,4 +1,4 @@
-"""Single values of a job file, read as people type them. Each reader raises ValueError with the cause."""
+"""Single values of a job file, read as people type them. Each reader raises Invalid with the cause."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from datetime import time
 from email.utils import parseaddr
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import urlsplit
+
+from wmspider.job.errors import Invalid
 
 if TYPE_CHECKING:
     import regex
@@ -62,11 +64,11 @@ def duration(value: object) -> float:
     """Seconds, from "30m", "1h 30m" or "2 days". A bare number has no unit, so only 0 is one."""
     seconds = 0.0 if str(value).strip() == "0" else _amount(value, _TIME_UNITS)
     if seconds is None:
-        raise ValueError(
-            f'{value!r} is not a duration; write a number and a unit, such as "30m", "2h" or "1d"'
+        raise Invalid(
+            '{value!r} is not a duration; write a number and a unit, such as "30m", "2h" or "1d"', value=value
         )
     if seconds > _LONGEST:
-        raise ValueError(f"{value!r} is more than the limit of 100 years")
+        raise Invalid("{value!r} is more than the limit of 100 years", value=value)
     return seconds
 
 
@@ -77,7 +79,7 @@ def seconds(value: object) -> float:
     except ValueError:
         return duration(value)
     if not math.isfinite(number):
-        raise ValueError(f"{value!r} is not a number of seconds")
+        raise Invalid("{value!r} is not a number of seconds", value=value)
     return number
 
 
@@ -93,21 +95,21 @@ def size(value: object) -> int:
     """Bytes, from a number or from "5 MB"."""
     count = int(str(value)) if str(value).isdecimal() else _amount(value, _SIZE_UNITS)
     if count is None:
-        raise ValueError(f'{value!r} is not a size; write it like "5 MB"')
+        raise Invalid('{value!r} is not a size; write it like "5 MB"', value=value)
     return int(count)
 
 
 def _time_of_day(hour: str, minute: str | None) -> time:
     hours, minutes = int(hour), int(minute or 0)
     if minutes > 59 or (hours, minutes) > (24, 0):
-        raise ValueError(f"{hour}:{minute or '00'} is not a time of day")
+        raise Invalid("{hour}:{minute} is not a time of day", hour=hour, minute=minute or "00")
     return time(hours % 24, minutes)
 
 
 def hours(value: object) -> Hours:
     found = re.fullmatch(rf"{_CLOCK}\s*(?:[-–—]|to)\s*{_CLOCK}", str(value).strip().lower())
     if not found:
-        raise ValueError(f'{value!r} is not a range of hours; write it like "06:00-22:00"')
+        raise Invalid('{value!r} is not a range of hours; write it like "06:00-22:00"', value=value)
     return Hours(_time_of_day(found[1], found[2]), _time_of_day(found[3], found[4]))
 
 
@@ -121,7 +123,7 @@ def digest(value: object) -> Digest | None:
         return Digest("day", time(8))
     if found := re.fullmatch(rf"daily\s+(?:at\s+)?{_CLOCK}", text):
         return Digest("day", _time_of_day(found[1], found[2]))
-    raise ValueError(f'{value!r} is not one of "off", "run", "hourly" and "daily 08:00"')
+    raise Invalid('{value!r} is not one of "off", "run", "hourly" and "daily 08:00"', value=value)
 
 
 def web_url(value: str) -> str:
@@ -129,14 +131,15 @@ def web_url(value: str) -> str:
         parts = urlsplit(value)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        raise ValueError("the host or the port is not valid") from None
+        raise Invalid("the host or the port is not valid") from None
     if parts.password:
-        raise ValueError("a password in a URL would reach logs and alerts; put it under [auth]")
+        raise Invalid("a password in a URL would reach logs and alerts; put it under [auth]")
     if not usable:
-        hint = f'; try "https://{value}"' if re.match(r"[\w-]+(\.[\w-]+)+(/|$)", value) else ""
-        raise ValueError(f"{value!r} is not an http or https address{hint}")
+        if re.match(r"[\w-]+(\.[\w-]+)+(/|$)", value):
+            raise Invalid('{value!r} is not an http or https address; try "https://{value}"', value=value)
+        raise Invalid("{value!r} is not an http or https address", value=value)
     if re.search(r"[\s,;]", parts.netloc) or re.search(r"[\s,;]\s*https?://", value.partition("?")[0]):
-        raise ValueError(f'{value!r} is not one address; write several as a list: ["…", "…"]')
+        raise Invalid('{value!r} is not one address; write several as a list: ["…", "…"]', value=value)
     return value
 
 
@@ -144,7 +147,7 @@ def mail_address(value: str) -> str:
     """The bare address, also from "Name <address>"."""
     address = parseaddr(value)[1] if value.endswith(">") else value
     if not _ADDRESS.fullmatch(address):
-        raise ValueError(f"{value!r} is not an e-mail address")
+        raise Invalid("{value!r} is not an e-mail address", value=value)
     return address
 
 
@@ -154,7 +157,7 @@ def time_zone(value: str) -> str:
     try:
         ZoneInfo(value)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f'{value!r} is not a time zone; write it like "Europe/Belgrade"') from None
+        raise Invalid('{value!r} is not a time zone; write it like "Europe/Belgrade"', value=value) from None
     return value
 
 
@@ -165,7 +168,9 @@ def compile_pattern(value: str) -> regex.Pattern[str]:
     try:
         return regex.compile(value)
     except (regex.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
+        raise Invalid(
+            "{value!r} is not a regular expression: {error}", value=value, error=str(error)
+        ) from None
 
 
 def pattern(value: str) -> str:
@@ -179,11 +184,11 @@ def css_selector(value: str) -> str:
     try:
         HTMLTranslator().css_to_xpath(value)
     except SelectorError as error:
-        raise ValueError(f"{value!r} is not a CSS selector: {error}") from None
+        raise Invalid("{value!r} is not a CSS selector: {error}", value=value, error=str(error)) from None
     return value
 
 
 def header_name(value: str) -> str:
     if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", value):
-        raise ValueError(f"{value!r} is not a valid name")
+        raise Invalid("{value!r} is not a valid name", value=value)
     return value

@@ -16,6 +16,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from wmspider.errors import WmspiderError
 from wmspider.job import Job
+from wmspider.job.source import Limits
 from wmspider.job.values import format_duration
 from wmspider.net import addresses
 from wmspider.net.addresses import PRINTABLE, PrivateAddress, as_written
@@ -68,17 +69,13 @@ def _explain(error: object) -> str:
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
-def _default(field: str) -> Any:
-    return Job.model_fields[field].default
-
-
 class _Client(urllib.request.AbstractHTTPHandler):
     def __init__(self, job: Job | None) -> None:
         super().__init__()
         self.credentials = Credentials(job, USER_AGENT)
-        self.timeout: float = job.timeout if job else _default("timeout")
+        self.timeout: float = (job or Limits()).timeout
         self.gave_up = False
-        self._max_size: int = job.max_size if job else _default("max_size")
+        self._max_size: int = (job or Limits()).max_size
         self._verify = job.verify_tls if job else True
         self._jars: dict[int | None, CookieJar] = {}
         self._sockets: list[socket.socket] = []

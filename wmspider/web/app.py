@@ -56,6 +56,7 @@ def _equip_templates(app: Flask, home: Home) -> None:
         language=language.language,
         LANGUAGES=language.LANGUAGES,
         FIELDS=fields.FIELDS,
+        TITLES=fields.TITLES,
         UPLOADS=fields.UPLOADS,
         cut_ends=cut_ends,
         endings=uploads.endings,

@@ -25,8 +25,6 @@ from wmspider.store.tables.scheduling import bundle_files, bundle_parts, bundles
 MAX_BYTES = 2_000_000_000
 _PART_BYTES = 4 << 20
 _UNUSED_FOR = 30 * 86400
-_ONE_PATH = ("graph", "alphabet", "unitex_folder", "repository")
-_MANY_PATHS = ("dictionaries", "morpho_dictionaries")
 
 
 class BundleError(WmspiderError):
@@ -140,22 +138,16 @@ def load(store: Store, home: Home, digest: str, overrides: Mapping[str, str] | N
         raise BundleError(f"cannot unpack the job: {error.strerror}", path=root) from None
     source = syntax.read_text(_inside(root, manifest.job))
     job = parse_job(source, Path(manifest.job), replace(home, path=Path(manifest.home)), overrides)
-    return _moved(job, root).model_copy(update={"timezone": job.timezone or manifest.zone})
+    moved = job.with_bundled_paths(lambda path: _inside(root, path))
+    return moved.model_copy(
+        update={"path": _inside(root, job.path), "timezone": job.timezone or manifest.zone}
+    )
 
 
 def _inside(root: Path, path: str | Path) -> Path:
     """The whole path is mirrored under `root`, so that references between files still hold."""
     parts = PurePosixPath(Path(path).as_posix()).parts
     return root.joinpath(*(part.replace(":", "") for part in parts if part.strip("/") not in ("", "..")))
-
-
-def _moved(job: Job, root: Path) -> Job:
-    changes: dict[str, object] = {"path": _inside(root, job.path)}
-    changes |= {name: _inside(root, path) for name in _ONE_PATH if (path := getattr(job, name))}
-    changes |= {name: tuple(_inside(root, path) for path in getattr(job, name)) for name in _MANY_PATHS}
-    if job.alarm.templates:
-        changes["alarm"] = job.alarm.model_copy(update={"templates": _inside(root, job.alarm.templates)})
-    return job.model_copy(update=changes)
 
 
 def _unpack(store: Store, manifest: _Manifest, root: Path) -> None:

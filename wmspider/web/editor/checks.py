@@ -9,14 +9,16 @@ from typing import Any
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, JobError, Problem, editing, matcher_options, parse_job, syntax
+from wmspider.job.query import MATCHER_OPTIONS
 from wmspider.web import bounded
 from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
+from wmspider.web.editor.fields import PATHS
 from wmspider.web.language import _
 
 _SECONDS = 120  # a large dictionary is compiled on first use
 _CALLERS = ("graph", "query", "unless")  # each can call subgraphs
-_RESOURCES = ("dictionaries", "morpho_dictionaries", "alphabet", "unitex_folder")
+_RESOURCES = [name for name in MATCHER_OPTIONS if name in PATHS and name != "repository"]
 
 
 def allowed(text: str, original: str, typed: rules.Written, path: Path) -> tuple[Job, set[str]]:

@@ -17,15 +17,15 @@ from flask import request
 
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem, editing, syntax
+from wmspider.job.fields import Setting, listed
 from wmspider.job.values import duration, format_duration
 from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
-from wmspider.web.editor.fields import FIELDS, ON_BY_DEFAULT, PATHS, QUERIES, SOURCES, UPLOADS, Field
-from wmspider.web.editor.source import MASK, listed
+from wmspider.web.editor.fields import FIELDS, QUERIES, SOURCES, UPLOADS
+from wmspider.web.editor.source import MASK
 from wmspider.web.language import _, cause
 
 DEFAULT_LANGUAGE = "sr"
-_DEFAULT_CHOICES = ("longest", "ignore", "job", "site")
 _TRUE = ("true", "1", "1.0", "on", "t", "y", "yes")
 _PAIR = re.compile(r"([^:=]+?)\s*[:=]\s*(.*)")
 
@@ -159,9 +159,9 @@ def with_scheme(address: str) -> str:
     return f"https://{address}" if re.match(r"[^:/]+(:\d+)?([/?#]|$)", address) else address
 
 
-def _shown(field: Field, value: Any) -> str:
+def _shown(field: Setting, value: Any) -> str:
     if field.kind == "switch":
-        on = field.name in ON_BY_DEFAULT if value is None else str(value).lower() in _TRUE
+        on = field.default if value is None else str(value).lower() in _TRUE
         return "on" if on else ""
     if field.kind == "pairs":
         return "\n".join(f"{name}: {MASK}" for name in value or ())
@@ -171,16 +171,16 @@ def _shown(field: Field, value: Any) -> str:
         return "" if value is None else MASK
     text = _tidy(("\n" if field.kind == "lines" else ", ").join(_readable(field, value)))
     if field.kind == "choice":
-        return "" if text.lower() in _DEFAULT_CHOICES else text.lower()
+        return "" if text.lower() == field.default else text.lower()
     return text
 
 
-def _is_from_jobs(field: Field, text: str) -> bool:
+def _is_from_jobs(field: Setting, text: str) -> bool:
     """Whether the file counts this path from `jobs/`. The form counts every path from the home."""
-    return field.name in PATHS and field.name != "alarm.location" and not re.match(r"[/\\~]|\w+:", text)
+    return field.is_path and field.name != "alarm.location" and not re.match(r"[/\\~]|\w+:", text)
 
 
-def _readable(field: Field, value: Any) -> list[str]:
+def _readable(field: Setting, value: Any) -> list[str]:
     """Each of the field's values, as the form spells it."""
     texts = [str(each).strip() for each in listed(value)]
     if field.name == "interval" and texts:
@@ -191,7 +191,7 @@ def _readable(field: Field, value: Any) -> list[str]:
     ]
 
 
-def _spelt(field: Field, text: str, stored: Any) -> Any:
+def _spelt(field: Setting, text: str, stored: Any) -> Any:
     """The reverse of `_readable`. A value that the file holds already keeps its spelling."""
     known = dict(zip(_readable(field, stored), listed(stored), strict=True))
     if text in known or not _is_from_jobs(field, text):
@@ -206,7 +206,7 @@ def _masked_items(value: Any) -> dict[str, Any]:
     return {f"{found[0] if found else ''}{MASK}{at}": each for at, (found, each) in enumerate(services, 1)}
 
 
-def _sealed(field: Field, text: str) -> str:
+def _sealed(field: Setting, text: str) -> str:
     if not (field.is_secret and text):
         return text
     if field.kind == "secret":
@@ -217,7 +217,7 @@ def _sealed(field: Field, text: str) -> str:
     )
 
 
-def _typed_secrets(field: Field, text: str, path: Path) -> Any:
+def _typed_secrets(field: Setting, text: str, path: Path) -> Any:
     if field.kind == "secret":
         return _VAULT.open(text)
     if field.kind == "secrets":
@@ -228,7 +228,7 @@ def _typed_secrets(field: Field, text: str, path: Path) -> Any:
     return {pair[1]: _VAULT.open(pair[2]) for pair in pairs if pair}
 
 
-def _restored(field: Field, typed: Any, stored: Any, path: Path) -> Any:
+def _restored(field: Setting, typed: Any, stored: Any, path: Path) -> Any:
     def checked(value: Any) -> Any:
         if MASK[:3] in str(value):
             raise JobError(path, [Problem(field.name, source.moved_secret())])
@@ -244,10 +244,10 @@ def _restored(field: Field, typed: Any, stored: Any, path: Path) -> Any:
     return checked(typed)
 
 
-def _parsed(field: Field, text: str, stored: Any) -> object:
+def _parsed(field: Setting, text: str, stored: Any) -> object:
     """The value to write; None unsets the field."""
     if field.kind == "switch":
-        return None if bool(text) == (field.name in ON_BY_DEFAULT) else bool(text)
+        return None if bool(text) == field.default else bool(text)
     if not text:
         return None
     if field.name == "url":

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from functools import reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -16,8 +15,9 @@ from urllib.parse import unquote, urlsplit
 import wmspider
 from wmspider.home import Home
 from wmspider.job import Job, Problem, Secret
+from wmspider.job.fields import listed
 from wmspider.web.editor.fields import PATHS, UPLOADS
-from wmspider.web.editor.source import MASK, SECRET_FIELDS, listed
+from wmspider.web.editor.source import MASK, SECRET_FIELDS
 from wmspider.web.language import _
 
 Written = Mapping[str, Any]
@@ -26,7 +26,7 @@ _DOCUMENT_FIELDS = ("folder", "mailbox", "alarm.location")
 
 def new_paths(job: Job, before: Written, after: Written) -> Iterator[tuple[str, Path]]:
     for field in PATHS:
-        resolved = listed(reduce(getattr, field.split("."), job))
+        resolved = listed(job.value(field))
         for typed, path in zip(listed(after.get(field)), resolved, strict=True):
             if isinstance(path, Path) and typed not in listed(before.get(field)):
                 yield field, path

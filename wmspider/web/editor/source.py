@@ -9,20 +9,23 @@ from __future__ import annotations
 import difflib
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wmspider.job import JobError, Problem, syntax
+from wmspider.job import Job, JobError, Problem, syntax
+from wmspider.job.editing import leaves
+from wmspider.job.fields import tables
 from wmspider.job.loading import named_fields
-from wmspider.job.model import TABLES
 from wmspider.web.editor.fields import FIELDS
 from wmspider.web.language import _
 
 MASK = "••••••••"
 SECRET_FIELDS = tuple(name for name, field in FIELDS.items() if field.is_secret)
-_SPELLINGS = {syntax.field_name(name): name for name in (*FIELDS, *TABLES)} | {"timeinterval": "interval"}
+_SPELLINGS = {syntax.field_name(name): name for name in (*FIELDS, *tables(Job))} | {
+    "timeinterval": "interval"
+}
 _PART = r"""(?:[\w-]++(?: [\w-]++)?|"[^"]*+"|'[^']*+')"""
 _KEY = rf"{_PART}(?: ?\. ?{_PART}){{0,5}}"
 _HEADER = re.compile(rf"\s*+\[++\s*+({_KEY})\s*+\]*+\s*+(?:#.*)?")
@@ -135,7 +138,8 @@ def unmasked(typed: str, original: str, path: Path) -> str:
     hidden = {token: piece for token, piece in _numbered(original) if token}
     comments = {piece.head + token: piece for token, piece in hidden.items() if piece.head.strip()[:1] == "#"}
     placed = set()
-    for key, value in leaves(syntax.parse(typed, path)):
+    for keys, value in leaves(syntax.parse(typed, path)):
+        key = ".".join(keys)
         if MASK in f"{key}{value}":
             piece = hidden.get(f'"{value}"')
             if not piece or piece.field != _field(key):
@@ -153,21 +157,13 @@ def unmasked(typed: str, original: str, path: Path) -> str:
     return "\n".join(lines)
 
 
-def leaves(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from leaves(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
 def written(text: str) -> dict[str, Any]:
     """The file's values as typed, by dotted field. Of a broken file, all that can be made out."""
     values: dict[str, Any] = {}
     problems: list[Problem] = []
     with suppress(JobError):
-        for key, value in named_fields(syntax.parse(text, Path()), problems).items():
-            inner = key in TABLES and isinstance(value, dict)
+        for key, value in named_fields(Job, syntax.parse(text, Path()), problems).items():
+            inner = key in tables(Job) and isinstance(value, dict)
             values |= {f"{key}.{name}": each for name, each in value.items()} if inner else {key: value}
         if not problems:
             return values
@@ -176,10 +172,3 @@ def written(text: str) -> dict[str, Any]:
             value = _value(piece.value)
             values.setdefault(piece.field, piece.value.strip("\"' ") if value is None else value)
     return values
-
-
-def listed(value: object) -> list[Any]:
-    """A field's values: it may hold one, a list or a table."""
-    if isinstance(value, dict):
-        return list(value.values())
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]

@@ -14,6 +14,7 @@ from flask.typing import ResponseReturnValue
 
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem, editing, parse_job, syntax
+from wmspider.job.loading import NAME
 from wmspider.store.crawling import runs
 from wmspider.text.folding import fold
 from wmspider.web.context import centre, job_file
@@ -23,7 +24,6 @@ from wmspider.web.editor.form import DEFAULT_LANGUAGE, Form
 from wmspider.web.language import _, cause
 
 routes = Blueprint("editing", __name__)
-_NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 
 @routes.app_template_global()
@@ -140,7 +140,7 @@ def _is_taken(name: str, names: Collection[str]) -> bool:
 
 
 def _name_faults(name: str) -> Iterator[Problem]:
-    if not _NAME.fullmatch(name) or len(name.encode()) > 200:
+    if not NAME.fullmatch(name) or len(name.encode()) > 200:
         yield Problem("name", _("Use up to 100 letters, digits, spaces and . _ + -"))
     elif _is_taken(name, centre().home.job_files()):
         yield Problem("name", _("Another job has this name."))

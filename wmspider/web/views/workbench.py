@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem
+from wmspider.job.fields import Section
 from wmspider.web import bounded, concordance, trial
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import checks
@@ -16,7 +17,7 @@ from wmspider.web.language import _, cause
 from wmspider.web.views.editing import form_of
 
 routes = Blueprint("workbench", __name__)
-_OPTIONS = SECTIONS["Matching"]
+_OPTIONS = SECTIONS[Section.MATCHING]
 _TARGETS = ("text", "address", "pages")
 
 

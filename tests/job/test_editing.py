@@ -2,8 +2,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
-from wmspider.job import JobError, editing
+from wmspider.job import JobError, editing, syntax
 
 PATH = Path("news.toml")
 
@@ -87,3 +89,23 @@ def test_a_file_that_is_not_toml_is_left_alone(tmp_path):
     with pytest.raises(JobError, match=r"news\.toml:1"):
         editing.update_fields(path, {"paused": True})
     assert path.read_text() == "url = \n"
+
+
+LINES = [
+    *("", "  # note", "levels = 2 \t", "  a = [\n 1, # c\n]", "q = '''\n[x]\n'''", "t = {a = {b = 1}} # c"),
+    *("login.url = 'u'", "login . fields.a = 1", "alarm.email = true", "[login]  # c", "[login.fields]"),
+    *("[alarm]", " [ auth ] ", "[auth.x.y]", "[[many]]", "[[many]] "),
+]
+
+
+@given(st.lists(st.sampled_from(LINES), unique=True, max_size=8))
+def test_an_edit_adds_one_line_and_moves_none(lines):
+    text = "".join(f"{line}\n" for line in lines)
+    try:
+        before = tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        assume(False)
+    after = editing.edited(text, PATH, {"paused": True})
+    assert tomllib.loads(after) == before | {"paused": True}
+    assert after.replace("paused = true\n", "") == text
+    assert after.split("\n")[syntax.line_of(after, "paused") - 1] == "paused = true"
