@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from wmspider.errors import WmspiderError
+from wmspider.extract.outline import Outline
 from wmspider.text.normalize import normalize_text
 
 # Stands for a `<br>` in raw text, where a newline is only the source's layout. It normalizes to a space.
@@ -75,6 +76,7 @@ class Document:
     metadata: Metadata = Metadata()
     entries: dict[str, Metadata] = field(default_factory=dict)
     moved_to: str | None = None
+    outline: Outline | None = field(default=None, compare=False, repr=False)
 
 
 def one_line(text: str) -> str:

@@ -1,10 +1,10 @@
-"""A job's `select` and `remove`. Selectors need a tree, so only jobs that have them pay for one."""
+"""A job's CSS selectors. They need a tree, so only jobs that have them pay for one."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from lxml import etree
@@ -13,6 +13,7 @@ from wmspider.errors import WmspiderError
 from wmspider.extract import limits
 from wmspider.extract.document import Block
 from wmspider.extract.formats.walker import Walker
+from wmspider.extract.outline import Selected
 
 # A tree would lose whatever follows these.
 _PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
@@ -25,16 +26,48 @@ def check_selector(selector: str) -> None:
 
 def narrowed(markup: bytes, select: Sequence[str], remove: Sequence[str]) -> list[Block] | None:
     """The blocks inside `select` and outside `remove`; None if the page is too deep or large for a tree."""
+    if (root := _tree(markup)) is None:
+        return None
+    kept = {element for selector in select for element in root.xpath(_xpath(selector))} if select else {root}
+    removed = {element for selector in remove for element in root.xpath(_xpath(selector))}
+    return _blocks(root, kept, removed)
+
+
+class PageTree:
+    """A page's tree, which is built when a selector is first applied."""
+
+    def __init__(self, markup: bytes) -> None:
+        self._markup = markup
+
+    @cached_property
+    def _root(self) -> Any:
+        return _tree(self._markup)
+
+    def select(self, selectors: Sequence[str]) -> list[Selected]:
+        """The outermost elements that any of `selectors` finds, in the page's order."""
+        if not selectors or self._root is None:
+            return []
+        found = self._root.xpath(" | ".join(map(_xpath, selectors)))
+        chosen = set(found)
+        return [
+            Selected(dict(element.attrib), [block.text for block in _blocks(element, {element}, set())])
+            for element in found
+            if chosen.isdisjoint(element.iterancestors())
+        ]
+
+
+def _tree(markup: bytes) -> Any:
+    """The root element; None if the page is too deep or large for a tree."""
     if markup.count(b"<") > limits.MAX_TREE_TAGS:
         return None
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    root: Any = etree.fromstring(_PAGE_END.sub(b"", markup) or b" ", parser)
+    root = etree.fromstring(_PAGE_END.sub(b"", markup) or b" ", parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
         return None
-    if root is None:
-        return []
-    kept = {element for selector in select for element in root.xpath(_xpath(selector))} if select else {root}
-    removed = {element for selector in remove for element in root.xpath(_xpath(selector))}
+    return etree.Element("html") if root is None else root
+
+
+def _blocks(root: Any, kept: set[Any], removed: set[Any]) -> list[Block]:
     walker = Walker()
     inside_kept = inside_removed = 0
     for event, element in etree.iterwalk(root, events=("start", "end")):
