@@ -45,6 +45,55 @@ def test_text_is_what_a_reader_sees(markup, expected):
     assert texts(page(markup)) == expected
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<x-section>govori</x-section><x-title>tadić</x-title>",
+        "govori<img src=a.png>tadić",
+        "govori<svg><path d=M0 /></svg>tadić",
+        "govori<input type=checkbox>tadić",
+        "govori<iframe src=a>x</iframe>tadić",
+        "govori<video src=a></video>tadić",
+        "govori<q>tadić</q>",
+        "govori<i class='fa fa-camera'></i>tadić",
+        "govori<span class=sr-only>tadić</span>",
+        "<span class='a visually-hidden'>govori</span>tadić",
+        "<span hidden>govori</span>tadić",
+        "<b style='display: block'>govori</b>tadić",
+        "<b style='margin-right:4px'>govori</b>tadić",
+        "<span class=mr-2>govori</span><span>tadić</span>",
+        "<div class='d-flex'><span>govori</span><span>tadić</span></div>",
+        "<del>govori</del><ins>tadić</ins>",
+        "<label>govori</label><label>tadić</label>",
+        "<svg><text><tspan x=0>govori</tspan><tspan x=0>tadić</tspan></text></svg>",
+        "<mark>govori</mark>Tadić",
+        "<span class=a>GOVORI</span><span class=b>TADIĆ</span>",
+    ],
+)
+def test_words_that_stand_apart_on_screen_are_not_glued(markup):
+    assert [text.lower() for text in texts(page(markup))] == ["govori tadić"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<span style='float:left'>T</span>adić", "Tadić"),
+        ("<x-name>Tadić</x-name>em", "Tadićem"),
+        ("<span class=s1>Tadi</span><span class=s2>ćima</span>", "Tadićima"),
+        ("Tadi<span id=mark></span>ćem", "Tadićem"),
+        ("Tadić<img src=a.png>, kaže", "Tadić, kaže"),
+        ("Tadić<span class=badge>12</span>", "Tadić12"),
+    ],
+)
+def test_markup_that_parts_no_words_leaves_the_text_alone(markup, expected):
+    assert texts(page(markup)) == [expected]
+
+
+def test_the_text_of_a_link_is_parted_as_its_block_is():
+    (block,) = page("<a href=/v>Stigao Tadić<span class=sr-only>novi prozor</span></a>").blocks
+    assert block.links == (("/v", block.text),) == (("/v", "Stigao Tadić novi prozor"),)
+
+
 INLINE = ["", "b", "i", "span", "em", "font", "a href=/x", "x-y"]
 
 
@@ -106,6 +155,46 @@ def test_a_base_that_is_not_on_the_web_is_ignored(href):
 )
 def test_frames_and_refresh_targets_are_embedded(markup, embedded):
     assert page(markup).embedded == embedded
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<meta http-equiv=refresh content='0;URL=/nova'>",
+        "<meta content=' 1.5 , url = /nova ' HTTP-EQUIV=' REFRESH'>",
+        "<meta http-equiv=refresh content='0 /nova'>",
+        "<meta http-equiv=refresh content='url=/nova'>",
+        "<meta http-equiv=refresh content='0;;url:/nova;'>",
+        "<meta http-equiv=refresh content='0; url=&quot;/nova&quot;'>",
+        "<meta http-equiv=location content='URL=/nova'>",
+        "<script>location='/nova'</script>",
+        '<script>window.top.location.href = "\\/nov\\u0061";</script><p>Preusmeravanje…',
+        "<script>document.location.replace(`/nova`)</script>",
+        "<script>location.assign('/nova' + location.search)</script>",
+        "<script>setTimeout(\"location.href='/nova'\", 500)</script>",
+        "<script>var to = '/nova'; window.location = to;</script>",
+        "<body onload=\"location.href='/nova'\">",
+    ],
+)
+def test_a_page_that_has_moved_says_where(markup):
+    document = page(markup)
+    assert (document.moved_to, document.embedded) == ("/nova", ["/nova"])
+
+
+@pytest.mark.parametrize(
+    ("markup", "embedded"),
+    [
+        ("<script>if (location.href == '/a') go()</script>", []),
+        ("<script>location.href = '/a?id=' + id</script>", []),
+        ("<script>top.location = self.location</script>", []),
+        ("<script>function out() {location = '/a'}</script><p>" + "Duga vest. " * 40, []),
+        ("<meta http-equiv=refresh content='0;url=/a'><p>" + "Duga vest. " * 40, ["/a"]),
+        ("<noscript><meta http-equiv=refresh content='0;url=/a'></noscript>", ["/a"]),
+    ],
+)
+def test_a_page_with_its_own_content_or_no_sure_target_has_not_moved(markup, embedded):
+    document = page(markup)
+    assert (document.moved_to, document.embedded) == (None, embedded)
 
 
 def test_a_block_knows_its_links_times_and_labels():

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from html import unescape
+from typing import Any
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -11,11 +13,17 @@ from lxml import etree
 from wmspider.extract import limits
 from wmspider.extract.charset import to_utf8
 from wmspider.extract.document import Block, Document, one_line
+from wmspider.extract.formats.linked_data import read_objects, unshown_article
+from wmspider.extract.formats.redirects import refresh_target, script_targets
+from wmspider.extract.formats.selectors import PageTree, narrowed
 from wmspider.extract.formats.streaming import stream
 from wmspider.extract.formats.walker import TEMPLATE_END, Walker
+from wmspider.extract.outline import Outline
 
 _CHUNK = 16 * 1024
 _MAX_TITLE = 400
+# A page this short says no more than that it has moved.
+_STUB_BLOCKS, _STUB_LENGTH = 10, 300
 _TITLE_PARTS = re.compile(r" (?:[-–—|•·»«>/]|::) ")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
@@ -26,18 +34,31 @@ def read_html(
     markup, encoding = to_utf8(body, content_type)
     walker = _walk(markup)
     title = one_line(walker.title or "")
+    objects = read_objects(walker.linked_data)
+    declared = _declared_text(objects, walker.blocks)
     blocks, problems = walker.blocks, []
     if select or remove:
-        from wmspider.extract.formats.selectors import narrowed
-
         if (kept := narrowed(markup, select, remove)) is None:
             problems.append(
                 "too large or nested too deeply for select and remove, so all of the text was searched"
             )
         else:
             blocks = kept
-    if not select and "title" not in remove:
-        blocks += _unshown(title[:_MAX_TITLE], walker.blocks)
+    if not select:
+        blocks = blocks + declared
+        if "title" not in remove:
+            blocks += _unshown(title[:_MAX_TITLE], walker.blocks + declared)
+    moved_to, targets = _redirects(walker)
+    outline = Outline(
+        blocks=walker.blocks,
+        elements=walker.elements,
+        inlines=walker.inlines,
+        declarations=walker.declarations,
+        linked_data=objects,
+        unshown=declared,
+        has_scripts=bool(walker.scripts),
+        select=PageTree(markup).select,
+    )
     return Document(
         kind="html",
         media_type="text/html",
@@ -47,9 +68,32 @@ def read_html(
         title=title,
         blocks=blocks,
         links=[href for href in dict.fromkeys(walker.hrefs) if href],
-        embedded=[href for href in dict.fromkeys(walker.embedded) if href],
+        embedded=[href for href in dict.fromkeys(walker.embedded + targets) if href],
         problems=problems,
+        moved_to=moved_to,
+        outline=outline,
     )
+
+
+def _redirects(walker: Walker) -> tuple[str | None, list[str]]:
+    """Where a page with nothing else to read has moved to, and every address that it may send a reader to."""
+    refreshes = [(refresh_target(content), in_noscript) for content, in_noscript in walker.refreshes]
+    targets = [target for target, _ in refreshes]
+    if len(walker.blocks) > _STUB_BLOCKS or sum(len(block.text) for block in walker.blocks) > _STUB_LENGTH:
+        return None, targets
+    scripted = list(script_targets(walker.scripts))
+    sure = [target for target, in_noscript in refreshes if target and not in_noscript] + scripted
+    return next(iter(sure), None), targets + scripted
+
+
+def _declared_text(objects: Sequence[Mapping[str, Any]], shown: Sequence[Block]) -> list[Block]:
+    """The headline and paragraphs of an article that is in JSON-LD, less those that the page shows."""
+    if not (article := unshown_article(objects, shown)):
+        return []
+    headline, body = (unescape(text) if "&lt;" in text else text for text in article)
+    lines = [headline, *([body] if "</p>" in body else body.splitlines())]
+    known = {block.text for block in shown}
+    return [block for block in fragment_blocks("<p>".join(lines)) if block.text not in known]
 
 
 def _unshown(title: str, blocks: Sequence[Block]) -> list[Block]:

@@ -1,4 +1,4 @@
-"""Parser events to blocks and links: the hot loop of a crawl.
+"""Parser events to blocks, links and the page's outline: the hot loop of a crawl.
 
 A parser target builds no tree, so it keeps text after `</html>` and at any depth. Text goes straight
 into a list, without a Python call; only tags cost one.
@@ -7,39 +7,49 @@ into a list, without a Python call; only tags cost one.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from itertools import groupby
+from operator import itemgetter
 
 from wmspider.extract.document import LINE_BREAK, Block
+from wmspider.extract.formats.spacing import BOXES, TIMES, Edge, drawn_apart, read_apart
+from wmspider.extract.outline import Attributes, Element, Inline
 
 # libxml2 ignores `</template>` while a cell or a `div` is open inside it; this tag is put before it.
 TEMPLATE_END = "wmspider-template-end"
 
-_INLINE, _BLOCK, _LINK, _LABEL, _TIME, _BREAK, _HIDDEN, _POINTER, _TEMPLATE = range(9)
+_BLOCK, _LINK, _LABEL, _TIME, _INLINE, _BREAK, _HIDDEN, _POINTER, _TEMPLATE = range(9)
 _TAGS = {
+    _INLINE: "abbr big code data del dfn ins kbd mark nobr s strike sub tspan tt u " + " ".join(BOXES),
     _BLOCK: """address article aside blockquote body button caption center dd details dialog dir div dl dt
         fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main
         marquee menu nav ol optgroup option p plaintext pre search section select summary table tbody td text
         textarea tfoot th thead tr ul xmp""",
     _LINK: "a",
     _LABEL: "span small em i b strong sup label font cite",
-    _TIME: "time relative-time time-ago",
+    _TIME: " ".join(TIMES),
     _BREAK: "br",
     _HIDDEN: "script style title desc metadata iframe noframes noembed datalist rt rp annotation",
-    _POINTER: "base meta frame area embed object svg",
+    _POINTER: "base meta link frame area embed object svg img input noscript",
     _TEMPLATE: f"template {TEMPLATE_END}",
 }
-_ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
-_REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
+_KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _NAME = re.compile(r"[^\W\d]+:?")
 _DIGIT = re.compile(r"\d").search
 _MAX_LABEL, _MAX_TIME = 32, 80
 _MAX_PIECES, _HEADLINE_WORDS = 8, 3
+# Deeper elements are left out of the outline, so that work on nested ranges stays linear.
+_MAX_DEPTH = 100
+_MAX_REDIRECT_SCRIPT = 2000
 
 _new_block = tuple.__new__
 
 
 class Walker:
-    """A target for lxml's HTML parser. Once closed, it holds the page's blocks, links and title."""
+    """A target for lxml's HTML parser. Once closed, it holds the page's blocks, links, title and outline.
+
+    `refreshes` holds the content of each meta refresh, and whether it is meant only for readers without
+    scripts. `scripts` holds those that may redirect, and `linked_data` the text of JSON-LD.
+    """
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -47,6 +57,12 @@ class Walker:
         self.embedded: list[str] = []
         self.title: str | None = None
         self.base: str | None = None
+        self.elements: list[Element] = []
+        self.inlines: list[Inline] = []
+        self.declarations: list[Attributes] = []
+        self.refreshes: list[tuple[str, bool]] = []
+        self.scripts: list[str] = []
+        self.linked_data: list[str] = []
 
         # The open block. Each `_at` is an index into its pieces, or -1.
         self._pieces: list[str] = []
@@ -54,75 +70,68 @@ class Walker:
         self._links: list[tuple[str, str]] = []
         self._times: list[str] = []
         self._labels: list[str] = []
-        self._seams: list[tuple[int, bool]] = []
+        self._edges: list[tuple[int, str, Attributes, Attributes, bool]] = []
         self._href = ""
-        self._open_labels: list[int] = []
-        self._link_at = self._time_at = self._label_at = self._break_at = self._closed_at = -1
-        self._closed_role = _INLINE
+        self._link_at = self._label_at = self._break_at = -1
 
-        self._hidden_at = self._hidden_depth = 0
-        self._templates: list[bool] = []
-        self._past_head = False
+        # Each open element's tag and attributes, and how many blocks and pieces came before it.
+        self._open: list[tuple[str, Attributes, int, int]] = [("", {}, 0, 0)]
+        # Elements of `_open` below this depth began before the open block did.
+        self._flushed_depth = 1
+        self._hidden = _Hidden()
+        self._hidden_depth = 0
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        role = _ROLES.get(tag)
-        if role is None:
-            return
-        if role >= _HIDDEN:
-            self._start_special(tag, role, attributes)
-        elif self._hidden_depth:
-            return
-        elif role == _BLOCK:
-            if self._pieces:
+    def start(self, tag: str, attributes: Attributes) -> None:
+        kind = _KINDS.get(tag)
+        pieces = self._pieces
+        if kind == _BLOCK:
+            if pieces:
                 self.flush()
-        elif role == _BREAK:
+            self._open.append((tag, attributes, len(self.blocks), 0))
+            if tag == "body" and "onload" in attributes:
+                self.scripts.append(attributes["onload"][:_MAX_REDIRECT_SCRIPT])
+        elif kind is None and "-" not in tag:
+            return
+        elif kind is None or kind < _BREAK:
+            at = len(pieces)
+            if not self._hidden_depth:
+                if at and pieces[-1][-1:].isalnum():
+                    self._edges.append((at, tag, attributes, self._open[-1][1], True))
+                if kind == _LINK and "href" in attributes:
+                    self._href = href = attributes["href"].strip()
+                    self.hrefs.append(href)
+                    self._link_at = at
+            self._open.append((tag, attributes, len(self.blocks), at))
+        elif kind != _BREAK:
+            self._start_special(tag, kind, attributes)
+        elif not self._hidden_depth:
             self._line_break()
-        else:
-            at = len(self._pieces)
-            href = attributes["href"].strip() if role == _LINK and "href" in attributes else None
-            if at == self._closed_at:
-                other_link = self._closed_role == _LINK and href is not None and href != self._href
-                self._seams.append((at, other_link or _TIME in (role, self._closed_role)))
-            elif at and self._pieces[-1][-1:].isalpha():
-                self._seams.append((at, False))
-            if href is not None:
-                self.hrefs.append(href)
-                self._href, self._link_at = href, at
-            elif role == _LABEL:
-                self._open_labels.append(at)
-            elif role == _TIME:
-                self._time_at = at
 
     def end(self, tag: str) -> None:
-        role = _ROLES.get(tag)
-        if role is None:
-            return
-        if role >= _HIDDEN:
-            if role != _POINTER:
-                self._end_special(tag, role)
-        elif self._hidden_depth:
-            return
-        elif role == _BLOCK:
+        kind = _KINDS.get(tag)
+        if kind == _BLOCK:
             if self._pieces:
                 self.flush()
-        elif role != _BREAK:
-            pieces = self._pieces
-            if role == _LINK:
-                if self._link_at >= 0 and (text := "".join(pieces[self._link_at :]).strip()):
-                    self._links.append((self._href, text))
-                self._link_at = -1
-            elif role == _TIME:
-                self._end_time()
-            elif self._open_labels and 0 < len(pieces) - (at := self._open_labels.pop()) <= _MAX_PIECES:
-                self._end_label(tag, "".join(pieces[at:]).strip(), at)
-            if 0 < (at := self._closed_at) < len(pieces) and pieces[at][:1].isupper():
-                self._seams.append((at, False))
-            self._closed_at, self._closed_role = len(pieces) or -1, role
+            opened = self._open
+            tag, attributes, first, _ = opened.pop()
+            if (depth := len(opened)) < self._flushed_depth:
+                self._flushed_depth = depth
+                if (end := len(self.blocks)) > first and depth < _MAX_DEPTH:
+                    self.elements.append((tag, attributes, first, end))
+        elif kind is None:
+            if "-" in tag:
+                self._end_inline(_INLINE)
+        elif kind < _BREAK:
+            self._end_inline(kind)
+        elif kind in (_HIDDEN, _TEMPLATE):
+            self._end_special(tag, kind)
+        elif tag == "noscript":
+            self._hidden.in_noscript = False
 
     def close(self) -> None:
         if self._hidden_depth:
             self._hidden_depth = 0
-            del self._pieces[self._hidden_at :]
+            del self._pieces[self._hidden.at :]
         self.flush()
 
     def flush(self) -> None:
@@ -130,10 +139,10 @@ class Walker:
         if self._hidden_depth:
             return
         pieces = self._pieces
-        if 0 < (at := self._closed_at) < len(pieces) and pieces[at][:1].isupper():
-            self._seams.append((at, False))
-        if self._seams:
-            self._open_seams()
+        if self._edges:
+            if self._edges[0][0] < len(pieces):
+                self._part_words(0, guess=True)
+            self._edges.clear()
         if text := "".join(pieces).strip():
             links, times, labels = self._links, self._times, self._labels
             if self._link_at >= 0 and (linked := "".join(pieces[self._link_at :]).strip()):
@@ -146,17 +155,42 @@ class Walker:
             else:
                 parts = (text, (), (), (), None, ())
             self.blocks.append(_new_block(Block, parts))
+            self._label_at = -1
         pieces.clear()
-        if self._open_labels:
-            self._open_labels.clear()
+        self._flushed_depth = len(self._open)
         if self._link_at > 0:
             self._link_at = 0
-        self._time_at = self._label_at = self._break_at = self._closed_at = -1
+        self._break_at = -1
 
-    def _end_time(self) -> None:
-        if self._time_at >= 0 and 0 < len(text := self._text_from(self._time_at)) <= _MAX_TIME:
-            self._times.append(text)
-        self._time_at = -1
+    def _end_inline(self, kind: int) -> None:
+        opened, pieces = self._open, self._pieces
+        tag, attributes, first, at = opened.pop()
+        depth = len(opened)
+        if was_split := depth < self._flushed_depth:
+            self._flushed_depth = depth
+            if (end := len(self.blocks)) > first and depth < _MAX_DEPTH:
+                self.elements.append((tag, attributes, first, end))
+        if self._hidden_depth:
+            return
+        if kind == _LINK:
+            at, self._link_at = self._link_at, -1
+        elif was_split or (kind != _TIME and len(pieces) - at > _MAX_PIECES):
+            at = -1
+        if 0 <= at < len(pieces):
+            if len(pieces) - at > 1 and self._edges and self._edges[-1][0] > at:
+                self._part_words(at, guess=False)
+            if text := "".join(pieces[at:]).strip():
+                self.inlines.append((tag, attributes, len(self.blocks), text))
+                if kind == _LINK:
+                    self._links.append((self._href, text))
+                elif kind == _LABEL:
+                    self._end_label(tag, text, at)
+                elif kind == _TIME and len(text) <= _MAX_TIME:
+                    self._times.append(text)
+        elif kind == _TIME:
+            self.inlines.append((tag, attributes, len(self.blocks), ""))
+        if pieces and pieces[-1][-1:].isalnum():
+            self._edges.append((len(pieces), tag, attributes, opened[-1][1], False))
 
     def _end_label(self, tag: str, text: str, at: int) -> None:
         """Labels never overlap. Of nested ones the inner stays, unless the outer adds just its name."""
@@ -188,64 +222,92 @@ class Walker:
         text = self._links[0][1]
         return len(text.split()) >= _HEADLINE_WORDS and not text.istitle() and text == self._text_from(0)
 
-    def _open_seams(self) -> None:
-        """Put a space where an inline element touches its neighbour, and they plainly share no word."""
-        pieces = self._pieces
-        for at, apart in self._seams:
-            if at < len(pieces) and _are_two_words(pieces[at - 1], pieces[at], apart):
+    def _part_words(self, start: int, *, guess: bool) -> None:
+        """Put a space wherever two words touch after the piece `start`. With `guess`, letters count too."""
+        pieces, touching = self._pieces, []
+        for edge in reversed(self._edges):
+            if (at := edge[0]) <= start:
+                break
+            if at < len(pieces) and pieces[at][:1].isalnum() and pieces[at - 1][-1].isalnum():
+                touching.append(edge)
+        for at, group in groupby(reversed(touching), itemgetter(0)):
+            meeting = pieces[at - 1], pieces[at], [Edge(*edge[1:]) for edge in group]
+            if drawn_apart(*meeting) or (guess and read_apart(*meeting)):
                 pieces[at - 1] += " "
-        self._seams.clear()
 
-    def _start_special(self, tag: str, role: int, attributes: Mapping[str, str]) -> None:
+    def _start_special(self, tag: str, kind: int, attributes: Attributes) -> None:
+        hidden = self._hidden
         if tag == TEMPLATE_END:
-            if self._templates and self._templates[-1]:
-                self._templates[-1] = False
+            if hidden.templates and hidden.templates[-1]:
+                hidden.templates[-1] = False
                 self._show()
             return
-        if not self._hidden_depth and (role == _POINTER or tag == "iframe"):
-            self._note_pointer(tag, attributes)
-        hides = role == _HIDDEN or (role == _TEMPLATE and "shadowrootmode" not in attributes)
-        if role == _TEMPLATE:
-            self._templates.append(hides)
+        if not self._hidden_depth:
+            if tag in BOXES and self._pieces and self._pieces[-1][-1:].isalpha():
+                self._edges.append((len(self._pieces), tag, attributes, attributes, True))
+            if tag == "img":
+                return
+            if kind == _POINTER or tag == "iframe":
+                self._note_pointer(tag, attributes)
+        hides = kind == _HIDDEN or (kind == _TEMPLATE and "shadowrootmode" not in attributes)
+        if kind == _TEMPLATE:
+            hidden.templates.append(hides)
         if hides:
             if not self._hidden_depth:
-                self._hidden_at = len(self._pieces)
+                hidden.at, hidden.attributes = len(self._pieces), attributes
             self._hidden_depth += 1
 
-    def _end_special(self, tag: str, role: int) -> None:
-        if tag == "title" and self.title is None and self._hidden_depth == 1 and not self._past_head:
-            self.title = self._text_from(self._hidden_at)
-        if role == _HIDDEN or (tag == "template" and self._templates and self._templates.pop()):
+    def _end_special(self, tag: str, kind: int) -> None:
+        hidden = self._hidden
+        if self._hidden_depth == 1:
+            if tag == "script":
+                self._note_script(hidden.attributes, self._pieces[hidden.at :])
+            elif tag == "title" and self.title is None and not hidden.past_head:
+                self.title = self._text_from(hidden.at)
+        if kind == _HIDDEN or (tag == "template" and hidden.templates and hidden.templates.pop()):
             self._show()
 
     def _show(self) -> None:
         self._hidden_depth -= 1
         if not self._hidden_depth:
-            del self._pieces[self._hidden_at :]
+            del self._pieces[self._hidden.at :]
 
-    def _note_pointer(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag == "meta":
-            if "http-equiv" in attributes and attributes["http-equiv"].strip().lower() == "refresh":
-                target = _REFRESH.match(attributes.get("content", ""))
-                self.embedded.append("".join(target.groups("")).strip() if target else "")
+    def _note_script(self, attributes: Attributes, pieces: list[str]) -> None:
+        if "type" in attributes and "ld+json" in attributes["type"].lower():
+            self.linked_data.append("".join(pieces))
+        else:
+            self.scripts.append("".join(pieces) if sum(map(len, pieces)) < _MAX_REDIRECT_SCRIPT else "")
+
+    def _note_pointer(self, tag: str, attributes: Attributes) -> None:
+        if tag in ("meta", "link"):
+            self.declarations.append(attributes)
+            if "http-equiv" in attributes:
+                header, content = attributes["http-equiv"].strip().lower(), attributes.get("content", "")
+                if header in ("refresh", "location"):
+                    content = content if header == "refresh" else f"0;{content}"
+                    self.refreshes.append((content, self._hidden.in_noscript))
         elif tag == "svg":
-            # A title from here on is a drawing's.
-            self._past_head = True
+            self._hidden.past_head = True
+        elif tag == "noscript":
+            self._hidden.in_noscript = True
         elif tag == "base":
             if self.base is None:
                 self.base = attributes.get("href")
         elif tag == "area":
             self.hrefs.append(attributes.get("href", "").strip())
-        elif tag in ("frame", "iframe") or "pdf" in attributes.get("type", ""):
+        elif tag in ("frame", "iframe") or (tag != "input" and "pdf" in attributes.get("type", "")):
             self.embedded.append((attributes.get("src") or attributes.get("data", "")).strip())
 
 
-def _are_two_words(before: str, after: str, apart: bool) -> bool:
-    """Style sheets part "Politika" from "Tadić" and "Tadić" from "pre 5 minuta"; the markup does not."""
-    if not (before[-1:].isalnum() and after[:1].isalnum()):
-        return False
-    if apart or (len(before) > 3 and before[-3:].islower() and after[0].isupper()):
-        return True
-    if before[-3:].isupper() and len(before) > 3 and after[0].isupper() and after[1:3].islower():
-        return True
-    return len(after) <= _MAX_LABEL and after.startswith(("pre ", "пре ")) and bool(_DIGIT(after))
+class _Hidden:
+    """The walker's state for the elements whose text is not shown."""
+
+    def __init__(self) -> None:
+        # Where the outermost one began among the pieces, and its attributes.
+        self.at = 0
+        self.attributes: Attributes = {}
+        # Whether each open template hides its content.
+        self.templates: list[bool] = []
+        self.in_noscript = False
+        # Once true, a title is a drawing's.
+        self.past_head = False
