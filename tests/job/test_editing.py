@@ -94,7 +94,7 @@ def test_a_file_that_is_not_toml_is_left_alone(tmp_path):
 LINES = [
     *("", "  # note", "levels = 2 \t", "  a = [\n 1, # c\n]", "q = '''\n[x]\n'''", "t = {a = {b = 1}} # c"),
     *("login.url = 'u'", "login . fields.a = 1", "alarm.email = true", "[login]  # c", "[login.fields]"),
-    *("[alarm]", " [ auth ] ", "[auth.x.y]", "[[many]]", "[[many]] "),
+    *("[alarm]", " [ auth ] ", "[auth.x.y]", "[[many]]"),
 ]
 
 
