@@ -119,6 +119,9 @@ def test_the_papers_spellings_are_accepted(load, tmp_path, alarm, email, locatio
         ('[alarm]\nemail = "a@b.rs\\nBcc: c@d.rs"', "4: alarm.email: "),
         ('[auth]\nuser = "me"', "3: auth.password: is required"),
         ('[headers]\nX-Key = "a\\r\\nb"', "4: headers.X-Key: must be one line"),
+        ('encoding = "serbian"', "3: encoding: 'serbian' is not an encoding"),
+        ('encoding = "base64"', "3: encoding: 'base64' is not an encoding"),
+        ("watch = 30", "3: watch: 30 is not a duration"),
         ('name = "other"', "3: name: no such field"),
     ],
 )
@@ -228,3 +231,9 @@ def test_every_secret_is_listed_with_its_field(load):
         ("login.fields.u", "1"),
         ("alarm.notify", "n"),
     }
+
+
+def test_an_encoding_has_one_name_and_makes_pages_due(load):
+    plain, job = load(MINIMAL), load(MINIMAL + 'encoding = "Windows-1250"\nwatch = "2 dana"')
+    assert (plain.encoding, plain.watch, job.encoding, job.watch) == (None, 30 * 86400, "cp1250", 2 * 86400)
+    assert list(job.revision_parts()) == [*plain.revision_parts(), "cp1250"]

@@ -38,12 +38,16 @@ class Source(Model):
     scope: Annotated[Literal["site", "any"], t.Lowercase] = setting(
         "site", "Follow links", choices={"site": "Within the site", "any": "To any site"})
     revisit: t.Revisit = setting("auto", "Check known pages again", "auto, never, or a time such as 6h.")
+    watch: t.Duration = setting(
+        "30d", "Keep checking found articles for", "Counted from when nothing links to them any more.")
     allow: t.Patterns = setting((), "Only these addresses", _PATTERNS)
     deny: t.Patterns = setting((), "Never these addresses", _PATTERNS)
     select: t.Selectors = setting((), "Only these parts of a page", _SELECTORS, revision=3)
     remove: t.Selectors = setting((), "Never these parts of a page", _SELECTORS, revision=4)
     include: t.Texts = setting((), "Only these files", _GLOBS)
     exclude: t.Texts = setting((), "Never these files", _GLOBS)
+    encoding: t.Encoding | None = setting(
+        None, "Encoding", "Only if the letters come out wrong.", example="windows-1250", revision=11)
     render: bool = setting(
         False, "Run the pages' JavaScript", "Slower, and needs the render extra.", revision=5)
 

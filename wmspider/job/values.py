@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import math
 import re
 from datetime import time
@@ -159,6 +160,16 @@ def time_zone(value: str) -> str:
     except (KeyError, ValueError, OSError):
         raise Invalid('{value!r} is not a time zone; write it like "Europe/Belgrade"', value=value) from None
     return value
+
+
+def encoding(value: str) -> str:
+    """Python's name for the encoding."""
+    try:
+        # Decoding refuses the codecs that are not for files of text, such as base64 and idna.
+        b"\xe6".decode(value, "replace")
+    except (LookupError, ValueError):
+        raise Invalid('{value!r} is not an encoding; write it like "windows-1250"', value=value) from None
+    return codecs.lookup(value).name
 
 
 def compile_pattern(value: str) -> regex.Pattern[str]:
