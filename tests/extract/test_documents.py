@@ -5,6 +5,7 @@ import pytest
 
 from tests.extract.samples import WORD, docx, odt, page_of, pdf, read, texts, zipped
 from wmspider.extract import Unreadable, limits
+from wmspider.extract.limits import Limits
 
 FULL = "Posle sednice koja je trajala do kasno uveče novinarima se obratio"
 
@@ -68,19 +69,18 @@ def test_an_unreadable_pdf_names_its_fault(body, cause):
         read(body)
 
 
-def test_an_endless_pdf_page_costs_only_the_rest_of_its_file(monkeypatch):
-    monkeypatch.setattr(limits, "PDF_PAGE_SECONDS", 0.3)
-    document = read(pdf(page_of("Tadić"), b"/X0 Do", forms=ENDLESS))
+def test_an_endless_pdf_page_costs_only_the_rest_of_its_file():
+    allowed = Limits(pdf_page_seconds=0.3)
+    document = read(pdf(page_of("Tadić"), b"/X0 Do", forms=ENDLESS), allowed=allowed)
     assert texts(document) == ["Tadić"]
     assert "page 2" in document.problems[0]
     with pytest.raises(Unreadable, match="too costly"):
-        read(pdf(b"/X0 Do", forms=ENDLESS))
+        read(pdf(b"/X0 Do", forms=ENDLESS), allowed=allowed)
     assert texts(read(pdf(page_of("Dalje")))) == ["Dalje"]
 
 
-def test_a_pdf_with_too_much_text_keeps_its_first_pages(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_TEXT", 100)
-    document = read(pdf(page_of(FULL), page_of(FULL)))
+def test_a_pdf_with_too_much_text_keeps_its_first_pages():
+    document = read(pdf(page_of(FULL), page_of(FULL)), allowed=Limits(pdf_characters=100))
     assert (texts(document), document.problems) == ([FULL], ["the PDF is too long to read beyond page 1"])
 
 

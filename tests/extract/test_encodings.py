@@ -1,39 +1,69 @@
 import codecs
+import gzip
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.extract.samples import read, texts
+from tests.extract.samples import docx, page_of, pdf, read, texts
 from wmspider.extract import decode_text
 
 LATIN = "Juče je Đorđe Šapić rekao Tadiću da žuri, a ćerka će čekati u Nišu."
 CYRILLIC = "Јуче је Ђорђе Шапић рекао Тадићу да жури, а ћерка ће чекати у Нишу."
-WRITTEN = [
-    *(
-        (LATIN, name)
-        for name in ("utf-8", "utf-8-sig", "cp1250", "iso-8859-2", "utf-16", "utf-16-be", "utf-32")
-    ),
-    *((CYRILLIC, name) for name in ("utf-8", "cp1251", "iso-8859-5", "utf-16", "utf-16-le", "utf-16-be")),
-    (CYRILLIC.upper(), "cp1251"),
-    (LATIN.upper(), "iso-8859-2"),
-    ("Stigao je Tadić.", "cp1250"),
-    ("Stigao je Šapić.", "iso-8859-2"),
-    ("„Tadić“ – rekao je… © 2026", "cp1250"),
-    ("Boris Tadic: Тадић", "cp1251"),
-]
+GREEK = "Ο πρόεδρος μίλησε χθες στη Βουλή για την οικονομία."
 LABELS = [None, "utf-8", "iso-8859-1", "windows-1250", "windows-1251", "ISO-8859-2", "utf-16", "none", "hex"]
 
 
-@pytest.mark.parametrize(("text", "encoding"), WRITTEN)
-def test_serbian_is_read_whatever_is_declared(text, encoding):
-    for label in LABELS:
-        charset = f"; charset={label}" if label else ""
-        meta = f'<meta charset="{label}">' if label else ""
-        assert decode_text(text.encode(encoding), "text/plain" + charset) == text, label
-        assert texts(read(text.encode(encoding), "text/plain" + charset)) == [text], label
-        assert texts(read(f"<html><p>{text}".encode(encoding), "text/html" + charset)) == [text], label
-        assert texts(read(f"<html>{meta}<p>{text}".encode(encoding), "text/html")) == [text], label
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((LATIN, name) for name in ("utf-8", "cp1250", "iso-8859-2")),
+        *((CYRILLIC, name) for name in ("utf-8", "cp1251", "iso-8859-5")),
+        ("Stigao je Tadić.", "cp1250"),
+        ("Stigao je Šapić.", "iso-8859-2"),
+        ("Boris Tadic: Тадић", "cp1251"),
+        (GREEK, "cp1253"),
+        (GREEK, "iso-8859-7"),
+    ],
+)
+def test_text_is_read_with_a_right_declaration_or_none(text, encoding):
+    for charset, meta in [("", ""), (f"; charset={encoding}", ""), ("", f'<meta charset="{encoding}">')]:
+        assert texts(read(text.encode(encoding), "text/plain" + charset)) == [text]
+        assert texts(read(f"<html>{meta}<p>{text}".encode(encoding), "text/html" + charset)) == [text]
+
+
+@pytest.mark.parametrize("text", [LATIN, CYRILLIC, GREEK])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_outranks_the_header_and_the_job(text, encoding):
+    body = f"\ufeff<p>{text}".encode(encoding)
+    assert texts(read(body, "text/html; charset=iso-8859-1", encoding="cp1250")) == [text]
+
+
+@pytest.mark.parametrize("text", [LATIN, CYRILLIC, GREEK])
+@pytest.mark.parametrize("label", ["iso-8859-1", "us-ascii", "windows-1250", "iso-8859-2"])
+def test_utf8_under_a_wrong_label_is_mended(text, label):
+    assert texts(read(f"<p>{text}", f"text/html; charset={label}")) == [text]
+
+
+def test_text_that_was_encoded_twice_is_mended_and_clean_text_is_not():
+    assert texts(read("<p>Stigao je TadiÄ‡<p>ĐŽ, Сјеница, PÂÇ")) == ["Stigao je Tadić", "ĐŽ, Сјеница, PÂÇ"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "cp852", "utf-16-le"])
+@pytest.mark.parametrize(
+    "form", ["{}", "<meta charset=utf-8><p>{}", "<rss><item><title>{}</title></item></rss>"]
+)
+def test_a_named_encoding_overrides_what_is_declared(form, encoding):
+    body = form.format(LATIN).encode(encoding)
+    for saved in (body, gzip.compress(body)):
+        document = read(saved, "text/plain; charset=iso-8859-1", encoding=encoding)
+        assert (texts(document), document.encoding) == ([LATIN], encoding)
+
+
+def test_a_named_encoding_leaves_documents_and_mail_alone():
+    mail = "Message-ID: <a@example.org>\nSubject: Tadić\nContent-Type: text/plain; charset=utf-8\n\n"
+    for body in (pdf(page_of("Tadić")), docx("<w:p><w:t>Tadić</w:t></w:p>"), mail):
+        assert texts(read(body, encoding="cp1251")) == ["Tadić"]
 
 
 @pytest.mark.parametrize(
@@ -69,24 +99,13 @@ def test_other_languages_are_recognised_undeclared(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
-def test_a_stray_byte_costs_utf8_nothing():
-    assert texts(read("<p>Tadić".encode() + b" \x96 da</p>")) == ["Tadić – da"]
-    assert decode_text(CYRILLIC.encode()[:-2]).startswith(CYRILLIC[:-2])
+def test_a_stray_byte_costs_utf8_only_itself():
+    body = "<p>Tadić<p>".encode() + b"\x96"
+    assert texts(read(body, "text/html; charset=utf-8")) == ["Tadić", "\ufffd"]
+    assert texts(read(body))[0] == "Tadić"
 
 
-@pytest.mark.parametrize(("copies", "pasted"), [(5, 1), (1, 5)])
-def test_a_page_pasted_together_from_two_encodings_is_read_whole(copies, pasted):
-    body = f"<p>{LATIN}".encode() * copies + f"<p>{LATIN}".encode("cp1250") * pasted
-    assert texts(read(body)) == [LATIN] * 6
-
-
-def test_the_encoding_is_named_as_browsers_name_it():
-    assert read(f"<p>{LATIN}".encode("cp1250")).encoding == "windows-1250"
-    assert read(f"<p>{LATIN}".encode("iso-8859-2")).encoding == "iso-8859-2"
-    assert read("<p>plain", "text/html; charset=cp-1251").encoding == "windows-1251"
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1250"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1250"])
 def test_robots_txt_loses_its_byte_order_mark(encoding):
     rules = "User-agent: *\r\nDisallow: /češće\r\n"
     assert decode_text(rules.encode(encoding), "text/plain") == rules

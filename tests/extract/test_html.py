@@ -115,16 +115,14 @@ def test_depth_loses_nothing():
     assert texts(page("<div>" * 100_000 + "<p>Tadić")) == ["Tadić"]
 
 
-def test_markup_that_takes_too_long_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MARKUP_SECONDS", 0.1)
+def test_markup_that_takes_too_long_is_refused():
     with pytest.raises(Unreadable, match="seconds"):
-        page("<b>" * 50_000 + "</u>" * 500_000)
+        page("<b>" * 50_000 + "</u>" * 500_000, allowed=limits.Limits(html_seconds=0.1))
 
 
-def test_too_many_blocks_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BLOCKS", 100)
+def test_too_many_blocks_are_refused():
     with pytest.raises(Unreadable, match="100 blocks"):
-        page("<p>a" * 101)
+        page("<p>a" * 101, allowed=limits.Limits(blocks=100))
 
 
 def test_links_are_raw_distinct_and_in_order():

@@ -88,6 +88,12 @@ def test_a_bad_dictionary_gets_its_line(tmp_path):
         Matcher.from_expression("a", dictionaries=[tmp_path / "d.dic"])
 
 
+def test_utf16_without_its_mark_is_refused_with_the_remedy(tmp_path):
+    (tmp_path / "d.dic").write_bytes("čaša,.N\n".encode("utf-16-le"))
+    with pytest.raises(DictionaryError, match=r"d\.dic: .*save it as UTF-8"):
+        Matcher.from_expression("a", dictionaries=[tmp_path / "d.dic"])
+
+
 def test_bad_options_are_named():
     with pytest.raises(OptionError, match='did you mean "sr"'):
         Matcher.from_expression("a", language="Serbian")

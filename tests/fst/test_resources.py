@@ -34,7 +34,7 @@ def test_entries_survive_formatting_and_compression(entries):
         assert gate(alphabet.token.match(entry.form)[0])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", " \n\n"])
 def test_files_work_however_they_were_saved(tmp_path, encoding, ending):
     for name, text in {

@@ -69,7 +69,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
     assert load(saved) == load(CLEAN)
 
 
-@pytest.mark.parametrize("query", ["Тадић", "ДС", "Šešelj", "češće"])
+@pytest.mark.parametrize("query", ["Тадић", "Влада", "Šešelj", "češće"])
 def test_a_windows_code_page_is_recognised(load, query):
     encoding = "cp1251" if query > "А" else "cp1250"
     assert load(MINIMAL.replace("Tadić", query).encode(encoding)).query == query

@@ -67,7 +67,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         self._deadline = time.thread_time() + _MOST_SECONDS
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
-        from wmspider.extract.charset import decode_text
+        from wmspider.text.decoding import decode_text
 
         path = self._known.get(name.lower())
         return None if path is None else (decode_text(path.read_bytes()), str(path), None)

@@ -33,9 +33,9 @@ def read_source(name: str, job: Job | None = None, *, plain_whole: bool = False)
         return Source(name, [])
     if plain_whole and sniff(body, content_type, url) == "text":
         return Source(name, [decode_text(body, content_type)])
-    narrowing = {"select": job.select, "remove": job.remove} if job else {}
+    select, remove = (job.select, job.remove) if job else ((), ())
     try:
-        document = extract(body, url=url, content_type=content_type, **narrowing)
+        document = extract(body, url=url, content_type=content_type, select=select, remove=remove)
     except Unreadable as error:
         raise WmspiderError(error.cause, path=name) from None
     for problem in document.problems:

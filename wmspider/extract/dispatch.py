@@ -6,13 +6,16 @@ import gzip
 import io
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from wmspider.extract import limits
 from wmspider.extract.document import Document, Unreadable
 from wmspider.extract.formats.html import read_html
 from wmspider.extract.formats.plain import read_text
-from wmspider.extract.sniff import HEAD, OTHER, is_unreadable_type, sniff
+from wmspider.extract.sniff import HEAD, OTHER, is_binary_format, is_unreadable_type, sniff
+from wmspider.text.decoding import recode
+
+_DEFAULT_LIMITS = limits.Limits()
 
 
 def extract(
@@ -22,13 +25,16 @@ def extract(
     content_type: str | None = None,
     select: Sequence[str] = (),
     remove: Sequence[str] = (),
+    encoding: str | None = None,
+    allowed: limits.Limits = _DEFAULT_LIMITS,
 ) -> Document:
     """Read a page, file or message, or raise `Unreadable`. `url` may also be a file's name.
 
     `select` and `remove` are CSS selectors that narrow the text of an HTML page, never its links.
+    `encoding` is a name that Python knows. It overrides all but a byte order mark and a mail's own charsets.
     """
-    document = _read(body, url, content_type, select, remove, 0)
-    limits.check_blocks(len(document.blocks))
+    document = _Reader(allowed, select, remove, encoding).read(body, url, content_type)
+    limits.check_blocks(len(document.blocks), allowed.blocks)
     return document
 
 
@@ -37,55 +43,71 @@ def may_take_long(body: bytes) -> bool:
     return len(body) > limits.LONG_BODY or not body[:HEAD].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
-def _read(
-    body: bytes, url: str, content_type: str | None, select: Sequence[str], remove: Sequence[str], depth: int
-) -> Document:
-    if not body or body.isspace():
-        raise Unreadable("empty")
-    limits.check_size(len(body), limits.MAX_BODY)
-    if depth > limits.MAX_NESTING:
-        raise Unreadable(f"wrapped more than {limits.MAX_NESTING} times")
-    kind = sniff(body, content_type, url)
-    if kind == OTHER:
-        if body.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in body:
-            raise Unreadable("locked with a password")
-        raise Unreadable("not a type that holds readable text", skipped=True)
-    if kind == "html":
-        limits.check_size(len(body), limits.MAX_TEXT)
-        return read_html(body, url, content_type, select, remove)
-    if kind == "text":
-        limits.check_size(len(body), limits.MAX_TEXT)
-        return read_text(body, url, content_type)
-    if kind == "gzip":
-        return _packed(_read(_gunzip(body), url, content_type, select, remove, depth + 1))
-    return _read_rarer(kind, body, url, content_type, depth)
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    """The options of one `extract` call. `depth` counts the files that this one is inside."""
+
+    allowed: limits.Limits
+    select: Sequence[str] = ()
+    remove: Sequence[str] = ()
+    encoding: str | None = None
+    depth: int = 0
+
+    def read(self, body: bytes, url: str, content_type: str | None) -> Document:
+        if not body or body.isspace():
+            raise Unreadable("empty")
+        limits.check_size(len(body), limits.MAX_BODY)
+        if self.depth > limits.MAX_NESTING:
+            raise Unreadable(f"wrapped more than {limits.MAX_NESTING} times")
+        if self.encoding and not is_binary_format(body):
+            recoded = recode(body, self.encoding)
+            if recoded is not body and (kind := sniff(recoded, content_type, url)) != "mail":
+                return replace(self._read_as(kind, recoded, url, content_type), encoding=self.encoding)
+        return self._read_as(sniff(body, content_type, url), body, url, content_type)
+
+    def _read_as(self, kind: str, body: bytes, url: str, content_type: str | None) -> Document:
+        if kind == OTHER:
+            if body.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in body:
+                raise Unreadable("locked with a password")
+            raise Unreadable("not a type that holds readable text", skipped=True)
+        if kind == "html":
+            limits.check_size(len(body), limits.MAX_TEXT)
+            return read_html(body, url, content_type, self.select, self.remove, self.allowed.html_seconds)
+        if kind == "text":
+            limits.check_size(len(body), limits.MAX_TEXT)
+            return read_text(body, url, content_type)
+        if kind == "gzip":
+            return _packed(
+                replace(self, depth=self.depth + 1).read(_gunzip(body, self.encoding), url, content_type)
+            )
+        return self._read_rarer(kind, body, url, content_type)
+
+    def _read_rarer(self, kind: str, body: bytes, url: str, content_type: str | None) -> Document:
+        """Most runs meet none of these kinds, and need not import their readers."""
+        read_part = _Reader(self.allowed, depth=self.depth + 1).read
+        if kind == "pdf":
+            from wmspider.extract.formats.pdf import read_pdf
+
+            return read_pdf(body, url, self.allowed)
+        if kind == "zip":
+            from wmspider.extract.formats.office import read_office
+
+            return read_office(body, url)
+        if kind == "mail":
+            from wmspider.extract.formats.mail import read_mail
+
+            return read_mail(body, url, read_part)
+        from wmspider.extract.formats import feeds
+
+        limits.check_size(len(body), limits.MAX_UNPACKED if kind == "sitemap" else limits.MAX_TEXT)
+        reader = {"feed": feeds.read_feed, "sitemap": feeds.read_sitemap, "xml": feeds.read_other_xml}[kind]
+        return reader(body, url, content_type)
 
 
-def _read_rarer(kind: str, body: bytes, url: str, content_type: str | None, depth: int) -> Document:
-    """Most runs meet none of these kinds, and need not import their readers."""
-    if kind == "pdf":
-        from wmspider.extract.formats.pdf import read_pdf
-
-        return read_pdf(body, url)
-    if kind == "zip":
-        from wmspider.extract.formats.office import read_office
-
-        return read_office(body, url)
-    if kind == "mail":
-        from wmspider.extract.formats.mail import read_mail
-
-        return read_mail(body, url, lambda part, name, type_: _read(part, name, type_, (), (), depth + 1))
-    from wmspider.extract.formats import feeds
-
-    limits.check_size(len(body), limits.MAX_UNPACKED if kind == "sitemap" else limits.MAX_TEXT)
-    reader = {"feed": feeds.read_feed, "sitemap": feeds.read_sitemap, "xml": feeds.read_other_xml}[kind]
-    return reader(body, url, content_type)
-
-
-def _gunzip(body: bytes) -> bytes:
+def _gunzip(body: bytes, encoding: str | None) -> bytes:
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(body)) as packed:
-            if is_unreadable_type(None, packed.peek(HEAD)):
+            if not encoding and is_unreadable_type(None, packed.peek(HEAD)):
                 raise Unreadable("an archive", skipped=True)
             data = packed.read(limits.MAX_UNPACKED + 1)
     except (OSError, EOFError, zlib.error):

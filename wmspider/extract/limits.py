@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass
 
 from wmspider.extract.document import Unreadable
 
@@ -30,25 +31,36 @@ MAIL_SECONDS = 60.0
 LONG_BODY = 2_000_000
 
 
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """The limits that a caller of `extract` may lower."""
+
+    blocks: int = MAX_BLOCKS
+    html_seconds: float = MARKUP_SECONDS
+    pdf_page_seconds: float = PDF_PAGE_SECONDS
+    pdf_characters: int = MAX_TEXT
+
+
 class MarkupClock:
     """Processor time of this thread, so that a busy machine does not make a page unreadable."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = MARKUP_SECONDS) -> None:
+        self._seconds = seconds
         self._began = time.monotonic()
         self._deadline: float | None = None
 
     def check(self) -> None:
         # Reading processor time is a system call, and nearly every page is done before it matters.
         if self._deadline is None:
-            if time.monotonic() - self._began > MARKUP_SECONDS / 50:
-                self._deadline = time.thread_time() + MARKUP_SECONDS
+            if time.monotonic() - self._began > self._seconds / 50:
+                self._deadline = time.thread_time() + self._seconds
         elif time.thread_time() > self._deadline:
-            raise Unreadable(f"the markup takes more than {MARKUP_SECONDS:g} seconds to read")
+            raise Unreadable(f"the markup takes more than {self._seconds:g} seconds to read")
 
 
-def check_blocks(count: int) -> None:
-    if count > MAX_BLOCKS:
-        raise Unreadable(f"more than {MAX_BLOCKS:,} blocks of text")
+def check_blocks(count: int, limit: int = MAX_BLOCKS) -> None:
+    if count > limit:
+        raise Unreadable(f"more than {limit:,} blocks of text")
 
 
 def check_tags(markup: bytes) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import zlib
 
-from wmspider.extract.charset import wide_encoding
+from w3lib.encoding import read_bom
+
+from wmspider.text.decoding import decode_text
 
 OTHER = "other"
 HEAD = 4096
@@ -60,6 +61,11 @@ _OFFICE_MEMBER = re.compile(
 )
 
 
+def is_binary_format(body: bytes) -> bool:
+    """Whether the bytes begin as a format does that has no text encoding."""
+    return body.startswith((b"PK\3\4", b"\x1f\x8b")) or b"%PDF-" in body[:1024] or bool(_BINARY.match(body))
+
+
 def is_unreadable_type(content_type: str | None, first_bytes: bytes) -> bool:
     """Whether a download that begins so can be given up: an image, a video, an archive and the like."""
     if first_bytes.startswith(b"\x1f\x8b"):
@@ -105,7 +111,7 @@ def sniff(body: bytes, content_type: str | None, url: str = "") -> str:
 
 
 def _text(head: bytes) -> str:
-    return head.removeprefix(codecs.BOM_UTF8).decode(wide_encoding(head) or "latin-1", "replace").lstrip()
+    return (decode_text(head) if read_bom(head)[0] else head.decode("latin-1")).lstrip()
 
 
 def _markup_kind(text: str, named: str | None) -> str | None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import os
 from pathlib import Path
 
-from wmspider.codepages import legacy_encoding
+from w3lib.encoding import html_encoding, to_unicode
+
 from wmspider.errors import WmspiderError
+from wmspider.text.normalize import ungarbled
 
 StrPath = str | os.PathLike[str]
 MAX_BYTES = 1 << 30
+_SAMPLE = 100_000
 
 
 class Files:
@@ -49,7 +51,13 @@ class Files:
 
 def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[str]:
     """The lines of a text file. They are not stripped: a space can be a line's whole content."""
-    encoding = _encoding(data)
+    encoding = html_encoding(None, data)
+    sample = to_unicode(data[:_SAMPLE], encoding)
+    if "\0" in sample:
+        raise error("this is not text, or is UTF-16 with no byte order mark; save it as UTF-8", path=path)
+    if not encoding.startswith("utf") and ungarbled(sample) != sample:
+        # UTF-8 with a bad byte, whose line the error will name. A code page would garble every other word.
+        encoding = "utf-8"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as cause:
@@ -58,20 +66,6 @@ def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[st
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
     lines = text.split("\n" if "\n" in text else "\r")
     return lines[:-1] if lines[-1] == "" else lines
-
-
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    sample = data[:4096]
-    if sample.count(0) * 20 > len(sample) > 1:
-        return "utf-16-le" if sample[1::2].count(0) > sample[::2].count(0) else "utf-16-be"
-    text = data.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    # UTF-8 with a few bad bytes is damaged. A file in a Windows code page has hardly any good ones.
-    if damaged and damaged > len(text) - len(text.encode("ascii", "ignore")) - damaged:
-        return legacy_encoding(data, ())
-    return "utf-8"
 
 
 def digest(*parts: bytes | str) -> str:

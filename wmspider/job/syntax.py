@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wmspider.codepages import legacy_encoding
 from wmspider.errors import Message
 from wmspider.job.errors import JobError, Problem
 from wmspider.job.fields import settings, tables
 from wmspider.job.model import Job
+from wmspider.text.decoding import SERBIAN_SCRIPTS, decode
 
 Keys = tuple[str, ...]
 MAX_BYTES = 1_000_000
@@ -33,16 +33,7 @@ def read_text(path: Path) -> str:
         raise JobError(path, [Problem("", error.strerror or str(error))]) from None
     if len(data) > MAX_BYTES:
         raise JobError(path, [Problem("", Message("a job file may be 1 MB at most"))])
-    return mend(_decode(data))
-
-
-def _decode(data: bytes) -> str:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode(legacy_encoding(data, ()), "replace")
+    return mend(decode(data, origin=SERBIAN_SCRIPTS)[0])
 
 
 def mend(text: str) -> str:

@@ -9,6 +9,18 @@ import unicodedata
 INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 # XML, mail headers, terminals and the store cannot take control characters or lone surrogates.
 _UNWANTED = re.compile(f"[{INVISIBLE}\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+# The first two bytes of a Latin, Greek or Cyrillic letter, or of a quotation mark, in UTF-8 that was read in
+# a legacy encoding. Clean text seldom has them, and so does not pay for ftfy.
+_MAYBE_GARBLED = re.compile("[ÂÃĂÄÅĹÎÏÐĐÑŃâРС][^\0-\x7fА-я]")
+
+
+def ungarbled(text: str) -> str:
+    """`text` with UTF-8 that was read in another encoding put right: "TadiÄ‡" becomes "Tadić"."""
+    if text.isascii() or not _MAYBE_GARBLED.search(text):
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)
 
 
 def compose(text: str) -> str:
@@ -21,11 +33,17 @@ def compose(text: str) -> str:
 
 
 def normalize_text(text: str) -> str:
-    """Return `text` in NFC, stripped, with single plain spaces and no invisible or control characters.
+    """`text` ungarbled, in NFC, stripped, with single plain spaces and no invisible or control characters.
 
     This is the only normalization, and applying it again changes nothing: offsets into its result hold
     for whatever is matched, stored or shown.
     """
+    cleaned = _cleaned(ungarbled(text))
+    # Dropping a character can bring the halves of a garbled letter together.
+    return cleaned if cleaned == text or ungarbled(cleaned) == cleaned else normalize_text(cleaned)
+
+
+def _cleaned(text: str) -> str:
     if not text.isprintable():  # every white space but the plain space is unprintable
         text = " ".join(text.split())
         if not text.isprintable():

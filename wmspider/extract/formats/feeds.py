@@ -9,11 +9,11 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin
 
 from wmspider.extract import limits
-from wmspider.extract.charset import decode
 from wmspider.extract.document import Block, Document, one_line
 from wmspider.extract.formats.html import base_url, fragment_blocks
 from wmspider.extract.formats.plain import paragraphs
 from wmspider.extract.formats.records import Field, records, unescaped
+from wmspider.text.decoding import decode
 
 _DATES = ("updated", "atom:updated", "modified", "pubdate", "published", "dc:date", "issued", "lastmod")
 _NEWS_DATE = re.compile(r"publication_date>([^<]*)")
@@ -25,7 +25,7 @@ _TAG = re.compile(r"<(?!!\[CDATA\[)[^<>]*+>")
 
 
 def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
-    text, encoding = decode(body, content_type, markup=True)
+    text, encoding = decode(body, content_type)
     first_entry = _ENTRY_START.search(text)
     head = text[: first_entry.start()] if first_entry else text
     atom = "www.w3.org/2005/Atom" in head and not re.search(r"<(?:rss|rdf:RDF)\b", head)
@@ -51,7 +51,7 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
 
 
 def read_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
-    text, encoding = decode(body, content_type, markup=True)
+    text, encoding = decode(body, content_type)
     is_index = re.search(r"<(?:[\w.-]{1,40}:)?sitemapindex[\s>]", text[:8192], re.IGNORECASE)
     dated = [
         (_time(fields), next((field.text() for field in fields if field.name == "loc"), ""))
@@ -64,7 +64,7 @@ def read_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
 def read_other_xml(body: bytes, url: str, content_type: str | None) -> Document:
     """XML of an unknown kind: an element that directly follows another begins a block."""
     limits.check_tags(body)
-    text, encoding = decode(body, content_type, markup=True)
+    text, encoding = decode(body, content_type)
     text = _BETWEEN_ELEMENTS.sub(r"\g<0>\n\n", _NOT_TEXT.sub("", text))
     blocks = paragraphs(unescaped(_TAG.sub("", text)))
     return Document("text", "application/xml", ".xml", url, encoding, blocks=blocks)

@@ -11,7 +11,6 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from wmspider.extract import limits
-from wmspider.extract.charset import to_utf8
 from wmspider.extract.document import Block, Document, one_line
 from wmspider.extract.formats.linked_data import read_objects, unshown_article
 from wmspider.extract.formats.redirects import refresh_target, script_targets
@@ -19,6 +18,7 @@ from wmspider.extract.formats.selectors import PageTree, narrowed
 from wmspider.extract.formats.streaming import stream
 from wmspider.extract.formats.walker import TEMPLATE_END, Walker
 from wmspider.extract.outline import Outline
+from wmspider.text.decoding import decode
 
 _CHUNK = 16 * 1024
 _MAX_TITLE = 400
@@ -29,10 +29,16 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def read_html(
-    body: bytes, url: str, content_type: str | None, select: Sequence[str] = (), remove: Sequence[str] = ()
+    body: bytes,
+    url: str,
+    content_type: str | None,
+    select: Sequence[str] = (),
+    remove: Sequence[str] = (),
+    seconds: float = limits.MARKUP_SECONDS,
 ) -> Document:
-    markup, encoding = to_utf8(body, content_type)
-    walker = _walk(markup)
+    source, encoding = decode(body, content_type)
+    markup = source.encode()
+    walker = _walk(markup, seconds)
     title = one_line(walker.title or "")
     objects = read_objects(walker.linked_data)
     declared = _declared_text(objects, walker.blocks)
@@ -114,11 +120,13 @@ def fragment_blocks(markup: str) -> list[Block]:
     return _walk(markup.encode(errors="replace")).blocks
 
 
-def _walk(markup: bytes) -> Walker:
+def _walk(markup: bytes, seconds: float = limits.MARKUP_SECONDS) -> Walker:
     limits.check_tags(markup)
     markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode()) or b" "
     chunks = (markup[start : start + _CHUNK] for start in range(0, len(markup), _CHUNK))
-    return stream(chunks, Walker(), limits.MarkupClock(), etree.HTMLParser, encoding="utf-8", huge_tree=True)
+    return stream(
+        chunks, Walker(), limits.MarkupClock(seconds), etree.HTMLParser, encoding="utf-8", huge_tree=True
+    )
 
 
 def base_url(url: str, href: str | None) -> str:

@@ -15,10 +15,10 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from wmspider.extract import limits
-from wmspider.extract.charset import decode, decode_text
 from wmspider.extract.document import Block, Document, Unreadable, one_line
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.plain import paragraphs
+from wmspider.text.decoding import decode_text, recode
 
 # Reads an attachment, given its bytes, name and content type.
 Reader = Callable[[bytes, str, str], Document]
@@ -137,11 +137,10 @@ class _Parts:
 def _body(part: Message, data: bytes) -> list[Block]:
     limits.check_size(len(data), limits.MAX_TEXT)
     content_type = _header(part, "content-type")
-    is_html = part.get_content_type() == "text/html"
     if "utf-7" in content_type.lower():
-        data = data.decode("utf-7", "replace").encode(errors="replace")
-    text = decode(data, content_type, markup=is_html)[0]
-    if is_html:
+        data = recode(data, "utf-7")
+    text = decode_text(data, content_type)
+    if part.get_content_type() == "text/html":
         return fragment_blocks(text)
     if re.search(r'format="?flowed', content_type, re.IGNORECASE):
         deletes_space = re.search(r'delsp="?yes', content_type, re.IGNORECASE)
@@ -167,8 +166,13 @@ def _header(message: Message, name: str) -> str:
     raw = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")
     if not raw.isascii() or "\0" in raw:
         charset = None if name == "content-type" else _header(message, "content-type")
-        raw = decode_text(raw.encode(errors="surrogateescape"), charset)
+        raw = _header_text(raw.encode(errors="surrogateescape"), charset)
     return _decoded_words(raw)
+
+
+def _header_text(data: bytes, content_type: str | None) -> str:
+    # The line's end shows that a last byte above 127 is a letter, and not UTF-8 that was cut short.
+    return decode_text(data + b"\n", content_type).removesuffix("\n")
 
 
 def _decoded_words(text: str) -> str:
@@ -178,7 +182,7 @@ def _decoded_words(text: str) -> str:
         except (MessageError, ValueError):
             return run[0]
         return " " * run[0][0].isspace() + "".join(
-            decode_text(data, f"charset={charset}") if isinstance(data, bytes) else data
+            _header_text(data, f"charset={charset}") if isinstance(data, bytes) else data
             for data, charset in words
         )
 

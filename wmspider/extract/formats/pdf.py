@@ -32,15 +32,15 @@ class _Worker:
         self.process: subprocess.Popen[bytes] | None = None
         atexit.register(self.stop)
 
-    def answers(self, body: bytes) -> Iterator[dict[str, str]]:
+    def answers(self, body: bytes, allowed: limits.Limits) -> Iterator[dict[str, str]]:
         """The worker's answers about one file. If it dies on the way, there is no `end` among them."""
         process = self._running()
         assert process.stdin and process.stdout
         request = {
             "size": len(body),
             "seconds": limits.PDF_SECONDS,
-            "page_seconds": limits.PDF_PAGE_SECONDS,
-            "characters": limits.MAX_TEXT,
+            "page_seconds": allowed.pdf_page_seconds,
+            "characters": allowed.pdf_characters,
         }
         # The worker limits its own processor time. This is for one that sleeps, or a system without timers.
         watchdog = threading.Timer(4 * limits.PDF_SECONDS, process.kill)
@@ -85,10 +85,10 @@ class _Worker:
 _worker = _Worker()
 
 
-def read_pdf(body: bytes, url: str) -> Document:
+def read_pdf(body: bytes, url: str, allowed: limits.Limits) -> Document:
     """Pages that were read before a fault are kept, and the fault is among the document's problems."""
     with _worker.lock:
-        answers = list(_worker.answers(body))
+        answers = list(_worker.answers(body, allowed))
     pages = [answer["page"] for answer in answers if "page" in answer]
     died = f"damaged or too costly to read, on page {len(pages) + 1}"
     fault = next((answer["end"] for answer in answers if "end" in answer), died)
