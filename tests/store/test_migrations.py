@@ -7,6 +7,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import inspect
 
 from tests.support.site import page
 from wmspider.errors import WmspiderError
@@ -23,8 +24,14 @@ released_formats = pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql"))
 MOVED = set()
 
 
+def constraints(connection):
+    found = inspect(connection)
+    return {name: (found.get_pk_constraint(name), found.get_foreign_keys(name)) for name in metadata.tables}
+
+
 def test_the_migrations_build_the_schema_that_a_new_store_gets(store):
     with store.write() as connection:
+        expected = constraints(connection)
         metadata.drop_all(connection)
         connection.exec_driver_sql("DROP TABLE alembic_version")
         config = versions.alembic_config(connection)
@@ -32,6 +39,7 @@ def test_the_migrations_build_the_schema_that_a_new_store_gets(store):
         assert ScriptDirectory.from_config(config).get_current_head() == versions.HEAD
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
         assert versions.is_current(connection, "test")
+        assert constraints(connection) == expected
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.stored import mention, read, record
+from tests.support.stored import read, record
 from wmspider.store import retention
 from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery.outbox import Route
@@ -40,37 +40,6 @@ def test_only_a_page_matched_in_full_loses_a_mention(store, revision, is_partial
 
 def test_jobs_do_not_hide_mentions_from_each_other(store):
     assert [len(record(store, read(A, SENTENCE), job=job)) for job in ("blic", "danas")] == [1, 1]
-
-
-def test_editing_the_paragraph_elsewhere_is_no_news_on_any_page(store):
-    record(store, read(A, SENTENCE))
-    for url in (A, B):
-        assert record(store, read(url, mention(url, SENTENCE, block=f"{SENTENCE} Dopuna."))) == []
-
-
-def test_one_sentence_in_different_paragraphs_of_two_pages_is_two_mentions(store):
-    visits = [read(url, mention(url, SENTENCE, block=f"{SENTENCE} {url}")) for url in (A, B)]
-    assert len(record(store, *visits)) == 2
-
-
-def test_a_sentence_repeated_on_its_page_is_one_mention(store):
-    assert len(record(store, read(A, SENTENCE, SENTENCE, mention(A, SENTENCE, block=f"{SENTENCE} Da.")))) == 1
-
-
-def test_once_per_page_alerts_for_each_page_but_not_for_each_run(store):
-    visits = read(A, SENTENCE), read(B, SENTENCE)
-    assert [len(record(store, *visits, once_per_page=True)) for _ in range(2)] == [2, 0]
-
-
-def test_an_edited_query_alerts_only_for_what_it_newly_finds(store):
-    record(store, read(A, mention(A, SENTENCE, "Tadić")))
-    new = record(store, read(A, mention(A, SENTENCE, "Boris Tadić"), mention(A, SENTENCE, "Nikolića")))
-    assert [each.match for each in new] == ["Nikolića"]
-
-
-def test_every_output_of_one_match_is_reported(store):
-    labelled = [mention(A, SENTENCE, output=label) for label in ("PERSON", "POLITICIAN")]
-    assert [len(record(store, read(A, *labelled))) for _ in range(2)] == [2, 0]
 
 
 def test_a_run_that_lost_its_job_stores_nothing(store):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -165,6 +165,27 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
+
+
+def per_dialect(build: Callable[..., T]) -> Callable[..., T]:
+    """Build a statement once for each kind of database: that costs more than running it."""
+    built: dict[object, T] = {}
+
+    def statement(connection: Connection, *arguments: object) -> T:
+        if (key := (connection.dialect.name, *arguments)) not in built:
+            built[key] = build(connection, *arguments)
+        return built[key]
+
+    return statement
+
+
+_INSERT_NEW = per_dialect(lambda connection, table: upsert(connection, table).on_conflict_do_nothing())
+
+
+def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """Insert those rows that the table does not have yet."""
+    if rows:
+        connection.execute(_INSERT_NEW(connection, table), rows)
 
 
 def chunks(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

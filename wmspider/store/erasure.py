@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, select
 
 from wmspider.store.database import Store
+from wmspider.store.findings import copies
 from wmspider.store.tables import metadata
 from wmspider.store.tables.crawling import jobs
-from wmspider.store.tables.findings import copies, mentions
+from wmspider.store.tables.findings import mentions
 
 _AT_ONCE = 500
 
@@ -21,8 +22,7 @@ def erase(store: Store, job: str) -> None:
             digests = set(connection.scalars(gone))
             if not digests:
                 break
-            unused = ~exists().where(mentions.c.copy == copies.c.digest)
-            connection.execute(delete(copies).where(copies.c.digest.in_(digests), unused))
+            copies.drop_unused(connection, digests)
     with store.write() as connection:
         connection.execute(delete(jobs).where(jobs.c.name == job))
         for table in reversed(metadata.sorted_tables):

@@ -8,8 +8,9 @@ from sqlalchemy import Connection, delete, exists, func, select, update
 
 from wmspider.store.database import Store
 from wmspider.store.delivery import outbox
+from wmspider.store.findings import copies
 from wmspider.store.tables.crawling import jobs, pages
-from wmspider.store.tables.findings import copies, mentions, sightings
+from wmspider.store.tables.findings import mentions, sightings
 
 _AT_ONCE = 500
 
@@ -46,5 +47,4 @@ def _drop(connection: Connection, job: str, ids: Sequence[int]) -> None:
     unread = sum(not row.is_read for row in rows)
     totals = {"mentions": jobs.c.mentions - len(rows), "unread": jobs.c.unread - unread}
     connection.execute(update(jobs).where(jobs.c.name == job).values(totals))
-    unused = ~exists().where(mentions.c.copy == copies.c.digest)
-    connection.execute(delete(copies).where(copies.c.digest.in_({row.copy for row in rows}), unused))
+    copies.drop_unused(connection, [row.copy for row in rows])

@@ -42,11 +42,9 @@ def _store_read(
     connection: Connection, run: runs.Run, visit: pages.Read, alerting: Alerting, now: float
 ) -> list[Mention]:
     page_id, changed_at = pages.write(connection, run.job, visit, now)
-    page = sightings.Page(page_id, visit.url, visit.title, visit.copy)
+    page = sightings.Page(page_id, visit.url, visit.title, visit.copy, visit.is_partial)
     if visit.revision is None:
         pages.check(connection, run.job, pages.Failed(visit.url), now)
-    if not visit.is_partial:
-        sightings.mark_gone(connection, page, now)
     new = sightings.record(connection, run, page, visit.mentions, alerting, now)
     if new and changed_at != now:
         pages.mark_changed(connection, page_id, now)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, func, insert, select
 
@@ -12,13 +11,6 @@ from wmspider.job.values import compile_pattern
 from wmspider.mentions.identity import key, refound
 from wmspider.store.database import Store, chunks, upsert
 from wmspider.store.tables.findings import mention_keys, mentions
-
-if TYPE_CHECKING:
-    import regex
-
-_AT_ONCE = 500
-# A mention's id, and the mention as it was keyed and as it is now.
-_Change = tuple[int, Mention, Mention]
 
 
 def apply_ignore(store: Store, job: str, patterns: Sequence[str]) -> None:
@@ -34,25 +26,20 @@ def apply_ignore(store: Store, job: str, patterns: Sequence[str]) -> None:
         done = connection.scalar(select(func.max(mention_keys.c.mention_id)).where(*progress)) or 0
         newer = select(mentions.c.id).where(mentions.c.job == job, mentions.c.id > done)
         ids = sorted(connection.scalars(newer))
-    for part in chunks(ids, _AT_ONCE):
+    for part in chunks(ids):
         with store.read() as connection:
             rows = connection.execute(select(*columns).where(mentions.c.id.in_(part))).all()
-        changes = list(_changes(rows, ignore))
+        changes = [(row.id, *pair) for row in rows for pair in refound(row.url, row.block, row.match, ignore)]
         with store.write() as connection:
-            _add_keys(connection, job, changes)
+            for change in changes:
+                _add_keys(connection, job, *change)
             connection.execute(delete(mention_keys).where(*progress))
             connection.execute(insert(mention_keys).values((job, marker, 0, 0, part[-1])))
 
 
-def _changes(rows: Iterable[Sequence[Any]], ignore: Sequence[regex.Pattern[str]]) -> Iterator[_Change]:
-    for mention_id, url, block, match in rows:
-        yield from ((mention_id, old, new) for old, new in refound(url, block, match, ignore))
-
-
-def _add_keys(connection: Connection, job: str, changes: Sequence[_Change]) -> None:
-    for mention_id, old, new in changes:
-        # The match's words may stand in the block more than once, and only one place is this mention's.
-        place = zip(mention_keys.c, (job, old.page_key, *old.span, mention_id), strict=True)
-        if connection.execute(select(mention_keys).where(*(column == at for column, at in place))).first():
-            rows = [(job, each, *new.span, mention_id) for each in (new.text_key, new.page_key)]
-            connection.execute(upsert(connection, mention_keys).values(rows).on_conflict_do_nothing())
+def _add_keys(connection: Connection, job: str, mention_id: int, old: Mention, new: Mention) -> None:
+    # The match's words may stand in the block more than once, and only one place is this mention's.
+    place = zip(mention_keys.c, (job, old.page_key, *old.span, mention_id), strict=True)
+    if connection.execute(select(mention_keys).where(*(column == at for column, at in place))).first():
+        rows = [(job, each, *new.span, mention_id) for each in (new.text_key, new.page_key)]
+        connection.execute(upsert(connection, mention_keys).values(rows).on_conflict_do_nothing())

@@ -4,9 +4,11 @@ from alembic import context
 from sqlalchemy import Table, event
 
 from wmspider.errors import WmspiderError
+from wmspider.store.tables import metadata
 
 connection = context.config.attributes["connection"]
-context.configure(connection=connection, render_as_batch=True)
+# The metadata lends its naming convention, so that a script need not name its constraints.
+context.configure(connection=connection, target_metadata=metadata, render_as_batch=True)
 sql = connection.exec_driver_sql
 
 

@@ -1,0 +1,23 @@
+"""Pages as they were served, each stored once under its SHA-256."""
+
+import hashlib
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, delete, exists
+
+from wmspider.items import Copy
+from wmspider.store.database import insert_new
+from wmspider.store.tables.findings import copies, mentions
+
+
+def keep(connection: Connection, copy: Copy) -> str:
+    """Returns the digest by which to refer to the copy."""
+    digest = hashlib.sha256(copy.body).hexdigest()
+    row = {name: getattr(copy, name) for name in ("body", "media_type", "extension", "encoding")}
+    insert_new(connection, copies, [row | {"digest": digest}])
+    return digest
+
+
+def drop_unused(connection: Connection, digests: Iterable[str | None]) -> None:
+    unused = ~exists().where(mentions.c.copy == copies.c.digest)
+    connection.execute(delete(copies).where(copies.c.digest.in_(set(digests)), unused))
