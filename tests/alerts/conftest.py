@@ -9,6 +9,7 @@ import pytest
 from tests.support.stored import Clock, read, record
 from tests.support.waiting import dead_url
 from wmspider.alerts import deliver, routes
+from wmspider.alerts.timing import Limits
 from wmspider.store import Store
 from wmspider.store.delivery import outbox
 
@@ -33,8 +34,10 @@ class Desk:
         """A page for each word, with one mention that holds it."""
         self.record(*(read(f"http://site.test/{word}", f"Boris Tadić je rekao {word}.") for word in words))
 
-    def deliver(self, final=True, **options):
-        return deliver(self.store, self.home, self.job, final=final, **options)
+    def deliver(self, final=True, channels=None, **limits):
+        """By default even a loaded machine pushes no delivery into the background."""
+        limits = Limits(**{"background_after": 60} | limits)
+        return deliver(self.store, self.home, self.job, final=final, channels=channels, limits=limits)
 
     def wait(self, seconds):
         self.store.clock.now += seconds
@@ -49,9 +52,7 @@ class Desk:
 
 
 @pytest.fixture(autouse=True)
-def patient(monkeypatch):
-    """A loaded machine must not push a quick delivery into the background."""
-    monkeypatch.setattr("wmspider.alerts.delivery.PATIENCE", 60)
+def no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import logging
 
 import lxml.html
 import pytest
@@ -16,8 +17,9 @@ def command(desk, mail, monkeypatch):
     monkeypatch.setenv("WMSPIDER_HOME", str(desk.home.path))
     monkeypatch.setenv("WMSPIDER_SMTP_URL", mail.url)
     monkeypatch.delenv("WMSPIDER_DATABASE_URL", raising=False)
-    monkeypatch.setattr("wmspider.alerts.redaction.install", lambda *_: None)
-    return lambda *words: CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
+    factory = logging.getLogRecordFactory()
+    yield lambda *words: CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
+    logging.setLogRecordFactory(factory)
 
 
 def test_csv_opens_in_excel_and_holds_no_formula(desk, command):

@@ -4,10 +4,12 @@ import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import event, update
 
 from tests.support.stored import read
 from tests.support.waiting import eventually, free_port
@@ -51,12 +53,18 @@ def test_alerts_gather_for_a_moment_and_longer_when_many_come(desk, mail):
     assert len(mail.messages) == 2
 
 
-def test_a_large_batch_is_split_into_numbered_mails(any_desk, mail, monkeypatch):
-    monkeypatch.setattr(batches, "_MOST_AT_ONCE", 110)
+def test_a_large_batch_is_split_into_numbered_mails(any_desk, mail):
     any_desk.find(*(f"w{n}x" for n in range(120)))
     assert counts(any_desk.deliver()) == (120, 0, 0)
     assert mail.messages[0]["Subject"] == "[news] 50 new mentions: Boris Tadić (1/3)"
     assert [mail.text().count(f"rekao w{n}x.") for n in range(120)] == [1] * 120
+
+
+def test_a_long_queue_is_batched_a_part_at_a_time(desk):
+    desk.find("jedan", "dva", "tri")
+    step = (desk.store, "news", routes(desk.job)[0], batches.Cutoff(), lambda pages: [sum(pages)])
+    assert [batches.create(*step, most=2) for _ in range(2)] == [True, False]
+    assert [count for _, _, count in desk.states()] == [1, 2]
 
 
 def test_a_temporary_refusal_backs_off_and_later_alerts_gather_behind_it(any_desk, mail):
@@ -101,28 +109,26 @@ def test_a_permanent_refusal_is_kept_shown_and_can_be_retried(any_desk, mail):
     assert retention.expire(any_desk.store, "news", DAY) == 1
 
 
-def test_a_hanging_mail_server_holds_up_no_other_channel(desk, hook, monkeypatch):
-    monkeypatch.setattr("wmspider.alerts.delivery.PATIENCE", 0.05)
+def test_a_hanging_mail_server_holds_up_no_other_channel(desk, hook):
     desk.alarm(email="desk@example.org", location="saved", notify=hook.url)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         desk.home = replace(desk.home, smtp_url=f"smtp://127.0.0.1:{silent.getsockname()[1]}")
         for number, word in enumerate(("jedan", "dva"), 1):
             desk.find(word)
             desk.wait(5)
-            eventually(lambda: desk.deliver(final=False).waiting == number)  # noqa: B023
+            eventually(lambda: desk.deliver(final=False, background_after=0.05).waiting == number)  # noqa: B023
         assert (len(hook.posts), len(desk.saved_names())) == (2, 4)
         assert ("desk@example.org", "sending", 1) in desk.states()
     assert counts(desk.deliver())[1:] == (2, 0)
 
 
-def test_the_end_of_a_run_saves_pages_while_the_mail_server_still_hangs(desk, monkeypatch):
-    monkeypatch.setattr("wmspider.alerts.delivery.PATIENCE", 0)
+def test_the_end_of_a_run_saves_pages_while_the_mail_server_still_hangs(desk):
     desk.alarm(email="desk@example.org", location="saved")
     with ThreadPoolExecutor(1) as pool, socket.create_server(("127.0.0.1", 0)) as silent:
         desk.home = replace(desk.home, smtp_url=f"smtp://127.0.0.1:{silent.getsockname()[1]}")
         desk.find("jedan")
         desk.wait(5)
-        earlier = desk.deliver(final=False)
+        earlier = desk.deliver(final=False, background_after=0)
         desk.find("dva")
         ending = pool.submit(desk.deliver)
         eventually(lambda: len(list(desk.saved.glob("2*"))) == 4)
@@ -130,27 +136,19 @@ def test_the_end_of_a_run_saves_pages_while_the_mail_server_still_hangs(desk, mo
     assert (earlier.sent + ending.result().sent, len(ending.result().errors)) == (2, 1)
 
 
-def test_a_message_that_breaks_the_channel_does_not_shut_it_for_good(desk, mail, monkeypatch):
-    from wmspider.alerts.channels import smtp
-
-    def drop(session, sender, recipient, message, transfer=smtp._transfer):
-        if b"otrov" in message:
-            raise ConnectionResetError
-        transfer(session, sender, recipient, message)
-
-    monkeypatch.setattr(smtp, "_transfer", drop)
+def test_a_message_that_breaks_the_channel_does_not_shut_it_for_good(desk, mail):
+    mail.hang_up_on = b"otrov"
     desk.find("otrov")
     desk.deliver()
     desk.find("dobro")
     assert [counts(desk.deliver()) for _ in range(3)] == [(0, 2, 0), (0, 2, 0), (1, 1, 0)]
 
 
-def test_a_run_does_not_wait_for_ever_on_a_stuck_server(desk, monkeypatch):
-    monkeypatch.setattr("wmspider.alerts.sender.STUCK_AFTER", 0.3)
+def test_a_run_does_not_wait_for_ever_on_a_stuck_server(desk):
     desk.find("jedan")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         desk.home = replace(desk.home, smtp_url=f"smtp://127.0.0.1:{silent.getsockname()[1]}")
-        result = desk.deliver()
+        result = desk.deliver(stuck_after=0.3)
     assert result.waiting == 1
     assert "no answer" in result.errors[0]
 
@@ -162,54 +160,38 @@ def test_only_the_named_channels_are_served(desk, mail):
     assert not desk.saved.exists()
 
 
-STEPS = [
-    "store.batches.claim",
-    "store.batches.fix",
-    "store.batches.mention_ids",
-    "store.mentions.by_id",
-    "store.mentions.copy",
-    "alerts.wording._ours",
-    "alerts.channels.smtp._transfer",
-    "alerts.channels.saving._write",
-    "alerts.channels.saving._flush",
-    "store.batches.mark_sent",
-]
+def fail_transaction(store, number, *, for_good):
+    """Make the store's transaction of that number fail as on a full disk."""
+    begun = []
+
+    def listener(connection):
+        begun.append(connection)
+        if len(begun) == number or (for_good and len(begun) > number):
+            raise StoreError("database or disk is full")
+
+    event.listen(store.engine, "begin", listener)
+    return listener, begun
 
 
-@pytest.mark.parametrize("when", ["before", "after"])
-def test_a_failure_at_any_step_loses_nothing(any_desk, mail, monkeypatch, when):
-    any_desk.alarm(email="desk@example.org", location="saved")
-    for number, step in enumerate(STEPS, 1):
-        module, _, name = f"wmspider.{step}".rpartition(".")
-        real, reached = getattr(sys.modules[module], name), []
-
-        def broken(*arguments, real=real, reached=reached):
-            reached.append(real(*arguments) if when == "after" else None)
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-        any_desk.find(f"w{number}x")
-        with monkeypatch.context() as patch:
-            patch.setattr(sys.modules[module], name, broken)
-            assert any_desk.deliver().errors, step
-        assert reached, step
-        any_desk.wait(61)
-        assert any_desk.deliver().waiting == 0, step
-        assert mail.text().count(f"rekao w{number}x.") == 1, step
-        assert len(any_desk.saved_names()) == 2 * number, step
-
-
-def test_a_store_that_cannot_record_a_failure_loses_nothing(any_desk, mail, monkeypatch):
-    def full(*_):
-        raise StoreError("database or disk is full")
-
-    any_desk.find("jedan")
-    mail.refuse["*"] = "550 no"
-    with monkeypatch.context() as patch:
-        patch.setattr(batches, "mark_unsent", full)
-        assert "disk is full" in any_desk.deliver().errors[-1]
-    mail.refuse.clear()
-    any_desk.wait(61)
-    assert counts(any_desk.deliver()) == (1, 0, 0)
+@pytest.mark.parametrize("for_good", [False, True])
+@pytest.mark.parametrize("reply", [None, "451 later"])
+def test_a_store_that_fails_at_any_step_loses_nothing(desk, mail, for_good, reply):
+    desk.alarm(email="desk@example.org", location="saved")
+    for number in count(1):
+        desk.find(f"w{number}x")
+        mail.refuse["*"] = reply
+        listener, begun = fail_transaction(desk.store, number, for_good=for_good)
+        with suppress(StoreError):
+            desk.deliver()
+        event.remove(desk.store.engine, "begin", listener)
+        mail.refuse.clear()
+        desk.wait(61)
+        assert desk.deliver().waiting == 0
+        assert mail.text().count(f"rekao w{number}x.") == 1
+        assert len(desk.saved_names()) == 2 * number
+        if len(begun) < number:
+            break
+    assert number > 10
 
 
 KILLED_BEFORE_SETTLING = """
@@ -246,16 +228,16 @@ def test_a_sender_on_another_machine_keeps_its_batch_until_it_falls_silent(any_d
     any_desk.find("jedan")
     any_desk.deliver()
     mail.refuse.clear()
-    theirs = batches.claim(any_desk.store, "news", routes(any_desk.job)[0], ())
+    other = batches.claim(any_desk.store, "news", routes(any_desk.job)[0], ())
     with any_desk.store.write() as connection:
         connection.execute(update(tables.batches).values(host="elsewhere"))
     any_desk.wait(50)
-    batches.renew(any_desk.store, theirs)
+    batches.renew(any_desk.store, other)
     any_desk.wait(50)
     assert counts(any_desk.deliver()) == (0, 1, 0)
     any_desk.wait(11)
     assert counts(any_desk.deliver()) == (1, 0, 0)
-    batches.mark_unsent(any_desk.store, theirs, "too late", 10)
+    batches.mark_unsent(any_desk.store, other, "too late", 10)
     assert any_desk.states() == [("desk@example.org", "sent", 1)]
 
 

@@ -12,18 +12,20 @@ import lxml.html
 import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
+from sqlalchemy import update
 
 import wmspider
 from tests.support.mail import MailServer
 from tests.support.stored import mention, read
 from tests.support.waiting import free_port
-from wmspider.alerts import check_alarm, redaction
+from wmspider.alerts import check_alarm, redaction, templating
 from wmspider.alerts.channels.smtp import Server
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
 from wmspider.job import JobError
 from wmspider.reports.marks import SAVED_NAME
 from wmspider.store.delivery import outbox
+from wmspider.store.tables import delivery as tables
 
 URL = "http://site.test/a"
 
@@ -205,12 +207,12 @@ def test_saved_pages_are_exact_and_no_version_overwrites_another(desk):
     assert "Opet Tadić dva." in beside and URL in beside and "jedan" not in beside
 
 
-def test_a_resend_keeps_a_file_that_someone_has_edited(desk, monkeypatch):
+def test_a_resend_keeps_a_file_that_someone_has_edited(desk):
     desk.alarm(location="saved")
     desk.find("jedan")
-    with monkeypatch.context() as patch:
-        patch.setattr("wmspider.alerts.channels.saving._flush", None)
-        desk.deliver()
+    desk.deliver()
+    with desk.store.write() as connection:
+        connection.execute(update(tables.batches).values(state="waiting"))
     [page] = desk.saved.glob("*.html")
     original = page.read_bytes()
     page.write_bytes(b"edited")
@@ -264,11 +266,10 @@ def test_a_bad_template_is_refused_with_its_line(desk, template, cause):
         check_alarm(desk.job, desk.home)
 
 
-def test_a_silent_loop_in_a_template_is_stopped(desk, monkeypatch):
-    monkeypatch.setattr("wmspider.alerts.templating._MOST_SECONDS", 0.2)
+def test_a_silent_loop_in_a_template_is_stopped(desk):
     own_templates(desk, mail_txt="{% set s = 'x' * 999 %}\n" + "{% for a in s %}" * 5 + "{% endfor %}" * 5)
-    with pytest.raises(JobError, match=r"mail.txt:2: it takes longer"):
-        check_alarm(desk.job, desk.home)
+    with pytest.raises(WmspiderError, match=r"mail.txt:2: it takes longer"):
+        templating.render(desk.job.alarm.templates, "mail.txt", {}, seconds=0.05)
 
 
 @pytest.mark.parametrize(

@@ -43,12 +43,12 @@ def test_back_off_doubles_up_to_a_quarter_of_an_hour():
 
 
 def test_a_page_is_cut_only_when_it_alone_is_too_large():
-    assert timing.portions([3, 3, 12, 1], 5) == [3, 3, 5, 5, 3]
-    assert timing.portions([3, 3, 12, 1], 5, whole_pages=True) == [3, 3, 12, 1]
+    assert timing.batch_sizes([3, 3, 12, 1], 5) == [3, 3, 5, 5, 3]
+    assert timing.batch_sizes([3, 3, 12, 1], 5, whole_pages=True) == [3, 3, 12, 1]
 
 
 @given(st.lists(st.integers(1, 130)))
 def test_portions_hold_every_mention_within_the_limit(pages):
-    sizes = timing.portions(pages, 50)
+    sizes = timing.batch_sizes(pages, 50)
     assert sum(sizes) == sum(pages)
     assert all(0 < size <= 50 for size in sizes)

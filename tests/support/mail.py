@@ -9,10 +9,14 @@ from tests.support.waiting import free_port
 
 
 class MailServer:
-    """`refuse` maps a recipient, or "*", to the SMTP reply it gets. Options go to aiosmtpd."""
+    """`refuse` maps a recipient, or "*", to the SMTP reply it gets. Options go to aiosmtpd.
+
+    The connection is dropped on a mail that holds the bytes `hang_up_on`.
+    """
 
     def __init__(self, **options):
         self.messages, self.recipients, self.refuse = [], [], {}
+        self.hang_up_on = None
         self.port = free_port()
         self.url = f"smtp://127.0.0.1:{self.port}"
         self._controller = Controller(
@@ -32,6 +36,9 @@ class MailServer:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.hang_up_on and self.hang_up_on in envelope.content:
+            server.transport.abort()
+            return "421 closed"
         self.recipients.append(envelope.rcpt_tos)
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

@@ -15,12 +15,12 @@ from wmspider.job import Job, load_job
 from wmspider.store import Store, processes
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import batches, notices, outbox, rerouting
-from wmspider.store.delivery.batches import Queue, Ripe
+from wmspider.store.delivery.batches import Cutoff, Queue
 from wmspider.store.delivery.outbox import Route
 
-PATIENCE = 3.0
+_LIMITS = timing.Limits()
 # Senders outlive the call that started them, so that a slow route holds up no other.
-_senders: dict[tuple[Store, str, Route], Sender] = {}
+_senders: dict[tuple[Store, str], dict[Route, Sender]] = {}
 _senders_lock = threading.Lock()
 
 
@@ -35,34 +35,35 @@ class Delivered:
 
 
 def deliver(
-    store: Store, home: Home, job: Job, *, final: bool = False, channels: Collection[str] | None = None
+    store: Store,
+    home: Home,
+    job: Job,
+    *,
+    final: bool = False,
+    channels: Collection[str] | None = None,
+    limits: timing.Limits = _LIMITS,
 ) -> Delivered:
     """Send what is due. Safe from any thread or process; a channel's failure is reported, never raised.
 
     With `final`, everything but hourly and daily digests is due, and the call waits for the outcome.
-    Without, a route that takes longer than `PATIENCE` carries on in the background.
+    Without, a slow route carries on in the background.
     """
-    result = Delivered()
-    allowed = CHANNELS if channels is None else channels
-    _collect(_senders_of(store, job, allowed), result)
-    if queues := batches.queues(store, job.name):
-        mine = routes(job)
-        back = [route for route in mine if route in queues and queues[route].orphaned]
-        for route in back:
-            rerouting.revive(store, job.name, route)
-        if _reroute(store, home, job, [route for route in queues if route not in mine]) or back:
-            queues = batches.queues(store, job.name)
-        due = {
-            route: ripe
-            for route in mine
-            if route in queues and route.channel in allowed
-            if (ripe := _due(store, job, route, queues[route], final)) is not None
-        }
-        _start([Sender(store, home, job, route, ripe) for route, ripe in due.items()], final)
-    senders = _senders_of(store, job, allowed)
-    for sender in senders:
-        sender.wait(None if final else PATIENCE)
-    _collect(senders, result)
+    result, mine = Delivered(), routes(job)
+    _advance(store, job, {}, result)
+    queues = batches.queues(store, job.name)
+    back = [route for route in mine if route in queues and queues[route].orphaned]
+    for route in back:
+        rerouting.revive(store, job.name, route)
+    if _reroute(store, home, job, [route for route in queues if route not in mine]) or back:
+        queues = batches.queues(store, job.name)
+    due = {
+        route: Sender(store, home, job, route, cutoff, limits)
+        for route in mine
+        if route in queues and (channels is None or route.channel in channels)
+        if (cutoff := _due(store, job, route, queues[route], final)) is not None
+    }
+    while busy := [each for each in _advance(store, job, due, result) if final or not each.is_slow()]:
+        busy[0].join(0.05)
     if queues:
         result.waiting, result.failed, _ = outbox.backlog(store, job.name).get(job.name, outbox.Backlog())
     if final:
@@ -76,33 +77,33 @@ def report_health(store: Store, job: Job) -> None:
     notices.queue_owed(store, job.name, people, job.alarm.after_failures)
 
 
-def _due(store: Store, job: Job, route: Route, queue: Queue, final: bool) -> Ripe | None:
-    """Which loose alerts may go, or None if the route has nothing to do now."""
+def _due(store: Store, job: Job, route: Route, queue: Queue, final: bool) -> Cutoff | None:
+    """Which unbatched alerts may go, or None if the route has nothing to do now."""
     now = store.clock()
     digest = job.alarm.digest if CHANNELS[route.channel].for_people else None
     if digest is None:
-        ripe = Ripe()
+        cutoff = Cutoff()
     elif digest.at is not None:
-        ripe = Ripe(timing.last_daily(now, digest.at, job.zone))
+        cutoff = Cutoff(timing.last_daily(now, digest.at, job.zone))
     elif digest.every == "hour":
-        ripe = Ripe(timing.last_hour(now, job.zone))
+        cutoff = Cutoff(timing.last_hour(now, job.zone))
     else:
-        ripe = Ripe(ended_runs_only=not final)
+        cutoff = Cutoff(ended_runs_only=not final)
     if queue.due_at is not None:
-        return ripe if final or (queue.due_at <= now and not queue.leased) else None
-    if queue.oldest_loose is None:
+        return cutoff if final or (queue.due_at <= now and not queue.leased) else None
+    if queue.oldest_unbatched is None:
         return None
     if digest is not None:
-        return ripe if batches.has_ripe(store, job.name, route, ripe) else None
+        return cutoff if batches.has_due(store, job.name, route, cutoff) else None
     if final:
-        return ripe
+        return cutoff
     recent = batches.count_since(store, job.name, route, now - timing.BUSY_WINDOW)
-    return ripe if now - queue.oldest_loose >= timing.gathering(recent) else None
+    return cutoff if now - queue.oldest_unbatched >= timing.batching_delay(recent) else None
 
 
-def _reroute(store: Store, home: Home, job: Job, strangers: list[Route]) -> bool:
+def _reroute(store: Store, home: Home, job: Job, unknown: list[Route]) -> bool:
     """Pass the alerts of recipients that were edited out on to the present ones. Returns whether any were."""
-    if not strangers:
+    if not unknown:
         return False
     run = runs.active(store).get(job.name)
     if run and run.process != processes.this_process():
@@ -112,37 +113,30 @@ def _reroute(store: Store, home: Home, job: Job, strangers: list[Route]) -> bool
         present = routes(load_job(home, job.name))
     except WmspiderError:
         return False
-    gone = [route for route in strangers if route not in present]
+    gone = [route for route in unknown if route not in present]
     for route in gone:
-        while batches.fix(store, job.name, route, Ripe(), CHANNELS[route.channel].split):
+        while batches.create(store, job.name, route, Cutoff(), CHANNELS[route.channel].split):
             pass
-        rerouting.reroute(store, job.name, route, [heir for heir in present if heir.channel == route.channel])
+        rerouting.reroute(
+            store, job.name, route, [successor for successor in present if successor.channel == route.channel]
+        )
     return bool(gone)
 
 
-def _senders_of(store: Store, job: Job, channels: Collection[str]) -> list[Sender]:
+def _advance(store: Store, job: Job, due: dict[Route, Sender], result: Delivered) -> list[Sender]:
+    """Count the senders that have ended, start the `due` ones on free routes, and return those at work."""
     with _senders_lock:
-        return [
-            sender
-            for (its_store, name, route), sender in _senders.items()
-            if its_store is store and name == job.name and route.channel in channels
-        ]
-
-
-def _start(senders: list[Sender], final: bool) -> None:
-    """A route has one sender at a time. A final one takes its turn behind the one at work."""
-    with _senders_lock:
-        for sender in senders:
-            if final or sender.key not in _senders:
-                sender.start_after(_senders.get(sender.key))
-                _senders[sender.key] = sender
-
-
-def _collect(senders: list[Sender], result: Delivered) -> None:
-    """Count each sender that has ended, or is stuck, exactly once."""
-    with _senders_lock:
-        for sender in senders:
-            if _senders.get(sender.key) is sender and (sender.is_stuck() or not sender.is_alive()):
-                del _senders[sender.key]
+        working = _senders.pop((store, job.name), {})
+        for route, sender in list(working.items()):
+            if sender.is_stuck() or not sender.is_alive():
+                del working[route]
                 result.sent += sender.sent
                 result.errors += sender.errors()
+                if not sender.channel_is_up:
+                    due.pop(route, None)  # It has only just failed, and a second timeout would tell no more.
+        for route in due.keys() - working.keys():
+            working[route] = due.pop(route)
+            working[route].start()
+        if working:
+            _senders[store, job.name] = working
+        return list(working.values())

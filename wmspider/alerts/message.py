@@ -12,8 +12,8 @@ from wmspider.store.findings.mentions import StoredMention
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
-    """One message for one recipient. A resend is made from an equal parcel."""
+class Message:
+    """One message for one recipient. A resend is made from an equal message."""
 
     token: str
     kind: Literal["mentions", "failing", "recovered", "test"]
@@ -26,7 +26,7 @@ class Parcel:
 
 
 class ChannelDown(WmspiderError):
-    """Nothing can reach the recipient for now. A wrong setting is such a fault: it heals once mended."""
+    """Nothing can reach the recipient for now. A wrong setting counts too: it can be put right."""
 
 
 class Refused(WmspiderError):

@@ -22,7 +22,6 @@ from wmspider.errors import WmspiderError
 from wmspider.reports.rendering import OPTIONS
 
 _MOST_CHARACTERS = 5_000_000
-_MOST_SECONDS = 10
 
 
 def files(folder: Path) -> dict[str, Path]:
@@ -34,12 +33,12 @@ def files(folder: Path) -> dict[str, Path]:
         raise WmspiderError(error.strerror or str(error), path=folder) from None
 
 
-def render_theirs(folder: Path, name: str, context: Mapping[str, Any]) -> str:
+def render(folder: Path, name: str, context: Mapping[str, Any], seconds: float = 10) -> str:
     """Raises WmspiderError, with the template's file and line, whatever goes wrong."""
     known = files(folder)
     text, size = [], 0
     try:
-        for piece in _Sandbox(known).get_template(name).generate(context):
+        for piece in _Sandbox(known, seconds).get_template(name).generate(context):
             text.append(piece)
             if (size := size + len(piece)) > _MOST_CHARACTERS:
                 raise SecurityError(f"the text is longer than {_MOST_CHARACTERS:,} characters")
@@ -61,10 +60,10 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
     intercepted_binops = frozenset(("*", "**"))
 
-    def __init__(self, known: Mapping[str, Path]) -> None:
+    def __init__(self, known: Mapping[str, Path], seconds: float) -> None:
         super().__init__(loader=FunctionLoader(self._load), **OPTIONS)
-        self._known = known
-        self._deadline = time.thread_time() + _MOST_SECONDS
+        self._known, self._seconds = known, seconds
+        self._deadline = time.thread_time() + seconds
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         from wmspider.text.decoding import decode_text
@@ -83,7 +82,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     @property
     def in_time(self) -> bool:
         if time.thread_time() > self._deadline:
-            raise SecurityError(f"it takes longer than {_MOST_SECONDS} seconds")
+            raise SecurityError(f"it takes longer than {self._seconds} seconds")
         return True
 
     def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:

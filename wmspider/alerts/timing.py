@@ -1,15 +1,24 @@
-"""When alerts go out and in what portions. Pure rules; times are seconds since the epoch."""
+"""When alerts go out and in what batches. Pure rules; times are seconds since the epoch."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta, tzinfo
 
 BUSY_WINDOW = 120.0
 
 
-def gathering(recent_batches: int) -> float:
-    """How long a new alert waits for company. Each batch within `BUSY_WINDOW` doubles it."""
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """Seconds until a slow route is left to the background, and until a silent one is given up."""
+
+    background_after: float = 3.0
+    stuck_after: float = 180.0
+
+
+def batching_delay(recent_batches: int) -> float:
+    """How long a new alert waits for others to join it. Each batch within `BUSY_WINDOW` doubles it."""
     return min(2.0 * 2.0 ** min(recent_batches, 4), 30.0)
 
 
@@ -32,7 +41,7 @@ def last_daily(now: float, at: time, zone: tzinfo) -> float:
     return next(moment for moment in moments if moment <= now)
 
 
-def portions(pages: Sequence[int], most: int, *, whole_pages: bool = False) -> list[int]:
+def batch_sizes(pages: Sequence[int], most: int, *, whole_pages: bool = False) -> list[int]:
     """Batch sizes for pages with so many mentions each. Only a page with more than `most` is ever cut."""
     sizes: list[int] = []
     for count in pages:

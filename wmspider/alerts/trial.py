@@ -8,7 +8,7 @@ import uuid
 
 from wmspider.alerts import wording
 from wmspider.alerts.channels import CHANNELS, routes
-from wmspider.alerts.message import Parcel
+from wmspider.alerts.message import Message
 from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
@@ -23,7 +23,7 @@ def send_trial(home: Home, job: Job) -> list[tuple[str, str | None]]:
 
 def _try(home: Home, job: Job, route: Route) -> str | None:
     now = time.time()
-    parcel = Parcel(uuid.uuid4().hex, "test", now, wording.samples(job, now))
+    message = Message(uuid.uuid4().hex, "test", now, wording.samples(job, now))
     try:
         if route.channel == "location" and (folder := job.alarm.location):
             # Nothing made up is left among the saved pages.
@@ -31,7 +31,7 @@ def _try(home: Home, job: Job, route: Route) -> str | None:
             with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
                 probe.write(b"test")
         else:
-            CHANNELS[route.channel].send(job, home, route.recipient, parcel)
+            CHANNELS[route.channel].send(job, home, route.recipient, message)
     except (WmspiderError, OSError) as error:
         return redact(str(error), job, home)
     return None

@@ -1,4 +1,4 @@
-"""The words of an alert. A user's template that fails gives way to ours, so the alert still goes."""
+"""The words of an alert. If a user's template fails, the built-in one is used."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wmspider.alerts.message import Parcel
+from wmspider.alerts.message import Message
 from wmspider.errors import WmspiderError
 from wmspider.job import Job
 from wmspider.reports import view
@@ -25,30 +25,27 @@ class Mail(NamedTuple):
     html: str | None
 
 
-def mail(job: Job, parcel: Parcel) -> Mail:
-    context = _context(job, parcel)
-    if not parcel.mentions:
-        return Mail(_subject(job, context), _ours("notice.txt", context), None)
-    plain, html = _theirs(job, "mail.txt", context), _theirs(job, "mail.html", context)
+def mail(job: Job, message: Message) -> Mail:
+    context = _context(job, message)
+    if not message.mentions:
+        return Mail(_subject(job, context), _built_in("notice.txt", context), None)
+    plain, html = _custom(job, "mail.txt", context), _custom(job, "mail.html", context)
     if plain is None and html is None:
-        html = _ours("mail.html", context)
+        html = _built_in("mail.html", context)
     # Mail programs prefer HTML, so ours must not go along with a user's own plain text.
-    return Mail(_subject(job, context), plain or _ours("mail.txt", context), html)
+    return Mail(_subject(job, context), plain or _built_in("mail.txt", context), html)
 
 
-def notification(job: Job, parcel: Parcel) -> tuple[str, str]:
+def notification(job: Job, message: Message) -> tuple[str, str]:
     """A title and a body."""
-    context = _context(job, parcel)
-    if not parcel.mentions:
-        return _subject(job, context), _ours("notice.txt", context)
-    return _subject(job, context), (
-        _theirs(job, "notify.txt", context) or _ours("notify.txt", context)
-    ).strip()
+    context = _context(job, message)
+    name = "notify.txt" if message.mentions else "notice.txt"
+    return _subject(job, context), (_custom(job, name, context) or _built_in(name, context)).strip()
 
 
 def concordance(job: Job, mentions: Sequence[StoredMention]) -> str:
     pages = list(view.pages(view.by_page(mentions), job.zone))
-    return _ours("concordance.txt", {"job": job.name, "pages": pages})
+    return _built_in("concordance.txt", {"job": job.name, "pages": pages})
 
 
 def check(job: Job) -> None:
@@ -59,9 +56,9 @@ def check(job: Job) -> None:
     names = [name for name in _REPLACEABLE if name in templating.files(job.alarm.templates)]
     if not names:
         raise WmspiderError(f"{job.alarm.templates} holds none of {', '.join(_REPLACEABLE)}")
-    parcel = Parcel("", "mentions", 0.0, samples(job, 0.0))
+    message = Message("", "mentions", 0.0, samples(job, 0.0))
     for name in names:
-        templating.render_theirs(job.alarm.templates, name, _context(job, parcel))
+        templating.render(job.alarm.templates, name, _context(job, message))
 
 
 def samples(job: Job, now: float) -> list[StoredMention]:
@@ -78,17 +75,17 @@ def one_line(text: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
 
 
-def _context(job: Job, parcel: Parcel) -> dict[str, Any]:
-    pages = list(view.pages(view.by_page(parcel.mentions), job.zone))
+def _context(job: Job, message: Message) -> dict[str, Any]:
+    pages = list(view.pages(view.by_page(message.mentions), job.zone))
     return {
         "job": job.name,
-        "kind": parcel.kind,
-        "note": parcel.note,
-        "time": view.local_time(parcel.created_at, job.zone),
-        "part": parcel.part,
-        "parts": parcel.parts,
-        "count": len(parcel.mentions),
-        "matches": [match for match, _ in Counter(each.match for each in parcel.mentions).most_common()],
+        "kind": message.kind,
+        "note": message.note,
+        "time": view.local_time(message.created_at, job.zone),
+        "part": message.part,
+        "parts": message.parts,
+        "count": len(message.mentions),
+        "matches": [match for match, _ in Counter(each.match for each in message.mentions).most_common()],
         "pages": pages,
         "mentions": [
             {name: value for name, value in page.items() if name != "mentions"} | mention
@@ -99,23 +96,22 @@ def _context(job: Job, parcel: Parcel) -> dict[str, Any]:
 
 
 def _subject(job: Job, context: dict[str, Any]) -> str:
-    theirs = _theirs(job, "subject.txt", context) if context["count"] else None
-    return one_line(theirs or _ours("subject.txt", context))[:200]
+    return one_line(_custom(job, "subject.txt", context) or _built_in("subject.txt", context))[:200]
 
 
-def _ours(name: str, context: dict[str, Any]) -> str:
+def _built_in(name: str, context: dict[str, Any]) -> str:
     from wmspider.reports.rendering import built_in
 
     return built_in("wmspider.alerts").get_template(name).render(context)
 
 
-def _theirs(job: Job, name: str, context: dict[str, Any]) -> str | None:
+def _custom(job: Job, name: str, context: dict[str, Any]) -> str | None:
     from wmspider.alerts import templating
 
     folder = job.alarm.templates
     try:
-        if folder and name in templating.files(folder):
-            text = templating.render_theirs(folder, name, context)
+        if folder and context["count"] and name in templating.files(folder):
+            text = templating.render(folder, name, context)
             return text if text.strip() else None
     except WmspiderError as error:
         logger.warning("%s; the built-in template was used instead", error)

@@ -17,5 +17,7 @@ OPTIONS: dict[str, Any] = {
 
 @cache
 def built_in(package: str) -> Environment:
-    """The templates in a package's `templates` folder."""
-    return Environment(loader=PackageLoader(package), **OPTIONS)
+    """The templates in a package's `templates` folder. Their words are marked for gettext."""
+    environment = Environment(loader=PackageLoader(package), extensions=["jinja2.ext.i18n"], **OPTIONS)
+    environment.install_null_translations(newstyle=True)  # type: ignore[attr-defined]
+    return environment

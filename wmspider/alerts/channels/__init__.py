@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from wmspider.alerts import wording
 from wmspider.alerts.channels import mail, notify, saving, smtp
-from wmspider.alerts.message import Parcel
-from wmspider.alerts.timing import portions
+from wmspider.alerts.message import Message
+from wmspider.alerts.timing import batch_sizes
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, blame
@@ -20,15 +20,15 @@ from wmspider.store.delivery.outbox import Route
 class Channel(NamedTuple):
     """`send` raises ChannelDown or Refused. Digests and notices are only for channels that people read."""
 
-    send: Callable[[Job, Home, str, Parcel], None]
+    send: Callable[[Job, Home, str, Message], None]
     split: Split
     for_people: bool = True
 
 
 CHANNELS = {
-    "email": Channel(mail.send, partial(portions, most=50)),
-    "location": Channel(saving.send, partial(portions, most=50, whole_pages=True), for_people=False),
-    "notify": Channel(notify.send, partial(portions, most=10)),
+    "email": Channel(mail.send, partial(batch_sizes, most=50)),
+    "location": Channel(saving.send, partial(batch_sizes, most=50, whole_pages=True), for_people=False),
+    "notify": Channel(notify.send, partial(batch_sizes, most=10)),
 }
 
 

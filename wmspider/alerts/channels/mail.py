@@ -11,17 +11,17 @@ from urllib.parse import quote
 
 from wmspider.alerts import wording
 from wmspider.alerts.channels.smtp import Server
-from wmspider.alerts.message import Parcel
+from wmspider.alerts.message import Message
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, values
 from wmspider.reports.marks import OUR_DOMAIN, OUR_HEADER
 
 
-def send(job: Job, home: Home, recipient: str, parcel: Parcel) -> None:
+def send(job: Job, home: Home, recipient: str, message: Message) -> None:
     origin, target = sender(home), _address("", recipient)
-    message = compose(job, origin, target, parcel)
-    Server.parse(home.smtp_url).send(origin.addr_spec, target.addr_spec, message.as_bytes())
+    mail = compose(job, origin, target, message)
+    Server.parse(home.smtp_url).send(origin.addr_spec, target.addr_spec, mail.as_bytes())
 
 
 def sender(home: Home) -> Address:
@@ -34,24 +34,24 @@ def sender(home: Home) -> Address:
         raise WmspiderError("WMSPIDER_MAIL_FROM must be an address, or Name <address>") from None
 
 
-def compose(job: Job, origin: Address, target: Address, parcel: Parcel) -> EmailMessage:
+def compose(job: Job, origin: Address, target: Address, message: Message) -> EmailMessage:
     international = not (origin.addr_spec + target.addr_spec).isascii()
-    message = EmailMessage(policy.SMTP.clone(cte_type="7bit", utf8=international))
-    texts = wording.mail(job, parcel)
-    message["From"] = origin
-    message["To"] = target
+    mail = EmailMessage(policy.SMTP.clone(cte_type="7bit", utf8=international))
+    texts = wording.mail(job, message)
+    mail["From"] = origin
+    mail["To"] = target
     # The header's parser would decode a page's "=?…?=" into anything, line breaks included.
-    message["Subject"] = texts.subject.replace("=?", "= ?")
-    message["Date"] = format_datetime(datetime.fromtimestamp(parcel.created_at, job.zone))
-    message["Message-ID"] = f"<{parcel.token}@{OUR_DOMAIN}>"
-    message["Auto-Submitted"] = "auto-generated"
-    message["X-Auto-Response-Suppress"] = "All"
-    message[OUR_HEADER] = quote(job.name)
-    message.set_content(texts.plain, cte="quoted-printable")
+    mail["Subject"] = texts.subject.replace("=?", "= ?")
+    mail["Date"] = format_datetime(datetime.fromtimestamp(message.created_at, job.zone))
+    mail["Message-ID"] = f"<{message.token}@{OUR_DOMAIN}>"
+    mail["Auto-Submitted"] = "auto-generated"
+    mail["X-Auto-Response-Suppress"] = "All"
+    mail[OUR_HEADER] = quote(job.name)
+    mail.set_content(texts.plain, cte="quoted-printable")
     if texts.html is not None:
-        message.add_alternative(texts.html, subtype="html", cte="quoted-printable")
-        message.set_boundary(f"=_{parcel.token}")
-    return message
+        mail.add_alternative(texts.html, subtype="html", cte="quoted-printable")
+        mail.set_boundary(f"=_{message.token}")
+    return mail
 
 
 def _address(name: str, address: str) -> Address:

@@ -8,7 +8,7 @@ import re
 from typing import TYPE_CHECKING
 
 from wmspider.alerts import redaction, wording
-from wmspider.alerts.message import ChannelDown, Parcel, Refused
+from wmspider.alerts.message import ChannelDown, Message, Refused
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, Secret
@@ -34,13 +34,13 @@ def check(job: Job) -> None:
             raise WmspiderError(f'{which} is not a complete Apprise URL, such as "tgram://TOKEN/CHAT"')
 
 
-def send(job: Job, home: Home, to: str, parcel: Parcel) -> None:
+def send(job: Job, home: Home, to: str, message: Message) -> None:
     redaction.install(job, home)  # The HTTP library logs the paths that it asks for.
     service = _service(next(url for url in job.alarm.notify if recipient(url) == to))
     if service is None:
         raise ChannelDown("not a complete Apprise URL")
-    title, body = wording.notification(job, parcel)
-    kind = {"failing": "failure", "recovered": "success"}.get(parcel.kind, "info")
+    title, body = wording.notification(job, message)
+    kind = {"failing": "failure", "recovered": "success"}.get(message.kind, "info")
     result = service.notify(body, title, kind, body_format="text")
     if not result:
         cause = "; ".join(dict.fromkeys(entry.message for entry in result.logs())) or "the service refused it"

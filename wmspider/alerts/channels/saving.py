@@ -6,13 +6,14 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import count, groupby
 from pathlib import Path
 from urllib.parse import unquote
 
 from wmspider.alerts import wording
-from wmspider.alerts.message import ChannelDown, Parcel
+from wmspider.alerts.message import ChannelDown, Message
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
@@ -28,27 +29,27 @@ def check(job: Job) -> None:
             raise WmspiderError(f"{folder} is a file, not a folder")
 
 
-def send(job: Job, home: Home, recipient: str, parcel: Parcel) -> None:
+def send(job: Job, home: Home, recipient: str, message: Message) -> None:
     folder = job.alarm.location
     assert folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for _, page in groupby(parcel.mentions, lambda each: (each.page_url, each.found_at, each.copy)):
-            _save(job, folder, list(page), parcel)
+        for _, page in groupby(message.mentions, lambda each: (each.page_url, each.found_at, each.copy)):
+            _save(job, folder, list(page), message)
         _flush(folder)
     except OSError as error:
         raise ChannelDown(f"cannot write in {folder}: {error.strerror or error}") from None
 
 
-def _save(job: Job, folder: Path, found: Sequence[StoredMention], parcel: Parcel) -> None:
+def _save(job: Job, folder: Path, found: Sequence[StoredMention], message: Message) -> None:
     first = found[0]
     stem = _stem(job, view.by_page(found)[0])
-    if copy := parcel.copy(first.copy) if first.copy else None:
+    if copy := message.copy(first.copy) if first.copy else None:
         extension = (
             copy.extension.lower() if re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension) else ".bin"
         )
-        stem = _place(folder, stem, extension, copy.body)
-    _place(folder, stem, CONCORDANCE, wording.concordance(job, found).encode(errors="replace"))
+        stem = _write_new(folder, stem, extension, copy.body)
+    _write_new(folder, stem, CONCORDANCE, wording.concordance(job, found).encode(errors="replace"))
 
 
 def _stem(job: Job, mention: StoredMention) -> str:
@@ -66,7 +67,7 @@ def _slug(text: str) -> str:
     return slug if len(slug) <= 60 else slug[:61].rsplit("-", 1)[0][:60]
 
 
-def _place(folder: Path, stem: str, extension: str, content: bytes) -> str:
+def _write_new(folder: Path, stem: str, extension: str, content: bytes) -> str:
     """Write the file unless it is there already, beside any other of that name. Returns its stem."""
     for number in count(1):
         free = stem if number == 1 else f"{stem}-{number}"
@@ -95,11 +96,9 @@ def _write(path: Path, content: bytes) -> None:
 
 def _flush(folder: Path) -> None:
     """Make the new names outlast a power cut, where the file system can."""
-    try:
+    with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-    except OSError:
-        pass

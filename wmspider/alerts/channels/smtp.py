@@ -5,6 +5,7 @@ from __future__ import annotations
 import smtplib
 import socket
 import ssl
+from base64 import b64encode
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
@@ -61,7 +62,7 @@ class Server:
             with closing(self._connect()) as session:
                 self._secure(session)
                 _transfer(session, sender, recipient, message)
-                # The mail has been accepted, whatever becomes of the farewell.
+                # The mail has been accepted, whatever becomes of QUIT.
                 with suppress(OSError):
                     session.quit()
         except OSError as error:
@@ -92,8 +93,6 @@ class Server:
 
 def _login_in_utf8(session: smtplib.SMTP, user: str, password: str) -> None:
     """smtplib's own login takes only ASCII."""
-    from base64 import b64encode
-
     code, reply = session.docmd("AUTH", "PLAIN " + b64encode(f"\0{user}\0{password}".encode()).decode())
     if code != 235:
         raise smtplib.SMTPAuthenticationError(code, reply)

@@ -1,4 +1,4 @@
-"""Sending from the outbox: fix a batch, lease it, and settle it only after it has gone."""
+"""Sending from the outbox: create a batch, lease it, and settle it only after it has gone."""
 
 from __future__ import annotations
 
@@ -17,8 +17,7 @@ from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.delivery import batches, outbox
 from wmspider.store.tables.findings import mentions
 
-NO_HEIR = "no longer in the job; add a recipient of this kind and the alerts go there"
-_MOST_AT_ONCE = 10_000
+NO_SUCCESSOR = "no longer in the job; add a recipient of this kind and the alerts go there"
 # Takes the number of mentions of each page, and gives the size of each batch.
 Split = Callable[[Sequence[int]], Sequence[int]]
 
@@ -42,14 +41,14 @@ class Batch:
 class Queue:
     """What one route has undelivered. `due_at` is set while it has batches to send."""
 
-    oldest_loose: float | None = None
+    oldest_unbatched: float | None = None
     due_at: float | None = None
     leased: bool = False
     orphaned: bool = False
 
 
-class Ripe(NamedTuple):
-    """Which loose alerts may join a batch."""
+class Cutoff(NamedTuple):
+    """Which waiting alerts may join a batch."""
 
     before: float | None = None
     ended_runs_only: bool = False
@@ -57,17 +56,19 @@ class Ripe(NamedTuple):
 
 def queues(store: Store, job: str) -> dict[Route, Queue]:
     """The job's routes that have any undelivered alert, even a failed one."""
-    loose = select(outbox.c.channel, outbox.c.recipient, func.min(outbox.c.created_at))
-    loose = loose.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
-    fixed = select(batches).where(batches.c.state.in_(UNSENT), batches.c.job == job)
+    unbatched = select(outbox.c.channel, outbox.c.recipient, func.min(outbox.c.created_at))
+    unbatched = unbatched.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
+    batched = select(batches).where(batches.c.state.in_(UNSENT), batches.c.job == job)
     found: dict[Route, Queue] = defaultdict(Queue)
     with store.read() as connection:
-        for channel, to, oldest in connection.execute(loose.group_by(outbox.c.channel, outbox.c.recipient)):
-            found[Route(channel, to)].oldest_loose = oldest
-        for row in connection.execute(fixed):
+        for channel, to, oldest in connection.execute(
+            unbatched.group_by(outbox.c.channel, outbox.c.recipient)
+        ):
+            found[Route(channel, to)].oldest_unbatched = oldest
+        for row in connection.execute(batched):
             queue = found[Route(row.channel, row.recipient)]
             queue.leased |= is_leased(row, store.clock())
-            queue.orphaned |= row.state == "failed" and row.error == NO_HEIR
+            queue.orphaned |= row.state == "failed" and row.error == NO_SUCCESSOR
             if row.state != "failed":
                 queue.due_at = max(row.due_at, queue.due_at or row.due_at)
     return dict(found)
@@ -79,28 +80,30 @@ def count_since(store: Store, job: str, route: Route, since: float) -> int:
         return connection.scalar(query) or 0
 
 
-def _loose(job: str, route: Route, ripe: Ripe) -> list[ColumnElement[bool]]:
+def _unbatched(job: str, route: Route, cutoff: Cutoff) -> list[ColumnElement[bool]]:
     conditions = [outbox.c.batch_id.is_(None), on_route(outbox, job, route)]
-    if ripe.before is not None:
-        conditions.append(outbox.c.created_at < ripe.before)
-    if ripe.ended_runs_only:
+    if cutoff.before is not None:
+        conditions.append(outbox.c.created_at < cutoff.before)
+    if cutoff.ended_runs_only:
         active = select(jobs.c.active_run).where(jobs.c.name == job).scalar_subquery()
         conditions.append(outbox.c.run_id.is_distinct_from(active))
     return conditions
 
 
-def has_ripe(store: Store, job: str, route: Route, ripe: Ripe) -> bool:
+def has_due(store: Store, job: str, route: Route, cutoff: Cutoff) -> bool:
     with store.read() as connection:
-        return connection.scalar(select(outbox.c.id).where(*_loose(job, route, ripe)).limit(1)) is not None
+        return (
+            connection.scalar(select(outbox.c.id).where(*_unbatched(job, route, cutoff)).limit(1)) is not None
+        )
 
 
-def fix(store: Store, job: str, route: Route, ripe: Ripe, split: Split) -> bool:
-    """Turn ripe loose alerts into batches, whose content never changes. Returns whether more may be left."""
+def create(store: Store, job: str, route: Route, cutoff: Cutoff, split: Split, most: int = 10_000) -> bool:
+    """Put up to `most` due alerts in batches, which never change. Returns whether more may be left."""
     query = select(outbox.c.id, outbox.c.run_id, mentions.c.page_url, mentions.c.found_at)
-    query = query.join_from(outbox, mentions).where(*_loose(job, route, ripe))
+    query = query.join_from(outbox, mentions).where(*_unbatched(job, route, cutoff))
     with store.write() as connection:
         lock(connection, job)
-        rows = connection.execute(query.order_by(outbox.c.mention_id).limit(_MOST_AT_ONCE)).all()
+        rows = connection.execute(query.order_by(outbox.c.mention_id).limit(most)).all()
         sizes = split([len(list(page)) for _, page in groupby(rows, lambda row: row[1:])])
         start = 0
         for part, size in enumerate(sizes, 1):
@@ -110,11 +113,11 @@ def fix(store: Store, job: str, route: Route, ripe: Ripe, split: Split) -> bool:
             batch_id = new_batch(connection, job, route, store.clock(), **content, **runs)
             for ids in chunks([row.id for row in members]):
                 connection.execute(update(outbox).where(outbox.c.id.in_(ids)).values(batch_id=batch_id))
-    return len(rows) == _MOST_AT_ONCE
+    return len(rows) == most
 
 
 def is_leased(row: Row[Any], now: float) -> bool:
-    """Whether a batch's sender is still at it. One that lives but has gone silent gives way too."""
+    """Whether a batch's sender is alive and has renewed its lease in time."""
     if row.state != "sending":
         return False
     silence = now - row.heartbeat_at

@@ -102,13 +102,13 @@ def undelivered() -> ColumnElement[bool]:
 
 def backlog(store: Store, job: str | None = None) -> dict[str, Backlog]:
     """By job, for the jobs that have undelivered alerts."""
-    loose = select(outbox.c.job, func.count()).where(outbox.c.batch_id.is_(None)).group_by(outbox.c.job)
+    unbatched = select(outbox.c.job, func.count()).where(outbox.c.batch_id.is_(None)).group_by(outbox.c.job)
     unsent = select(batches.c.job, batches.c.state, batches.c.size, batches.c.error)
     unsent = unsent.where(batches.c.state.in_(UNSENT)).order_by(batches.c.id)
     if job is not None:
-        loose, unsent = loose.where(outbox.c.job == job), unsent.where(batches.c.job == job)
+        unbatched, unsent = unbatched.where(outbox.c.job == job), unsent.where(batches.c.job == job)
     with store.read() as connection:
-        found = {name: Backlog(count) for name, count in connection.execute(loose)}
+        found = {name: Backlog(count) for name, count in connection.execute(unbatched)}
         for name, state, size, error in connection.execute(unsent):
             waiting, failed, earlier = found.get(name, Backlog())
             waiting, failed = (waiting, failed + size) if state == "failed" else (waiting + size, failed)
@@ -119,19 +119,19 @@ def backlog(store: Store, job: str | None = None) -> dict[str, Backlog]:
 def listing(store: Store, job: str, *, run_id: int | None = None, limit: int = 50) -> list[Delivery]:
     """The job's deliveries, or those of one run: the unsent first, then the newest."""
     route = (outbox.c.channel, outbox.c.recipient)
-    loose = select(*route, func.count(), func.min(outbox.c.created_at)).group_by(*route).order_by(*route)
-    loose = loose.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
-    fixed = select(batches).where(batches.c.job == job).limit(limit)
-    fixed = fixed.order_by(batches.c.state.not_in(UNSENT), batches.c.id.desc())
+    unbatched = select(*route, func.count(), func.min(outbox.c.created_at)).group_by(*route).order_by(*route)
+    unbatched = unbatched.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
+    batched = select(batches).where(batches.c.job == job).limit(limit)
+    batched = batched.order_by(batches.c.state.not_in(UNSENT), batches.c.id.desc())
     if run_id is not None:
-        loose = loose.where(outbox.c.run_id == run_id)
-        fixed = fixed.where(batches.c.first_run <= run_id, batches.c.last_run >= run_id)
+        unbatched = unbatched.where(outbox.c.run_id == run_id)
+        batched = batched.where(batches.c.first_run <= run_id, batches.c.last_run >= run_id)
     with store.read() as connection:
         found = [
             Delivery(None, job, Route(channel, recipient), "mentions", count, "waiting", 0, oldest)
-            for channel, recipient, count, oldest in connection.execute(loose)
+            for channel, recipient, count, oldest in connection.execute(unbatched)
         ]
-        for row in connection.execute(fixed):
+        for row in connection.execute(batched):
             what = (row.id, job, Route(row.channel, row.recipient), row.kind, row.size)
             times = (row.created_at, row.due_at, row.settled_at)
             found.append(Delivery(*what, row.state, row.attempts, *times, row.error))
@@ -150,7 +150,7 @@ def retry(store: Store, job: str, delivery_id: int | None = None) -> int:
         rows = connection.execute(
             chosen.returning(batches.c.channel, batches.c.recipient, batches.c.size)
         ).all()
-        # A route rests as a whole, so one batch can go only when its neighbours may.
+        # A route backs off as a whole, so its other batches must become due too.
         for route in {Route(row.channel, row.recipient) for row in rows}:
             connection.execute(again.where(batches.c.state == "waiting", on_route(batches, job, route)))
     return sum(row.size for row in rows)

@@ -36,7 +36,7 @@ batches = Table(
     sqlite_autoincrement=True,
 )
 
-# A row is one alert: a mention for one recipient. Until it joins a batch it is loose.
+# A row is one alert: a mention for one recipient. Until it joins a batch it is unbatched.
 outbox = Table(
     "outbox",
     metadata,
