@@ -60,6 +60,27 @@ def test_another_programs_database_is_refused(tmp_path):
     assert_refused_untouched(tmp_path / "other.db", "not a wmspider database")
 
 
+def test_an_old_sqlite_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
+    with pytest.raises(StoreError, match=r"SQLite 3\.31\.1, and wmspider needs 3\.35"):
+        Store.open(Home(tmp_path))
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN2"])
+def test_a_postgresql_database_that_is_not_utf8_is_refused_by_name(postgres_cluster, encoding):
+    with pytest.raises(StoreError, match=f"encoding is {encoding}, not UTF8"):
+        Store(postgres_cluster.new_database(encoding))
+
+
+def test_a_huge_title_is_not_stored_with_every_mention(tmp_path):
+    with Store.open(Home(tmp_path)) as store:
+        record(store, read("http://a/", *(f"Tadić {n}." for n in range(100)), title="Naslov " * 70_000))
+        first = next(mentions.every(store, mentions.Filter()))
+        assert len(first.title) == len(mentions.sightings_of(store, first.id)[0].title) == 500
+    assert (tmp_path / "var/wmspider.db").stat().st_size < 600_000
+
+
 def test_a_restored_backup_lets_readers_and_a_writer_work_at_once_again(path):
     edit(path, f"VACUUM INTO '{path}.backup'")
     with Store(f"sqlite:///{path}.backup") as store, store.read() as connection:

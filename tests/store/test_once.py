@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.stored import read, record
+from tests.support.stored import mention, read, record
 from wmspider.store import retention
 from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery.outbox import Route
@@ -40,6 +40,16 @@ def test_only_a_page_matched_in_full_loses_a_mention(store, revision, is_partial
 
 def test_jobs_do_not_hide_mentions_from_each_other(store):
     assert [len(record(store, read(A, SENTENCE), job=job)) for job in ("blic", "danas")] == [1, 1]
+
+
+def test_a_footer_on_countless_pages_costs_a_page_no_more_than_a_few_rows(store):
+    def both(url):
+        return read(url, mention(url, SENTENCE), mention(url, SENTENCE, "Nikolića"))
+
+    assert len(record(store, *(both(f"{A}{n}") for n in range(300)), once_per_page=True)) == 600
+    assert record(store, both(B)) == []
+    seen_again = [count for count in mentions.page_counts(store, range(601)).values() if count > 1]
+    assert 2 <= len(seen_again) < 50
 
 
 def test_a_run_that_lost_its_job_stores_nothing(store):

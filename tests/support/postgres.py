@@ -32,12 +32,12 @@ class Cluster:
         command = [programs() / program, "-D", self._folder / "data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         import psycopg
 
         server, name = f"postgresql://wmspider@127.0.0.1:{self._port}", f"test_{uuid.uuid4().hex}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE template0")
         return f"{server}/{name}"
 
     def close(self):

@@ -92,7 +92,13 @@ class Store:
         try:
             if not self.is_sqlite:
                 waits = {name: wait for name, wait in _POSTGRES_WAITS.items() if name not in self.url.query}
-                return create_engine(self.url, pool_pre_ping=True, hide_parameters=True, connect_args=waits)
+                options = waits | {"client_encoding": "UTF8"}
+                return create_engine(self.url, pool_pre_ping=True, hide_parameters=True, connect_args=options)
+            if sqlite3.sqlite_version_info < (3, 35):
+                raise StoreError(
+                    f"this Python has SQLite {sqlite3.sqlite_version}, and wmspider needs 3.35 or later; "
+                    "use a newer Python, or PostgreSQL through WMSPIDER_DATABASE_URL"
+                )
             Path(self.name).parent.mkdir(parents=True, exist_ok=True)
         except ImportError:
             raise StoreError("PostgreSQL needs a driver: install wmspider's `postgres` extra") from None
@@ -105,6 +111,7 @@ class Store:
 
     def _migrate(self) -> None:
         with self.read() as connection:
+            self._check_database(connection)
             current = versions.is_current(connection, self.name)
             if self.is_sqlite:
                 # Each time: a store restored from a backup has lost the mode.
@@ -113,6 +120,13 @@ class Store:
             # SQLite rebuilds a table by dropping it, and foreign keys would delete its children's rows.
             with self.write(foreign_keys=False) as connection:
                 versions.upgrade(connection, self.name)
+
+    def _check_database(self, connection: Connection) -> None:
+        if not self.is_sqlite:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+            if encoding != "UTF8":
+                remedy = "make one with `createdb --encoding UTF8 --template template0`"
+                raise StoreError(f"the database's encoding is {encoding}, not UTF8; {remedy}", path=self.name)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from wmspider.store.crawling.runs import Run
 from wmspider.store.database import chunks, insert_new, per_dialect, upsert
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies
+from wmspider.store.tables.base import shortened
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.findings import activity, mention_keys, mentions, sightings
 from wmspider.text.folding import fold
@@ -40,7 +41,20 @@ class Page(NamedTuple):
 _KEYS = (
     select(*list(mention_keys.c)[1:], mentions.c.sentence)
     .outerjoin(mentions, mentions.c.id == mention_keys.c.mention_id)
-    .where(mention_keys.c.job == bindparam("job"), mention_keys.c.key.in_(bindparam("keys", expanding=True)))
+    .where(mention_keys.c.job == bindparam("job"))
+)
+_MOST_OWNERS = 500
+_OF_KEYS = _KEYS.where(mention_keys.c.key.in_(bindparam("keys", expanding=True))).limit(_MOST_OWNERS)
+_OF_KEY = _KEYS.where(mention_keys.c.key == bindparam("key"))
+_OF_KEY_AFTER = (
+    _OF_KEY.where(mention_keys.c.span_start > bindparam("start"))
+    .order_by(mention_keys.c.span_start)
+    .limit(20)
+)
+_LONGEST = (
+    _OF_KEY.where(mention_keys.c.span_start == bindparam("start"))
+    .order_by(mention_keys.c.span_end.desc())
+    .limit(1)
 )
 _ALL_GONE = (
     update(sightings)
@@ -77,12 +91,7 @@ def record(
         connection.execute(_ALL_GONE, {"page": page.id, "now": now})
     if not found:
         return []
-    parts = chunks(list(keys_to_look_up(found, once_per_page=alerting.once_per_page)))
-    known = [
-        Known._make(row)
-        for part in parts
-        for row in connection.execute(_KEYS, {"job": run.job, "keys": part})
-    ]
+    known = _known(connection, run.job, keys_to_look_up(found, once_per_page=alerting.once_per_page))
     new, keys, seen = decide(found, known, once_per_page=alerting.once_per_page)
     shared = {"job": run.job, "run_id": run.id, "found_at": now, "is_read": alerting.silent}
     shared["copy"] = copies.keep(connection, page.copy) if new and page.copy else None
@@ -99,8 +108,24 @@ def record(
     return list(new.values())
 
 
+def _known(connection: Connection, job: str, keys: set[bytes]) -> Iterator[Known]:
+    """The keys' owners. A footer stored with `once_per = "page"` has one for each page, and a few will do."""
+    for part in chunks(list(keys), 100):
+        rows = connection.execute(_OF_KEYS, {"job": job, "keys": part}).all()
+        if len(rows) < _MOST_OWNERS:
+            yield from map(Known._make, rows)
+            continue
+        for key in part:
+            after = {"job": job, "key": key, "start": -1}
+            while rows := connection.execute(_OF_KEY_AFTER, after).all():
+                yield from map(Known._make, rows)
+                # The rest of this start's owners are skipped, but for the one that reaches furthest.
+                after["start"] = rows[-1].span_start
+                yield Known._make(connection.execute(_LONGEST, after).one())
+
+
 def _row(page: Page, mention: Mention) -> dict[str, object]:
-    title = mention.title or page.title
+    title = shortened(mention.title or page.title)
     names = ("url", "left", "match", "right", "sentence", "output", "block")
     search = "\n".join(map(fold, (mention.sentence, title, mention.output or "")))
     row = {"title": title, "page_url": page.url, "search": search, "rule": RULE_VERSION}

@@ -18,6 +18,7 @@ metadata = MetaData(
 
 # SQLite numbers rows by itself only in a column declared INTEGER, which holds 64 bits there.
 Id = BigInteger().with_variant(Integer(), "sqlite")
+MAX_SHORT_TEXT = 500
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -29,6 +30,19 @@ class AnyText(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and _UNSTORABLE.sub("\ufffd", value)
+
+
+class ShortText(AnyText):
+    """A title, a name or a reason from outside, which many rows may repeat."""
+
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return super().process_bind_param(value and shortened(value), dialect)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= MAX_SHORT_TEXT else text[: MAX_SHORT_TEXT - 1] + "…"
 
 
 class Packed(TypeDecorator[bytes]):

@@ -15,7 +15,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from wmspider.store.tables.base import AnyText, Id, Packed, metadata
+from wmspider.store.tables.base import AnyText, Id, Packed, ShortText, metadata
 
 # Only state: a job's definition is in its file.
 jobs = Table(
@@ -62,7 +62,7 @@ run_failures = Table(
     Column("id", Id, primary_key=True),
     Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("url", AnyText, nullable=False),
-    Column("reason", AnyText, nullable=False),
+    Column("reason", ShortText, nullable=False),
 )
 
 pages = Table(
@@ -80,7 +80,7 @@ pages = Table(
     Column("checked_at", Double, nullable=False),
     Column("changed_at", Double, nullable=False),
     Column("failures", Integer, nullable=False, default=0),  # failed checks in a row
-    Column("title", AnyText, nullable=False, default=""),
+    Column("title", ShortText, nullable=False, default=""),
     Column("links", Packed),  # JSON
     Column("text", Packed),  # UTF-8, a block a line
     UniqueConstraint("job", "url_key"),

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
-from wmspider.store.tables.base import AnyText, Id, Packed, metadata
+from wmspider.store.tables.base import AnyText, Id, Packed, ShortText, metadata
 
 copies = Table(
     "copies",
     metadata,
     Column("digest", Text, primary_key=True),  # SHA-256 of the body, in hex
-    Column("media_type", AnyText, nullable=False),
-    Column("extension", AnyText, nullable=False),
-    Column("encoding", AnyText),
+    Column("media_type", ShortText, nullable=False),
+    Column("extension", ShortText, nullable=False),
+    Column("encoding", ShortText),
     Column("body", Packed, nullable=False),
 )
 
@@ -25,7 +25,7 @@ mentions = Table(
     Column("found_at", Double, nullable=False),
     Column("is_read", Boolean, nullable=False),
     Column("url", AnyText, nullable=False),  # where the alert points
-    Column("title", AnyText, nullable=False),
+    Column("title", ShortText, nullable=False),
     Column("page_url", AnyText, nullable=False),  # the page that `copy` is of
     Column("copy", ForeignKey("copies.digest"), index=True),
     Column("left", AnyText, nullable=False),
