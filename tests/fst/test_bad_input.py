@@ -4,6 +4,7 @@ import pytest
 
 from tests.fst.support import chain, found, grf, save
 from wmspider.fst import BudgetWarning, DictionaryError, ExpressionError, GraphError, Matcher, OptionError
+from wmspider.fst.engine.search import Budget
 
 
 @pytest.mark.parametrize(
@@ -160,14 +161,16 @@ def test_runaway_outputs_are_stopped_and_reported_by_text(tmp_path):
     assert [match.output for match in located.matches[2]] == ["Xa", "Ya"]
 
 
-def test_the_matches_of_one_text_are_bounded_but_rivals_that_lose_do_not_count(monkeypatch):
-    monkeypatch.setattr("wmspider.fst.engine.search.MATCHES_PER_TEXT", 100)
-    text = " ".join(["a"] * 100)
-    assert found("a a*", text) == [text]
-    with pytest.warns(BudgetWarning):
-        assert 100 < len(found("a a*", text, policy="all")) < 500
-    with pytest.warns(BudgetWarning):
-        assert 100 < len(found("a (a+<E>) (a+<E>) (a+<E>) (a+<E>)", text, policy="all")) < 400
+def test_the_matches_of_one_text_are_bounded_but_rivals_that_lose_do_not_count():
+    def search(query, policy):
+        matcher = Matcher.from_expression(query, policy=policy)
+        located = matcher.locate(matcher.tokenize([" ".join(["a"] * 100)]), Budget(matches=100))
+        return len(located.matches[0]), bool(located.exhausted)
+
+    assert search("a a*", "longest") == (1, False)
+    for query in ("a a*", "a (a+<E>) (a+<E>) (a+<E>) (a+<E>)"):
+        count, was_cut = search(query, "all")
+        assert was_cut and 100 < count < 500
 
 
 def test_recursion_is_not_limited_by_the_python_stack(tmp_path):

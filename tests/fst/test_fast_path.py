@@ -3,12 +3,13 @@
 import itertools
 import random
 import re
+import tracemalloc
 
 import pytest
 
+from tests.fst.reference import Pair
 from tests.fst.support import chain, found, grf, save
 from wmspider.fst import GraphError, Matcher
-from wmspider.fst.engine import dfa
 from wmspider.fst.interrupt import Interrupted, until
 
 LABELS = [
@@ -63,7 +64,7 @@ def random_text(dice):
     return dice.choice(["", "", " "]) + "".join(word + dice.choice(GAPS) for word in words)
 
 
-def random_matcher(dice, folder, dela):
+def random_matcher(dice, folder, dela, **limits):
     high = save(folder, "high-.dic", "Bill,.X\nhot dog,.X\n")
     names = save(folder, "names.grf", chain("<FIRST>+<A> <N>", "<E>/,.N+Hum"))
     rare = save(folder, "rare-.grf", chain("zork+7 7", "<E>/,.A"))
@@ -71,7 +72,7 @@ def random_matcher(dice, folder, dela):
     while True:
         save(folder, "sub.grf", random_graph(dice, []))
         try:
-            return Matcher.from_file(
+            return Pair(
                 save(folder, "main.grf", random_graph(dice, [":sub", ":sub+a", ":main+dog"])),
                 dictionaries=dice.choice(
                     [[], [dela], [dela], [dela], [dela, high], dice.choice(with_graphs)]
@@ -80,12 +81,13 @@ def random_matcher(dice, folder, dela):
                 policy=dice.choice(["all", "longest", "shortest"]),
                 outputs=dice.choice(["ignore", "merge", "replace"]),
                 language=dice.choice([None, None, "sr"]),
+                **limits,
             )
         except GraphError:
             continue
 
 
-def plain_matcher(dice, folder, dela):
+def plain_matcher(dice, folder, dela, **limits):
     """A grammar of the kind that the automaton answers alone."""
 
     def boxes(calls):
@@ -96,37 +98,28 @@ def plain_matcher(dice, folder, dela):
     while True:
         save(folder, "sub.grf", chain(*boxes([])))
         try:
-            matcher = Matcher.from_file(
+            return Pair(
                 save(folder, "main.grf", chain(*boxes([":sub"]))),
                 dictionaries=dice.choice([[], [dela], [dela], [dela]]),
                 policy=dice.choice(["all", "all", "longest", "shortest"]),
                 language=dice.choice([None, None, "sr"]),
+                **limits,
             )
         except GraphError:
             continue
-        assert matcher._engine._is_plain
-        return matcher
 
 
-def disagreements(seed, folder, dela, make=random_matcher):
+def disagreements(seed, folder, dela, make=random_matcher, **limits):
     dice = random.Random(seed)
-    matcher = make(dice, folder, dela)
+    pair = make(dice, folder, dela, **limits)
     for _ in range(3):
-        texts = [random_text(dice) for _ in range(8)]
-        batch = matcher.tokenize(texts)
-        matcher.lookup(batch)
-        located = matcher.locate(batch)
-        for index, text in enumerate(texts):
-            fast = [(match.start, match.end, match.output) for match in located.matches.get(index, [])]
-            if index not in located.exhausted and fast != matcher._engine.reference(text):
-                yield seed, text
+        yield from ((seed, text) for text in pair.disagreements([random_text(dice) for _ in range(8)]))
 
 
-@pytest.mark.parametrize("cache_bytes", [dfa.CACHE_BYTES, 20_000])
-def test_the_fast_path_equals_the_reference(tmp_path, dela, monkeypatch, cache_bytes):
-    monkeypatch.setattr(dfa, "CACHE_BYTES", cache_bytes)
-    seeds = range(cache_bytes, cache_bytes + 100)
-    assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela)] == []
+@pytest.mark.parametrize("size", [40_000_000, 20_000])
+def test_the_fast_path_equals_the_reference(tmp_path, dela, size):
+    seeds = range(size, size + 100)
+    assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela, cache_bytes=size)] == []
 
 
 def test_the_automaton_alone_equals_the_reference(tmp_path, dela):
@@ -152,17 +145,15 @@ def test_an_interrupted_matcher_gives_the_right_answers_afterwards(tmp_path, del
     interruptions = 0
     for seed in range(60):
         dice = random.Random(seed)
-        matcher = dice.choice([random_matcher, plain_matcher])(dice, tmp_path, dela)
+        pair = dice.choice([random_matcher, plain_matcher])(dice, tmp_path, dela)
         for text in [random_text(dice) for _ in range(6)]:
             checks = itertools.chain([False] * dice.randrange(40), itertools.repeat(True))
             try:
                 with until(checks.__next__):
-                    matcher.locate(matcher.tokenize([text]))
+                    pair.fast([text])
             except Interrupted:
                 interruptions += 1
-            located = matcher.locate(matcher.tokenize([text]))
-            fast = [(match.start, match.end, match.output) for match in located.matches.get(0, [])]
-            assert located.exhausted or fast == matcher._engine.reference(text), seed
+            assert pair.disagreements([text]) == [], seed
     assert interruptions > 50
 
 
@@ -197,9 +188,13 @@ def test_a_match_may_be_longer_than_any_window(tmp_path):
     assert [(match.start, match.end) for match in Matcher.from_file(path).find(text)] == [(0, len(text))]
 
 
-def test_the_caches_keep_to_their_bound(monkeypatch):
-    monkeypatch.setattr(dfa, "CACHE_BYTES", 50_000)
-    matcher = Matcher.from_expression("<<^w>> <NB>")
-    for page in range(50):
-        assert len(matcher.find(" ".join(f"w{page}{n} x{n}" for n in range(20)))) == 20
-    assert len(matcher._engine._prefilter._dull) < 500
+def test_the_caches_keep_to_their_bound(tmp_path):
+    pair = Pair(save(tmp_path, "g.grf", chain("<<^w>> <NB>")), cache_bytes=50_000)
+    tracemalloc.start()
+    try:
+        for page in range(150):
+            assert len(pair.fast([" ".join(f"w{page}{n} x{page}{n}" for n in range(20))])[0]) == 20
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < 400_000

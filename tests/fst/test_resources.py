@@ -61,14 +61,14 @@ def test_decomposed_queries_and_dictionaries_work_with_a_language(tmp_path):
     assert found(Matcher.from_file(graph, dictionaries=[path], language="sr"), "čaše ćup") == ["čaše ćup"]
 
 
-def test_a_text_dictionary_is_compiled_once(tmp_path, dela, monkeypatch):
+def test_a_text_dictionary_is_compiled_once(tmp_path, dela):
     options = {"dictionaries": [dela], "cache_dir": tmp_path / "cache"}
     first = Matcher.from_expression("<cat>", **options)
-    with monkeypatch.context() as patch:
-        patch.setattr(resources, "compress", None)
-        second = Matcher.from_expression("<cat>", **options)
-    assert (found(second, "cats"), second.revision, second.files) == (["cats"], first.revision, [dela])
     (stored,) = (tmp_path / "cache").iterdir()
+    written = stored.stat()
+    second = Matcher.from_expression("<cat>", **options)
+    assert (stored.stat().st_ino, stored.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+    assert (found(second, "cats"), second.revision, second.files) == (["cats"], first.revision, [dela])
     stored.write_bytes(stored.read_bytes()[:-9])
     assert found("<cat>", "cats", **options) == ["cats"]
 

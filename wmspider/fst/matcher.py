@@ -1,4 +1,4 @@
-"""The public face of the engine."""
+"""`Matcher`: a query with its options, and the search of texts with it."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import re
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.lexicon import Lexicon
 from wmspider.fst.engine.dictionaries import Dictionaries
-from wmspider.fst.engine.program import METAS, Arc, Kind, Node, Program
+from wmspider.fst.engine.program import METAS, Arc, GraphState, Kind, Program
 from wmspider.fst.engine.validation import arcs_by_mode
 from wmspider.fst.errors import DictionaryError
 
@@ -122,7 +122,7 @@ def _doubts(arc: Arc, inside: bool, dictionaries: Dictionaries) -> list[str]:
 
 
 def _can_match(program: Program, blocked: set[Arc]) -> bool:
-    matching: set[Node] = set()
+    matching: set[GraphState] = set()
     while True:
         before = len(matching)
         for start, *_ in reversed(program.graphs):

@@ -1,4 +1,4 @@
-"""The dictionary seam: whatever can say, token by token, which entries a text spells."""
+"""Dictionaries as the matcher reads them: token by token, by the case rule."""
 
 from __future__ import annotations
 

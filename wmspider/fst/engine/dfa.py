@@ -13,16 +13,15 @@ from wmspider.fst import interrupt
 from wmspider.fst.dela.lexicon import Cursors, Gate, Lexicon
 from wmspider.fst.dela.lines import Entry
 from wmspider.fst.dela.masks import Mask
-from wmspider.fst.engine.program import Arc, Kind, Node, Program
+from wmspider.fst.engine.program import Arc, GraphState, Kind, Program
 from wmspider.fst.engine.transitions import in_class, named_arcs, word_arcs
 from wmspider.fst.errors import Exhausted
 
-CACHE_BYTES = 40_000_000
 MAX_CALL_DEPTH = 12
 MAX_ITEMS = 2000
 _PLAIN = (Kind.WORD, Kind.CLASS, Kind.MASK, Kind.CALL, Kind.EMPTY)
 
-Item = tuple[Node, tuple[Node, ...]]  # a state of the grammar, and the states that its calls return to
+Item = tuple[GraphState, tuple[GraphState, ...]]  # a state, and the states that its calls return to
 
 
 class Front:
@@ -75,7 +74,8 @@ class Dfa:
     `size` estimates the bytes held. Whoever caches more along with the automaton adds to it.
     """
 
-    def __init__(self, program: Program, lexicons: list[Lexicon] | None, *, ranked: bool) -> None:
+    def __init__(self, program: Program, lexicons: list[Lexicon] | None, *, ranked: bool, limit: int) -> None:
+        self._limit = limit
         self._program = program
         self.alphabet = program.alphabet
         self._lexicons = lexicons
@@ -100,7 +100,7 @@ class Dfa:
 
     def trim(self) -> bool:
         """Forget everything if the bound is passed, and say so."""
-        full = self.size > CACHE_BYTES
+        full = self.size > self._limit
         if full:
             self._reset()
         return full
@@ -108,7 +108,7 @@ class Dfa:
     @property
     def is_full(self) -> bool:
         """Whether to remember nothing more, so that the bound holds within one huge text too."""
-        return self.size > 2 * CACHE_BYTES
+        return self.size > 2 * self._limit
 
     def ends(self, chars: str, start: int) -> tuple[list[int], int] | None:
         """Where a plain grammar's matches from `start` end, and the last position read; None if in doubt."""
@@ -186,7 +186,7 @@ class Dfa:
                 longer.append((lexicon, cursors, origin, spans))
         return items, longer
 
-    def _arcs(self, node: Node, token: str, entries: tuple[Entry, ...]) -> list[Arc]:
+    def _arcs(self, node: GraphState, token: str, entries: tuple[Entry, ...]) -> list[Arc]:
         found = word_arcs(node, token, self.alphabet) if node.words else []
         for arc in node.tests + named_arcs(node, entries, self.alphabet) if node.named else node.tests:
             if arc.kind is Kind.NUMBER:

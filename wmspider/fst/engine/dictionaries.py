@@ -17,6 +17,8 @@ from wmspider.fst.engine.search import Budget, Search, select
 from wmspider.fst.engine.text import Text
 from wmspider.fst.errors import Malformed
 
+CACHE_BYTES = 40_000_000
+
 
 @dataclass(frozen=True, slots=True)
 class DictionaryGraph:
@@ -71,7 +73,7 @@ class Dictionaries:
 
     @staticmethod
     def _prefilter(graph: DictionaryGraph, lexicons: list[Lexicon] | None) -> Prefilter:
-        return Prefilter(Dfa(graph.program, lexicons, ranked=True))
+        return Prefilter(Dfa(graph.program, lexicons, ranked=True, limit=CACHE_BYTES))
 
     def without_graphs(self) -> Dictionaries:
         """What holds in a text where no graph can start."""

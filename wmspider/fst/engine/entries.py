@@ -21,7 +21,7 @@ class NeedsWholeText(Exception):
 class TextEntries:
     """`admitted`, when priorities apply, holds the DELA entries that the text lets in.
 
-    `horizon` is the furthest position that has been looked at, here or by the matcher.
+    `furthest` is the furthest position that has been looked at, here or by the matcher.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class TextEntries:
         self.text = text
         self.lexicons = lexicons
         self.morphological = morphological
-        self.horizon = 0
+        self.furthest = 0
         self._whole = whole
         self._admitted = admitted
         self._found: dict[int, Found] = {}
@@ -70,8 +70,8 @@ class TextEntries:
         end = start + len(token)
         found = [(end, entry) for entry in entries]
         while cursors:
-            if end > self.horizon:
-                self.horizon = end
+            if end > self.furthest:
+                self.furthest = end
             if not (token := self.text.token(end)):
                 break
             end += len(token)
@@ -87,7 +87,7 @@ class TextEntries:
             end, dead = start, 0
             # One dead end is not final: half of a Latin digraph leads nowhere in a Cyrillic dictionary.
             while dead < 2:
-                self.horizon = max(self.horizon, end)
+                self.furthest = max(self.furthest, end)
                 if end == len(chars):
                     break
                 end += 1

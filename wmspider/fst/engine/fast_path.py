@@ -14,7 +14,7 @@ from typing import Any
 
 from wmspider.fst import interrupt
 from wmspider.fst.engine.dfa import Dfa
-from wmspider.fst.engine.dictionaries import Dictionaries
+from wmspider.fst.engine.dictionaries import CACHE_BYTES, Dictionaries
 from wmspider.fst.engine.entries import NeedsWholeText, TextEntries
 from wmspider.fst.engine.prefilter import Prefilter
 from wmspider.fst.engine.program import Program
@@ -30,7 +30,7 @@ _Start = tuple[int, int]  # the index of a word in the batch, and its offset in 
 
 @dataclass(slots=True)
 class Batch:
-    """The texts of one page on their way through the stages."""
+    """The texts of one page, split into words."""
 
     texts: Sequence[str]
     joined: str
@@ -39,14 +39,16 @@ class Batch:
 
 
 class Engine:
-    def __init__(self, program: Program, dictionaries: Dictionaries, policy: str, outputs: str) -> None:
+    def __init__(
+        self, program: Program, dictionaries: Dictionaries, policy: str, outputs: str, size: int = CACHE_BYTES
+    ) -> None:
         self.program = program
         self._dictionaries = dictionaries
         self._policy = policy
         self._outputs = outputs
         self._looks_up = any(arc.looks_up for arc in program.arcs)
         foreseen = None if dictionaries.graphs else dictionaries.lexicons
-        self._dfa = Dfa(program, foreseen, ranked=not dictionaries.is_local)
+        self._dfa = Dfa(program, foreseen, ranked=not dictionaries.is_local, limit=size)
         self._prefilter = Prefilter(self._dfa)
         # The codes of the morphological mode's dictionaries decide what a bare name means.
         self._is_plain = self._dfa.is_plain and outputs == "ignore" and not dictionaries.morphological
@@ -100,13 +102,7 @@ class Engine:
                 found = [candidate for _, candidates, _ in results for candidate in candidates]
             else:
                 found = self._by_windows(text, batch.words, starts[index], budget)
-            yield index, select(found, self._policy), budget.hits > 0
-
-    def reference(self, text: str) -> list[Candidate]:
-        """The answer of the general matcher alone, to which the fast path must be equal."""
-        budget = Budget()
-        budget.grant(len(text))
-        return select(self._whole(text, None, budget), self._policy)
+            yield index, select(found, self._policy), budget.cuts > 0
 
     def _by_windows(
         self, text: str, words: list[str], starts: list[_Start], budget: Budget
@@ -117,8 +113,8 @@ class Engine:
             if self._looks_up and not self._dictionaries.is_local:
                 raise NeedsWholeText
             for index, offset in starts:
-                if len(found) > budget.room:
-                    budget.hits += 1
+                if len(found) > budget.matches_left:
+                    budget.cuts += 1
                     break
                 answer, at, position = self._answers.get(words[index]), index, offset
                 while type(answer) is dict:
@@ -136,18 +132,18 @@ class Engine:
     def _answer(self, words: list[str], index: int, left: int, budget: Budget) -> tuple[Candidate, ...]:
         """Search from the tokens of one word. `left` characters of the text remain, that word included."""
         interrupt.check()
-        hits = budget.hits
+        cuts = budget.cuts
         for size in _WINDOWS:
             source = " ".join(words[index : index + size])[:left]
             text = Text(source, self.program.alphabet, keep_bom=True)
             starts = text.first_starts(len(words[index]))
-            found, horizon = self._by_dfa(text, starts) or self._by_search(text, starts, budget)
-            at_end = horizon >= len(text.chars)
+            found, furthest = self._by_dfa(text, starts) or self._by_search(text, starts, budget)
+            at_end = furthest >= len(text.chars)
             if at_end and len(source) < left:
                 continue
             answer = tuple(_in_source(found, text))
-            if budget.hits == hits:
-                seen = source.count(" ", 0, len(source) if at_end else text.source_start(horizon))
+            if budget.cuts == cuts:
+                seen = source.count(" ", 0, len(source) if at_end else text.source_start(furthest))
                 self._remember(words[index : index + seen + 1] + [_END] * at_end, answer)
             return answer
         raise NeedsWholeText
@@ -157,19 +153,18 @@ class Engine:
         if not self._is_plain or len(text.chars) > _SHORT:
             return None
         found: list[Candidate] = []
-        horizon = 0
+        furthest = 0
         for start in starts:
             if not (run := self._dfa.ends(text.chars, start)):
                 return None
             found += select([(start, end, None) for end in run[0]], self._policy)
-            horizon = max(horizon, run[1])
-        return found, horizon
+            furthest = max(furthest, run[1])
+        return found, furthest
 
     def _by_search(self, text: Text, starts: list[int], budget: Budget) -> tuple[list[Candidate], int]:
-        entries = TextEntries(
-            text, self._dictionaries.lexicons, self._dictionaries.morphological, whole=False
-        )
-        return self._search(entries, starts, budget), entries.horizon
+        known = self._dictionaries
+        entries = TextEntries(text, known.lexicons, known.morphological, whole=False)
+        return self._search(entries, starts, budget), entries.furthest
 
     def _search(self, entries: TextEntries, starts: Iterable[int], budget: Budget) -> list[Candidate]:
         return Search(self.program, entries, self._outputs, budget).candidates(starts, self._policy)

@@ -42,7 +42,7 @@ Output = tuple[str | int | Command, ...]  # text, weights and commands
 Value = Span | Capture | Entry
 
 
-class Trail(NamedTuple):
+class OutputState(NamedTuple):
     """What a path has gathered. It is immutable, so that paths can share it and be compared."""
 
     start: int
@@ -53,20 +53,20 @@ class Trail(NamedTuple):
     def get(self, name: str) -> Value | None:
         return dict(self.variables).get(name)
 
-    def set(self, name: str, value: Value) -> Trail:
+    def set(self, name: str, value: Value) -> OutputState:
         variables = {**dict(self.variables), name: value}
         return self._replace(variables=tuple(sorted(variables.items())))
 
-    def copy(self, text: str) -> Trail:
-        return Trail(self.start, _joined(self.result, text), self.weight, self.variables)
+    def copy(self, text: str) -> OutputState:
+        return OutputState(self.start, _joined(self.result, text), self.weight, self.variables)
 
-    def emit(self, text: str) -> Trail:
+    def emit(self, text: str) -> OutputState:
         """Add `text` to the open output variables or, if there is none, to the result."""
-        trail = self
+        written = self
         for name, value in self.variables:
             if isinstance(value, Capture) and value.open:
-                trail = trail.set(name, Capture(_joined(value.text, text), True))
-        return self.copy(text) if trail is self else trail
+                written = written.set(name, Capture(_joined(value.text, text), True))
+        return self.copy(text) if written is self else written
 
 
 def _joined(first: str, second: str) -> str:
@@ -118,29 +118,29 @@ def _command(text: str) -> str | int | Command:
     return Command(found[1], found[2] or found[4] or "", found[3] or "")
 
 
-def apply_output(output: Output, trail: Trail, text: str) -> Trail | None:
-    """The trail after `output`, or None if one of its tests fails."""
+def apply_output(output: Output, written: OutputState, text: str) -> OutputState | None:
+    """The state after `output`, or None if one of its tests fails."""
     for piece in output:
         if isinstance(piece, int):
-            trail = trail._replace(weight=piece)
+            written = written._replace(weight=piece)
             continue
-        value = piece if isinstance(piece, str) else _run(piece, trail, text)
+        value = piece if isinstance(piece, str) else _run(piece, written, text)
         if value is False:
             return None
         if value is not True:
-            trail = trail.emit(value)
-    return trail
+            written = written.emit(value)
+    return written
 
 
-def _run(command: Command, trail: Trail, text: str) -> str | bool:
+def _run(command: Command, written: OutputState, text: str) -> str | bool:
     """The text of a command, or the verdict of a test."""
     name, action, argument = command
-    variable = trail.get(name)
+    variable = written.get(name)
     value = _text_of(variable, text)
     if action in ("SET", "UNSET"):
         return bool(value) == (action == "SET")
     if action in _COMPARISONS:
-        other = argument[1:] if argument[0] == "#" else _text_of(trail.get(argument), text)
+        other = argument[1:] if argument[0] == "#" else _text_of(written.get(argument), text)
         return value is not None and other is not None and _COMPARISONS[action](value, other)
     if action in _CASES:
         return "" if isinstance(variable, Entry) else _CASES[action](value or "")

@@ -22,22 +22,22 @@ class Prefilter:
     def __init__(self, dfa: Dfa) -> None:
         self._dfa = dfa
         self._alphabet = dfa.alphabet
-        self._dull: set[str] = set()  # the words in which no match can start
+        self._non_starters: set[str] = set()  # the words in which no match can start
         self._first: dict[str, State] = {}  # the state after each of the others
 
     def trim(self) -> bool:
         """Forget everything if the automaton's bound is passed, and say so."""
         full = self._dfa.trim()
         if full:
-            self._dull, self._first = set(), {}
+            self._non_starters, self._first = set(), {}
         return full
 
     def starts(self, text: str, words: list[str]) -> Iterator[tuple[int, int]]:
         """Each word in which a match may start: its index, and its offset in `text`, which joins `words`."""
-        all_dull, first, maybe = self._dull.issuperset, self._first.get, self._dfa.maybe
+        all_non_starters, first, maybe = self._non_starters.issuperset, self._first.get, self._dfa.maybe
         rest, last, padded, offset = iter(words), len(words) - 1, f" {text} ", -1
         # Half of the cost of a page. The test stops at the first other word, and `rest` goes on from there.
-        while not all_dull(rest):
+        while not all_non_starters(rest):
             at = index = last - length_hint(rest)
             state = first(phrase := words[index]) or self._meet(phrase)
             while state and state is not maybe and at - index < LOOKAHEAD:
@@ -60,7 +60,7 @@ class Prefilter:
         if state := self._after_first(self._tokens(word)):
             self._first[word] = state
         else:
-            self._dull.add(word)
+            self._non_starters.add(word)
         return state
 
     def _tokens(self, word: str) -> list[str]:

@@ -67,7 +67,7 @@ _ANGLED = re.compile(r"(?:<(?!<)(!?)((?>(?:\\.|[^>\\])*))>)?(?:<<(.*)>>(?:_([a-z
 @dataclass(slots=True, eq=False)
 class Arc:
     kind: Kind
-    target: Node
+    target: GraphState
     name: str = ""  # the word, the meta-symbol or the variable
     spelling: str = ""
     exact: bool = False
@@ -76,8 +76,8 @@ class Arc:
     filter: Filter | None = None
     output: Output = ()
     origin: Origin = NOWHERE
-    callee: Node | None = None
-    exits: tuple[Node, ...] = ()  # where a context goes on: the states after its $]
+    callee: GraphState | None = None
+    exits: tuple[GraphState, ...] = ()  # where a context goes on: the states after its $]
 
     @property
     def looks_up(self) -> bool:
@@ -85,7 +85,7 @@ class Arc:
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class GraphState:
     graph: Graph = field(repr=False)
     final: bool
     arcs: list[Arc] = field(default_factory=list, repr=False)
@@ -106,10 +106,10 @@ class Program:
         self.alphabet = alphabet
         self._outputs = outputs
         self._filters: dict[tuple[str, str], Filter] = {}
-        self.graphs = [[Node(graph, state.final) for state in graph.states] for graph in grammar.graphs]
+        self.graphs = [[GraphState(graph, state.final) for state in graph.states] for graph in grammar.graphs]
         self.start = self.graphs[0][0]
         self.arcs: list[Arc] = []
-        self._openings: dict[Node, Node | None] = {}
+        self._openings: dict[GraphState, GraphState | None] = {}
         for graph, nodes in zip(grammar.graphs, self.graphs, strict=True):
             for state, node in zip(graph.states, nodes, strict=True):
                 for label, target in state.transitions:
@@ -123,21 +123,21 @@ class Program:
                 arc.exits = _exits(arc)
         self.captures = sorted({arc.name for arc in self.arcs if arc.kind is Kind.OPEN_OUTPUT})
 
-    def merge(self, arcs: Iterable[Arc]) -> Node:
+    def merge(self, arcs: Iterable[Arc]) -> GraphState:
         """A state that has all of `arcs`."""
-        node = Node(self.start.graph, False)
+        node = GraphState(self.start.graph, False)
         for arc in arcs:
             self._add(node, arc)
         return node
 
-    def opening(self, start: Node) -> Node | None:
+    def opening(self, start: GraphState) -> GraphState | None:
         """One state with every arc that can read a graph's first token; None if no token is ruled out."""
         if start not in self._openings:
             self._openings[start] = self._gather_opening(start)
         return self._openings[start]
 
-    def _gather_opening(self, start: Node) -> Node | None:
-        opening = Node(start.graph, False)
+    def _gather_opening(self, start: GraphState) -> GraphState | None:
+        opening = GraphState(start.graph, False)
         waiting, seen = [start], {start}
         for node in waiting:
             # A final state means that some graph matches nothing; what follows it is not worked out.
@@ -153,7 +153,7 @@ class Program:
                     waiting += new
         return opening
 
-    def _add(self, node: Node, arc: Arc) -> None:
+    def _add(self, node: GraphState, arc: Arc) -> None:
         node.arcs.append(arc)
         node.reads |= arc.kind <= Kind.MASK
         if arc.kind is Kind.WORD:
@@ -165,7 +165,7 @@ class Program:
         else:
             (node.tests if arc.kind <= Kind.MASK else node.controls).append(arc)
 
-    def _arc(self, label: Label | Call, target: Node) -> Arc:
+    def _arc(self, label: Label | Call, target: GraphState) -> Arc:
         if isinstance(label, Call):
             return Arc(Kind.CALL, target, callee=self.graphs[label.graph][0])
         text = (self.alphabet.tolerant and normalize_text(label.text)) or label.text
@@ -209,8 +209,8 @@ class Program:
             arc.filter = self._filters[key]
 
 
-def _exits(context: Arc) -> tuple[Node, ...]:
-    exits: dict[Node, None] = {}
+def _exits(context: Arc) -> tuple[GraphState, ...]:
+    exits: dict[GraphState, None] = {}
     waiting, seen = [(context.target, 0)], {context.target}
     for node, depth in waiting:
         for arc in node.arcs:

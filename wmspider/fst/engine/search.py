@@ -11,8 +11,8 @@ from typing import NamedTuple
 from wmspider.fst import interrupt
 from wmspider.fst.dela.lines import Entry, escape
 from wmspider.fst.engine.entries import TextEntries
-from wmspider.fst.engine.outputs import Capture, Command, Span, Trail, apply_output
-from wmspider.fst.engine.program import Arc, Kind, Node, Program
+from wmspider.fst.engine.outputs import Capture, Command, OutputState, Span, apply_output
+from wmspider.fst.engine.program import Arc, GraphState, Kind, Program
 from wmspider.fst.engine.transitions import character_moves, token_moves
 from wmspider.fst.errors import Exhausted
 
@@ -28,37 +28,37 @@ Candidate = tuple[int, int, str | None]  # start, end, output
 
 
 class Budget:
-    """`hits` counts the starts that were given up since the last `grant`. `room` is for matches."""
+    """The steps and matches that a search may still use. `cuts` counts the starts given up in this text."""
 
-    __slots__ = ("hits", "room", "steps")
+    __slots__ = ("_matches", "cuts", "matches_left", "steps")
 
-    def __init__(self) -> None:
-        self.steps = STEPS_PER_SEARCH
-        self.room = MATCHES_PER_TEXT
-        self.hits = 0
+    def __init__(self, *, steps: int = STEPS_PER_SEARCH, matches: int = MATCHES_PER_TEXT) -> None:
+        self.steps = steps
+        self.matches_left = self._matches = matches
+        self.cuts = 0
 
     def grant(self, characters: int) -> None:
         self.steps = max(self.steps, 0) + STEPS_PER_CHARACTER * (characters + 20)
-        self.room = MATCHES_PER_TEXT + characters
-        self.hits = 0
+        self.matches_left = self._matches + characters
+        self.cuts = 0
 
 
 class Frame:
-    """One run of a subgraph, shared by all who call it at the same place with the same trail."""
+    """One run of a subgraph, shared by all who call it at the same place with the same outputs."""
 
     __slots__ = ("callers", "results")
 
     def __init__(self) -> None:
-        self.callers: list[tuple[Node, Frame | None]] = []  # where each goes on, and in which frame
+        self.callers: list[tuple[GraphState, Frame | None]] = []  # where each goes on, and in which frame
         self.results: list[Path] = []
 
 
 class Path(NamedTuple):
-    node: Node
+    node: GraphState
     at: int
     frame: Frame | None  # the innermost call
     inside: bool  # in the morphological mode
-    trail: Trail
+    written: OutputState
 
 
 class Search:
@@ -75,21 +75,21 @@ class Search:
         self._budget = budget
         self._protect = protect
         self._variables = tuple((name, Capture()) for name in program.captures) if self._writes else ()
-        self._frames: dict[tuple[Node, int, bool, Trail], Frame] = {}
-        self._openings: dict[tuple[Node, int], bool] = {}
+        self._frames: dict[tuple[GraphState, int, bool, OutputState], Frame] = {}
+        self._openings: dict[tuple[GraphState, int], bool] = {}
         self._floor = self._nesting = 0
 
     def candidates(self, starts: Iterable[int], policy: str) -> list[Candidate]:
         """What `policy` keeps of the matches from each start, taken apart from the other starts."""
         found: list[Candidate] = []
-        budget, room = self._budget, self._budget.room
+        budget, matches_left = self._budget, self._budget.matches_left
         for start in starts:
-            if budget.steps <= 0 or room <= 0:
-                budget.hits += 1
+            if budget.steps <= 0 or matches_left <= 0:
+                budget.cuts += 1
                 break
             for candidate in select(self._from(start), policy):
                 found.append(candidate)
-                room -= 1 + len(candidate[2] or "") // 128
+                matches_left -= 1 + len(candidate[2] or "") // 128
         return found
 
     def _from(self, start: int) -> list[Candidate]:
@@ -101,22 +101,22 @@ class Search:
         try:
             if self._program.start.controls and not self._opens(self._program.start, start):
                 return []
-            trail = Trail(start, "", -1, self._variables)
-            for path in self._explore(Path(self._program.start, start, None, False, trail)):
-                if path.node.final and path.at > path.trail.start:
+            written = OutputState(start, "", -1, self._variables)
+            for path in self._explore(Path(self._program.start, start, None, False, written)):
+                if path.node.final and path.at > path.written.start:
                     ends.append(path)
         except Exhausted:
-            self._budget.hits += 1
+            self._budget.cuts += 1
             self._budget.steps -= _PENALTY
         if not self._writes:
-            return [(end.trail.start, end.at, None) for end in ends]
-        return [(end.trail.start, end.at, end.trail.result) for end in _heaviest(ends)]
+            return [(end.written.start, end.at, None) for end in ends]
+        return [(end.written.start, end.at, end.written.result) for end in _heaviest(ends)]
 
-    def _opens(self, graph: Node, at: int) -> bool:
+    def _opens(self, graph: GraphState, at: int) -> bool:
         """Whether a graph can read the token at `at`. It spares large grammars most of their calls."""
         if (graph, at) not in self._openings:
             opening = self._program.opening(graph)
-            self._entries.horizon = max(self._entries.horizon, at)
+            self._entries.furthest = max(self._entries.furthest, at)
             self._openings[graph, at] = opening is None or any(token_moves(opening, at, self._entries))
         return self._openings[graph, at]
 
@@ -128,19 +128,19 @@ class Search:
         stack, seen = [first], {first}
         while stack:
             interrupt.check()
-            node, at, frame, inside, trail = path = stack.pop()
+            node, at, frame, inside, written = path = stack.pop()
             if not frame:
                 yield path
             start = skip_space(at)
-            if start > entries.horizon and node.arcs:
-                entries.horizon = start
+            if start > entries.furthest and node.arcs:
+                entries.furthest = start
             following = self._reads(path, at if inside else start) if node.reads else []
             for arc in node.controls:
                 following += _CONTROLS[arc.kind](self, arc, path)
             if frame and node.final:
                 frame.results.append(path)
                 following += [_returned(path, *caller) for caller in frame.callers]
-            budget.steps -= 1 + len(following) * (1 + _size(trail) // 128 if self._writes else 1)
+            budget.steps -= 1 + len(following) * (1 + _size(written) // 128 if self._writes else 1)
             if budget.steps < self._floor:
                 raise Exhausted
             for new in following:
@@ -150,39 +150,37 @@ class Search:
 
     def _explore_apart(self, first: Path) -> list[Path]:
         # The frames outside are still running, so their results cannot be used here.
-        frames, self._frames = self._frames, {}
-        self._nesting += 1
+        frames, self._frames, self._nesting = self._frames, {}, self._nesting + 1
         paths = list(self._explore(first))
-        self._nesting -= 1
-        self._frames = frames
+        self._frames, self._nesting = frames, self._nesting - 1
         return paths
 
     def _reads(self, path: Path, start: int) -> list[Path]:
-        node, _, frame, inside, trail = path
+        node, _, frame, inside, written = path
         self._budget.steps -= len(node.tests) // 4
         moves = (character_moves if inside else token_moves)(node, start, self._entries)
         if not self._writes:
-            return [Path(arc.target, end, frame, inside, trail) for arc, end, _ in moves]
+            return [Path(arc.target, end, frame, inside, written) for arc, end, _ in moves]
         return [new for arc, end, entry in moves for new in self._take(arc, path, start, end, entry)]
 
     def _take(self, arc: Arc, path: Path, start: int, end: int, entry: Entry | None = None) -> list[Path]:
         """Follow `arc`, which skips the text up to `start` and consumes it up to `end`."""
-        trail: Trail | None = path.trail
+        written: OutputState | None = path.written
         if self._writes:
-            trail = self._copy(path.trail, path.at, start)
+            written = self._copy(path.written, path.at, start)
             only = arc.output[0] if len(arc.output) == 1 else None
             if entry and isinstance(only, Command) and not only.action:
-                trail = trail.set(only.variable, entry)
+                written = written.set(only.variable, entry)
             else:
-                trail = apply_output(arc.output, trail, self._text.chars)
-            trail = trail and self._copy(trail, start, end)
-        return [Path(arc.target, end, path.frame, path.inside, trail)] if trail else []
+                written = apply_output(arc.output, written, self._text.chars)
+            written = written and self._copy(written, start, end)
+        return [Path(arc.target, end, path.frame, path.inside, written)] if written else []
 
-    def _copy(self, trail: Trail, start: int, end: int) -> Trail:
+    def _copy(self, written: OutputState, start: int, end: int) -> OutputState:
         if self._outputs != "merge" or start == end:
-            return trail
+            return written
         text = self._text.chars[start:end]
-        return trail.copy(escape(text, ",.") if self._protect else text)
+        return written.copy(escape(text, ",.") if self._protect else text)
 
     def _pass_if(self, holds: bool, arc: Arc, path: Path) -> list[Path]:
         return self._take(arc, path, path.at, path.at) if holds else []
@@ -213,67 +211,72 @@ class Search:
         if path.frame and arc.target.final and not arc.target.arcs:
             # A tail call. With a frame of its own, right recursion would take quadratic time.
             return [path._replace(node=arc.callee)]
-        key = arc.callee, path.at, path.inside, path.trail
+        key = arc.callee, path.at, path.inside, path.written
         known = self._frames.get(key)
         frame = self._frames[key] = known or Frame()
         frame.callers.append((arc.target, path.frame))
         if known:
             return [_returned(result, arc.target, path.frame) for result in known.results]
-        return [Path(arc.callee, path.at, frame, path.inside, path.trail)]
+        return [Path(arc.callee, path.at, frame, path.inside, path.written)]
 
-    def _weighted_call(self, arc: Arc, callee: Node, path: Path) -> list[Path]:
+    def _weighted_call(self, arc: Arc, callee: GraphState, path: Path) -> list[Path]:
         """Only the heaviest results return, and their weight is forgotten."""
-        first = Path(callee, path.at, None, path.inside, path.trail._replace(weight=-1))
+        first = Path(callee, path.at, None, path.inside, path.written._replace(weight=-1))
         return [
-            Path(arc.target, end.at, path.frame, end.inside, end.trail._replace(weight=path.trail.weight))
+            Path(arc.target, end.at, path.frame, end.inside, end.written._replace(weight=path.written.weight))
             for end in _heaviest([end for end in self._explore_apart(first) if end.node.final])
         ]
 
     def _assign(self, arc: Arc, path: Path, value: Span | Capture) -> list[Path]:
-        trail = path.trail.set(arc.name, value) if self._writes else path.trail
-        return [Path(arc.target, path.at, path.frame, path.inside, trail)]
+        written = path.written.set(arc.name, value) if self._writes else path.written
+        return [Path(arc.target, path.at, path.frame, path.inside, written)]
 
     def _open_input(self, arc: Arc, path: Path) -> list[Path]:
         start = path.at if path.inside else self._text.skip_space(path.at)
         if start == len(self._text.chars):
             return []
-        old = path.trail.get(arc.name)
+        old = path.written.get(arc.name)
         return self._assign(arc, path, Span(start, old.end if isinstance(old, Span) else -1))
 
     def _close_input(self, arc: Arc, path: Path) -> list[Path]:
-        old = path.trail.get(arc.name)
+        old = path.written.get(arc.name)
         return self._assign(arc, path, Span(old.start if isinstance(old, Span) else -1, path.at))
 
     def _open_output(self, arc: Arc, path: Path) -> list[Path]:
         return self._assign(arc, path, Capture("", True))
 
     def _close_output(self, arc: Arc, path: Path) -> list[Path]:
-        old = path.trail.get(arc.name)
+        old = path.written.get(arc.name)
         return self._assign(arc, path, Capture(old.text if isinstance(old, Capture) else ""))
 
     def _context(self, arc: Arc, path: Path) -> list[Path]:
-        paths = self._explore_apart(Path(arc.target, path.at, None, path.inside, path.trail))
+        paths = self._explore_apart(Path(arc.target, path.at, None, path.inside, path.written))
         ends = [end for end in paths if any(out.kind is Kind.CONTEXT_END for out in end.node.controls)]
         if arc.negated:
-            trails = set() if ends else {path.trail}
+            outcomes = set() if ends else {path.written}
         else:
-            trails = {_with_inputs(path.trail, end.trail) for end in ends}
-        return [Path(node, path.at, path.frame, path.inside, trail) for node in arc.exits for trail in trails]
+            outcomes = {_with_inputs(path.written, end.written) for end in ends}
+        return [
+            Path(node, path.at, path.frame, path.inside, written)
+            for node in arc.exits
+            for written in outcomes
+        ]
 
     def _context_end(self, arc: Arc, path: Path) -> list[Path]:
         return []
 
     def _left_context(self, arc: Arc, path: Path) -> list[Path]:
         start = self._text.skip_space(path.at)
-        return [Path(arc.target, start, path.frame, path.inside, path.trail._replace(start=start, result=""))]
+        written = path.written._replace(start=start, result="")
+        return [Path(arc.target, start, path.frame, path.inside, written)]
 
     def _enter_morphology(self, arc: Arc, path: Path) -> list[Path]:
         start = self._text.skip_space(path.at)
-        return [Path(arc.target, start, path.frame, True, self._copy(path.trail, path.at, start))]
+        return [Path(arc.target, start, path.frame, True, self._copy(path.written, path.at, start))]
 
     def _leave_morphology(self, arc: Arc, path: Path) -> list[Path]:
         at_boundary = path.inside and self._text.is_boundary(path.at)
-        return [Path(arc.target, path.at, path.frame, False, path.trail)] if at_boundary else []
+        return [Path(arc.target, path.at, path.frame, False, path.written)] if at_boundary else []
 
 
 _CONTROLS: dict[Kind, Callable[[Search, Arc, Path], list[Path]]] = {
@@ -295,28 +298,28 @@ _CONTROLS: dict[Kind, Callable[[Search, Arc, Path], list[Path]]] = {
 }
 
 
-def _returned(result: Path, node: Node, frame: Frame | None) -> Path:
-    return Path(node, result.at, frame, result.inside, result.trail)
+def _returned(result: Path, node: GraphState, frame: Frame | None) -> Path:
+    return Path(node, result.at, frame, result.inside, result.written)
 
 
-def _size(trail: Trail) -> int:
-    """Roughly the bytes that a copy of `trail` takes. Long outputs cost more steps, which bounds memory."""
-    size = len(trail.result)
-    for _, value in trail.variables:
+def _size(written: OutputState) -> int:
+    """Roughly the bytes that a copy of `written` takes. Long outputs cost more steps, which bounds memory."""
+    size = len(written.result)
+    for _, value in written.variables:
         size += len(value.text) if type(value) is Capture else 16
     return size
 
 
 def _heaviest(paths: list[Path]) -> list[Path]:
-    best = max((path.trail.weight for path in paths), default=-1)
-    return [path for path in paths if path.trail.weight == best]
+    best = max((path.written.weight for path in paths), default=-1)
+    return [path for path in paths if path.written.weight == best]
 
 
-def _with_inputs(trail: Trail, context: Trail) -> Trail:
+def _with_inputs(written: OutputState, context: OutputState) -> OutputState:
     for name, value in context.variables:
         if not isinstance(value, Capture):
-            trail = trail.set(name, value)
-    return trail
+            written = written.set(name, value)
+    return written
 
 
 def select(candidates: Iterable[Candidate], policy: str) -> list[Candidate]:

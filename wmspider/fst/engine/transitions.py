@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.lines import Entry
 from wmspider.fst.engine.entries import TextEntries
-from wmspider.fst.engine.program import Arc, Kind, Node
+from wmspider.fst.engine.program import Arc, GraphState, Kind
 from wmspider.fst.engine.text import tag_entry
 from wmspider.fst.errors import Exhausted
 
@@ -18,7 +18,7 @@ _DIGITS = re.compile(f"[0-9]{{1,{MAX_DIGITS + 1}}}")
 Move = tuple[Arc, int, Entry | None]  # the position after it; in the morphological mode, the entry read
 
 
-def token_moves(node: Node, start: int, entries: TextEntries) -> Iterator[Move]:
+def token_moves(node: GraphState, start: int, entries: TextEntries) -> Iterator[Move]:
     """The arcs of `node` that can read on from the token at `start`."""
     text = entries.text
     token = text.token(start)
@@ -38,12 +38,12 @@ def token_moves(node: Node, start: int, entries: TextEntries) -> Iterator[Move]:
                 yield arc, end, None
 
 
-def word_arcs(node: Node, token: str, alphabet: Alphabet) -> list[Arc]:
+def word_arcs(node: GraphState, token: str, alphabet: Alphabet) -> list[Arc]:
     arcs = node.words.get(alphabet.key(token))
     return [arc for arc in arcs if alphabet.accepts(arc.name, token, arc.exact)] if arcs else []
 
 
-def named_arcs(node: Node, entries: list[Entry] | tuple[Entry, ...], alphabet: Alphabet) -> list[Arc]:
+def named_arcs(node: GraphState, entries: list[Entry] | tuple[Entry, ...], alphabet: Alphabet) -> list[Arc]:
     """The masks of `node` that name a lemma or a code of one of the entries."""
     named, seen = node.named, set()
     found: list[Arc] = []
@@ -115,7 +115,7 @@ _ENDS: dict[Kind, Callable[[Arc, int, str, TextEntries], set[int]]] = {
 }
 
 
-def character_moves(node: Node, start: int, entries: TextEntries) -> Iterator[Move]:
+def character_moves(node: GraphState, start: int, entries: TextEntries) -> Iterator[Move]:
     """The arcs of `node` that can read on from the character at `start`."""
     chars = entries.text.chars
     if start == len(chars) or chars.startswith("{STOP}", start):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from wmspider.fst.engine.program import Arc, Kind, Node, Program
+from wmspider.fst.engine.program import Arc, GraphState, Kind, Program
 
 
 def validate(program: Program) -> None:
@@ -21,7 +21,7 @@ def validate(program: Program) -> None:
         _refuse_misplaced(arc, morphological)
 
 
-def _free_targets(arc: Arc, nullable: set[Node]) -> tuple[Node, ...]:
+def _free_targets(arc: Arc, nullable: set[GraphState]) -> tuple[GraphState, ...]:
     """The states that `arc` leads to without consuming anything."""
     if arc.kind is Kind.CONTEXT:
         return arc.exits
@@ -30,7 +30,7 @@ def _free_targets(arc: Arc, nullable: set[Node]) -> tuple[Node, ...]:
     return (arc.target,)
 
 
-def _reach(start: Node, following: Callable[[Arc], Iterable[Node]]) -> list[Node]:
+def _reach(start: GraphState, following: Callable[[Arc], Iterable[GraphState]]) -> list[GraphState]:
     order, seen = [start], {start}
     for node in order:
         new = {target for arc in node.controls for target in following(arc)} - seen
@@ -39,9 +39,9 @@ def _reach(start: Node, following: Callable[[Arc], Iterable[Node]]) -> list[Node
     return order
 
 
-def _nullable(program: Program) -> set[Node]:
+def _nullable(program: Program) -> set[GraphState]:
     """The initial states of the graphs that can match the empty string."""
-    found: set[Node] = set()
+    found: set[GraphState] = set()
     while True:
         before = len(found)
         for start, *_ in reversed(program.graphs):
@@ -51,8 +51,8 @@ def _nullable(program: Program) -> set[Node]:
             return found
 
 
-def _refuse_left_recursion(program: Program, nullable: set[Node]) -> None:
-    def following(arc: Arc) -> tuple[Node, ...]:
+def _refuse_left_recursion(program: Program, nullable: set[GraphState]) -> None:
+    def following(arc: Arc) -> tuple[GraphState, ...]:
         return (*_free_targets(arc, nullable), *([arc.target] if arc.kind is Kind.CONTEXT else []))
 
     first_calls = {
@@ -67,7 +67,7 @@ def _refuse_left_recursion(program: Program, nullable: set[Node]) -> None:
         raise graphs[0].origin.error(f"left recursion: {names} before anything is matched") from None
 
 
-def _refuse_endless_output(program: Program, nullable: set[Node]) -> None:
+def _refuse_endless_output(program: Program, nullable: set[GraphState]) -> None:
     writers = _empty_writers(program, nullable)
     for node in (node for nodes in program.graphs for node in nodes):
         for arc in node.controls:
@@ -77,13 +77,13 @@ def _refuse_endless_output(program: Program, nullable: set[Node]) -> None:
                     raise (node.graph.origin if arc.callee else arc.origin).error(cause)
 
 
-def _empty_writers(program: Program, nullable: set[Node]) -> set[Node]:
+def _empty_writers(program: Program, nullable: set[GraphState]) -> set[GraphState]:
     """The initial states of the graphs that can write something while they match the empty string."""
 
-    def free(arc: Arc) -> tuple[Node, ...]:
+    def free(arc: Arc) -> tuple[GraphState, ...]:
         return _free_targets(arc, nullable)
 
-    found: set[Node] = set()
+    found: set[GraphState] = set()
     while True:
         before = len(found)
         for start, *_ in reversed(program.graphs):
