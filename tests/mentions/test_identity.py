@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from wmspider.extract import Block, extract, normalized
 from wmspider.mentions import RULE_VERSION, find_mentions, volatile
-from wmspider.mentions.sentences import MAX_SENTENCE
 from wmspider.text.folding import fold
+from wmspider.text.sentences import MAX_SENTENCE
 
 PAGE = "http://127.0.0.1/strana"
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wmspider.items import Mention
 from wmspider.mentions.headlines import Anchor, headlines
-from wmspider.mentions.sentences import sentence_starts, separate_lines
 from wmspider.mentions.volatile import Span, badges, blanked, end_counters, ignored, volatile_spans
 from wmspider.text.folding import fold, folded_span
+from wmspider.text.sentences import sentence_starts, separate_lines
 from wmspider.text.urls import canonical_url
 
 if TYPE_CHECKING:
