@@ -9,7 +9,8 @@ from typing import Any, Self
 class Message(str):
     """English text for the user that keeps its `code` and `values`, so that the web can translate it.
 
-    The code is a `str.format` template, and the key into the translations.
+    The code is a `str.format` template, and the key into the translations. Values whose names start with
+    "cause" are translated too. `str(error)` keeps a Message; an f-string or the store makes plain text of it.
     """
 
     code: str
@@ -35,11 +36,6 @@ class WmspiderError(Exception):
         self.path = path
         self.line = line
 
-    @property
-    def message(self) -> str:
-        """As `str()`, but a `Message` stays one."""
+    def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
         return Message("{place}: {cause}", place=place, cause=self.cause) if place else self.cause
-
-    def __str__(self) -> str:
-        return str(self.message)

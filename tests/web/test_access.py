@@ -8,7 +8,7 @@ from tests.support import stored
 from tests.support.waiting import dead_url
 from tests.web.conftest import PASSWORD, client_of
 from wmspider.errors import WmspiderError
-from wmspider.web import access
+from wmspider.web.auth import gate
 
 OPEN_ON_PURPOSE = {"static", "session.login", "session.preferences", "api.health"}
 SAMPLES = {
@@ -184,13 +184,13 @@ def test_programs_send_the_password_by_basic_or_bearer(guarded, path):
 
 def test_wrong_passwords_shut_an_address_out_for_a_while(guarded):
     clock = guarded.application.extensions["throttle"].clock = stored.Clock()
-    for _ in range(access.ATTEMPTS - 1):
+    for _ in range(gate.ATTEMPTS - 1):
         assert guarded.log_in("wrong").status_code == 403
     assert guarded.get("/health", auth=("", "wrong")).json.keys() == {"ok"}
     assert guarded.log_in().status_code == 429
     assert guarded.get("/api/jobs", auth=("", PASSWORD)).headers["Retry-After"] == "300"
     assert guarded.get("/api/jobs", auth=("", PASSWORD), environ_base=ELSEWHERE).status_code == 200
-    clock.now += access.ATTEMPT_WINDOW
+    clock.now += gate.ATTEMPT_WINDOW
     assert guarded.log_in().status_code == 303
 
 

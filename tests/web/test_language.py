@@ -1,20 +1,24 @@
 import ast
+import pickle
 import re
 import string
 from pathlib import Path
 
 import pytest
+from flask import Flask
 from jinja2 import Environment, nodes
 
 import wmspider.web
 from tests.support.waiting import dead_url
+from wmspider.errors import Message, WmspiderError
 from wmspider.fst.languages.lemmas import LANGUAGES
+from wmspider.job.loading import CAUSES
 from wmspider.web.editor.fields import FIELDS, TITLES
-from wmspider.web.language import catalogue, serbian_form
+from wmspider.web.i18n import _n, catalog, cause
 
 WEB = Path(wmspider.web.__file__).parent
 WIDTHS = ("narrow", "tiny")  # class names that fill a block
-TEMPLATES = {path.name: Environment().parse(path.read_text("utf-8")) for path in WEB.glob("templates/*.html")}
+TEMPLATES = {path.name: Environment().parse(path.read_text("utf-8")) for path in WEB.rglob("*.html")}
 
 
 def keys_of(function):
@@ -38,17 +42,68 @@ def placeholders(text):
     return {name for _, name, _, _ in string.Formatter().parse(text) if name}
 
 
+def entries(context=None, plural=False):
+    found = (each for each in catalog() if each.id and (each.context, each.pluralizable) == (context, plural))
+    return {each.id[0] if plural else each.id: each.string for each in found}
+
+
+def error_codes():
+    """The codes that job files and the control centre can fail with, but for those with no words."""
+    for path in (*WEB.rglob("*.py"), *(WEB.parent / "job").glob("*.py")):
+        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(call, ast.Call) and getattr(call.func, "id", "") in (
+                "Message",
+                "Invalid",
+                "FieldError",
+            ):
+                code = call.args[-1]
+                if isinstance(code, ast.Constant) and re.search(r"\w", re.sub("{.*?}", "", code.value)):
+                    yield code.value
+
+
 def test_every_text_has_a_translation_and_none_is_left_over():
-    assert set(texts()) == set(catalogue()["texts"])
-    assert set(keys_of("_n")) == set(catalogue()["plurals"])
+    assert set(texts()) == set(entries())
+    assert set(keys_of("_n")) == set(entries(plural=True))
+    assert {*error_codes(), *CAUSES.values()} - set(entries("error")) == set()
 
 
 def test_translations_keep_their_placeholders_and_are_in_latin_script():
-    for english, serbian in catalogue()["texts"].items():
-        assert placeholders(serbian) == placeholders(english), english
-    for english, forms in catalogue()["plurals"].items():
+    for english, serbian in [*entries().items(), *entries("error").items()]:
+        assert serbian and placeholders(serbian) == placeholders(english), english
+        assert not re.search("[\u0400-\u04ff]", serbian)
+    for english, forms in entries(plural=True).items():
         assert [placeholders(form) for form in forms] == [placeholders(english)] * 3, english
-    assert not re.search("[\u0400-\u04ff]", str(catalogue()))
+
+
+@pytest.fixture
+def in_serbian():
+    with Flask(__name__).test_request_context(headers={"Accept-Language": "sr"}):
+        yield
+
+
+def test_an_error_is_translated_by_its_code_and_its_values_are_left_alone(in_serbian):
+    error = WmspiderError(
+        Message("{value!r} is not an e-mail address", value="is required"), path="a", line=3
+    )
+    assert str(error) == "a:3: 'is required' is not an e-mail address"
+    assert cause(pickle.loads(pickle.dumps(str(error)))) == "a:3: 'is required' nije adresa e-pošte"
+
+
+@pytest.mark.parametrize(
+    ("stored", "serbian"),
+    [
+        ("a.toml:3: levels: must be at least 1", "a.toml:3: levels: mora biti najmanje 1"),
+        (
+            "a.toml:3: x: no such field; did you mean 'y'?",
+            "a.toml:3: x: nema takvog polja; da li ste mislili 'y'?",
+        ),
+        ("the login of ana was refused", "prijava korisnika ana je odbijena"),
+        ("empty", "nema sadržaja"),
+        ("the folder must be empty", "the folder must be empty"),
+    ],
+)
+def test_known_wordings_in_stored_text_are_translated(in_serbian, stored, serbian):
+    assert cause(stored) == serbian
 
 
 def test_templates_hold_no_words_outside_translations():
@@ -60,10 +115,15 @@ def test_templates_hold_no_words_outside_translations():
 
 
 @pytest.mark.parametrize(
-    ("form", "counts"), [(0, [1, 21, 101, 1001]), (1, [2, 4, 22, 104]), (2, [0, 5, 11, 12, 14, 20, 111, 112])]
+    ("form", "counts"),
+    [
+        ("pogodak", [1, 21, 101, 1001]),
+        ("pogotka", [2, 4, 22, 104]),
+        ("pogodaka", [0, 5, 11, 12, 14, 20, 111, 112]),
+    ],
 )
-def test_serbian_has_three_plural_forms(form, counts):
-    assert {serbian_form(count) for count in counts} == {form}
+def test_serbian_has_three_plural_forms(in_serbian, form, counts):
+    assert {_n("{n} match", "{n} matches", count).split()[1] for count in counts} == {form}
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from wmspider.fst import Matcher
 from wmspider.fst.notation.fst2 import write_fst2
 from wmspider.job import syntax
 from wmspider.store.findings import mentions
-from wmspider.web import drawing, trial
+from wmspider.web.workbench import drawing, trial
 
 
 def tried(client, path="/workbench", **typed):

@@ -25,7 +25,7 @@ def build_matcher(job: Query, home: Home, *, confine: Path | None = None) -> tup
         matcher = query_matcher(job.graph, job.query, job.phrases, options)
         return matcher, matcher.check()
     except WmspiderError as error:
-        raise blame(job, field_at_fault(job, error), error.message) from None
+        raise blame(job, field_at_fault(job, error), str(error)) from None
 
 
 def require_secrets(job: File) -> None:

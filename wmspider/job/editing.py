@@ -71,9 +71,7 @@ def write_text(path: Path, text: str, expected_digest: str | None = None, *, pri
                 raise EditConflict(Message("the file was changed elsewhere in the meantime"), path=path)
             draft.replace(target)
     except OSError as error:
-        raise WmspiderError(
-            Message("cannot be written: {reason}", reason=error.strerror), path=path
-        ) from None
+        raise WmspiderError(Message("cannot be written: {cause}", cause=error.strerror), path=path) from None
     finally:
         if draft.exists():
             draft.unlink()

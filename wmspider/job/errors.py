@@ -39,12 +39,11 @@ class JobError(WmspiderError):
         super().__init__(problems[0].cause, path=path, line=problems[0].line)
         self.problems = list(problems)
 
-    @property
-    def message(self) -> str:
-        lines = [
-            str(WmspiderError(f"{field}: {cause}" if field else cause, path=self.path, line=line))
-            for field, cause, line in self.problems[:_MOST_SHOWN]
-        ]
+    def __str__(self) -> str:
+        lines: dict[str, str] = {}
+        for field, cause, line in self.problems[:_MOST_SHOWN]:
+            named = Message("{field}: {cause}", field=field, cause=cause) if field else cause
+            lines[f"cause{len(lines)}"] = str(WmspiderError(named, path=self.path, line=line))
         if len(self.problems) > _MOST_SHOWN:
-            lines.append(f"and {len(self.problems) - _MOST_SHOWN} more")
-        return "\n".join(lines)
+            lines["more"] = f"and {len(self.problems) - _MOST_SHOWN} more"
+        return Message("\n".join(f"{{{name}}}" for name in lines), **lines)

@@ -137,7 +137,9 @@ def web_url(value: str) -> str:
         raise Invalid("a password in a URL would reach logs and alerts; put it under [auth]")
     if not usable:
         if re.match(r"[\w-]+(\.[\w-]+)+(/|$)", value):
-            raise Invalid('{value!r} is not an http or https address; try "https://{value}"', value=value)
+            raise Invalid(
+                '{value!r} is not an http or https address; try "https://{host}"', value=value, host=value
+            )
         raise Invalid("{value!r} is not an http or https address", value=value)
     if re.search(r"[\s,;]", parts.netloc) or re.search(r"[\s,;]\s*https?://", value.partition("?")[0]):
         raise Invalid('{value!r} is not one address; write several as a list: ["…", "…"]', value=value)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from flask import Flask, Response, jsonify, make_response, render_template
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
@@ -12,12 +14,16 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.reports import view
 from wmspider.store import Store
-from wmspider.web import access, formatting, language
-from wmspider.web.concordance import LARGEST_ID, cut_ends
+from wmspider.web import i18n
+from wmspider.web.arguments import LARGEST_ID
+from wmspider.web.auth import gate
+from wmspider.web.concordance import cut_ends
 from wmspider.web.context import Centre
 from wmspider.web.editor import fields, uploads
-from wmspider.web.language import _
-from wmspider.web.views import api, editing, feeds, jobs, mentions, report, session, workbench
+from wmspider.web.i18n import _, formatting
+
+# Each is a package with a `views.routes`, and its own templates. `templates/` here holds the shared ones.
+_BLUEPRINTS = ("api", "auth", "editor", "feeds", "jobs", "mentions", "report", "workbench")
 
 
 class _Id(IntegerConverter):
@@ -37,10 +43,10 @@ def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
     app.extensions["wmspider"] = Centre(home, store)
     app.url_map.converters["id"] = _Id
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
-    access.install(app, home, host, port)
+    gate.install(app, home, host, port)
     _equip_templates(app, home)
-    for module in (api, editing, feeds, jobs, mentions, report, session, workbench):
-        app.register_blueprint(module.routes)
+    for name in _BLUEPRINTS:
+        app.register_blueprint(import_module(f"wmspider.web.{name}.views").routes)
     app.register_error_handler(HTTPException, _refused)
     app.register_error_handler(WmspiderError, _failed)
     return app
@@ -51,24 +57,24 @@ def _equip_templates(app: Flask, home: Home) -> None:
     templates.undefined = StrictUndefined
     templates.trim_blocks = templates.lstrip_blocks = True
     templates.globals.update(
-        _=language._,
-        _n=language._n,
-        language=language.language,
-        LANGUAGES=language.LANGUAGES,
+        _=i18n._,
+        _n=i18n._n,
+        language=i18n.language,
+        LANGUAGES=i18n.LANGUAGES,
         FIELDS=fields.FIELDS,
         TITLES=fields.TITLES,
         UPLOADS=fields.UPLOADS,
         cut_ends=cut_ends,
         endings=uploads.endings,
-        csrf_token=access.csrf_token,
-        is_let_in=access.is_let_in,
+        csrf_token=gate.csrf_token,
+        is_let_in=gate.is_let_in,
         has_password=bool(home.password),
         zone=formatting.zone,
         version=__version__,
     )
     readable = ("clock", "day_heading", "day_name", "iso", "moment", "relative", "site", "span")
     templates.filters.update({name: getattr(formatting, name) for name in readable})
-    templates.filters.update(number=language.number, cause=language.cause, link=view.link, place=view.place)
+    templates.filters.update(number=i18n.number, cause=i18n.cause, link=view.link, place=view.place)
 
 
 def _refused(error: HTTPException) -> Response:
@@ -87,10 +93,10 @@ def _refused(error: HTTPException) -> Response:
 
 
 def _failed(error: WmspiderError) -> Response:
-    return _explained(503, language.cause(str(error)))
+    return _explained(503, i18n.cause(str(error)))
 
 
 def _explained(status: int, text: str) -> Response:
-    if access.is_for_programs():
+    if gate.is_for_programs():
         return make_response(jsonify(error=text), status)
     return make_response(render_template("error.html", status=status, text=text), status)

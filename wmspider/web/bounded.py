@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 
 T = TypeVar("T")
 _MEMORY = 4 * 2**30
@@ -26,7 +26,7 @@ _WAIT_FOR_TURN = 5
 def call(seconds: float, function: Callable[..., T], *arguments: Any) -> T:
     """`function(*arguments)`, or WmspiderError: its own, or one for the limit that it passed."""
     if not _AT_ONCE.acquire(timeout=_WAIT_FOR_TURN):
-        raise WmspiderError("the control centre is busy with other queries; try again in a moment")
+        raise WmspiderError(Message("the control centre is busy with other queries; try again in a moment"))
     try:
         done = subprocess.run(
             # -P: the working directory may be the home, and nothing in a home is ever imported.
@@ -38,12 +38,12 @@ def call(seconds: float, function: Callable[..., T], *arguments: Any) -> T:
         )
     except subprocess.TimeoutExpired:
         raise WmspiderError(
-            f"this took more than the limit of {seconds:g} seconds, and was stopped"
+            Message("this took more than the limit of {n:g} seconds, and was stopped", n=seconds)
         ) from None
     finally:
         _AT_ONCE.release()
     if done.returncode:
-        raise WmspiderError("this could not be done; the server's log says why")
+        raise WmspiderError(Message("this could not be done; the server's log says why"))
     result: T
     error, result = pickle.loads(done.stdout)
     if error:
@@ -67,7 +67,7 @@ def answer() -> None:
     except WmspiderError as error:
         outcome = str(error), None
     except MemoryError:
-        outcome = "this needs more than the limit of 4 GB of memory", None
+        outcome = Message("this needs more than the limit of 4 GB of memory"), None
     with output:
         pickle.dump(outcome, output)
 

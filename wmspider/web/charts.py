@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from wmspider.web import formatting
+from wmspider.web.i18n import formatting
 
 _MOST_BARS = 92
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Protocol, TypeVar
 
-from flask import abort, request
+from flask import request
 
 from wmspider.fst.serbian import latin
 from wmspider.items import Mention
@@ -18,13 +18,12 @@ from wmspider.mentions.identity import CONTEXT
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Cursor, Filter, StoredMention
-from wmspider.web import formatting
+from wmspider.web.arguments import refuse, whole_number
 from wmspider.web.context import centre
-from wmspider.web.language import _
+from wmspider.web.i18n import formatting
 
 MOST_SORTED = 5000
 _LONGEST_TEXT = 200
-LARGEST_ID = 2**63 - 1
 
 
 class Line(Protocol):
@@ -74,17 +73,6 @@ def cut_ends(line: Mention | StoredMention) -> list[str]:
         "cut-right": len(right) >= CONTEXT and right[-1] not in ".!?…" and not sentence.endswith(right),
     }
     return [name for name in cut if cut[name]]
-
-
-def refuse(name: str) -> None:
-    abort(400, _("The value of {name} is not valid.", name=name))
-
-
-def whole_number(name: str, low: int = 0, high: int = LARGEST_ID) -> int | None:
-    text = request.values.get(name, "").strip()
-    if text and not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
-        refuse(name)
-    return int(text) if text else None
 
 
 def _instant(name: str, *, end_of_day: bool = False) -> float | None:

@@ -8,7 +8,9 @@ from pathlib import Path
 from flask import abort, current_app
 
 from wmspider.home import Home
+from wmspider.scheduler.overview import JobOverview, overview
 from wmspider.store import Store
+from wmspider.store.crawling import runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +27,14 @@ def centre() -> Centre:
 def job_file(name: str) -> Path:
     """The file of the job that a URL names. Only listed files are found, so no name leads elsewhere."""
     return centre().home.job_files().get(name) or abort(404)
+
+
+def overview_of(name: str) -> JobOverview:
+    rows = overview(centre().home, centre().store)
+    return next((row for row in rows if row.name == name), None) or abort(404)
+
+
+def require_known(job: str | None) -> None:
+    """A misspelt name must not look like a job that has found nothing."""
+    if job and job not in centre().home.job_files() and job not in runs.job_states(centre().store):
+        abort(404, f"There is no job {job!r}.")

@@ -11,10 +11,12 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from wmspider.alerts.message import ChannelDown, Refused
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 
 TIMEOUT = 30.0
-_FORM = "smtp://[USER:PASSWORD@]HOST:PORT or smtps://…"
+NO_SERVER = "e-mail needs a mail server: set WMSPIDER_SMTP_URL to {plain} or {secure}"
+_PLAIN, _SECURE = "smtp://[USER:PASSWORD@]HOST:PORT", "smtps://…"
+_FORM = f"{_PLAIN} or {_SECURE}"
 _NO_STARTTLS = "starttls=no"
 # Replies that ask for a login or for encryption: the fault is in the settings, not in the mail.
 _SETTINGS_AT_FAULT = (421, 530, 534, 535, 538)
@@ -32,7 +34,7 @@ class Server:
     @classmethod
     def parse(cls, url: str | None) -> Server:
         if not url:
-            raise WmspiderError(f"e-mail needs a mail server: set WMSPIDER_SMTP_URL to {_FORM}")
+            raise WmspiderError(Message(NO_SERVER, plain=_PLAIN, secure=_SECURE))
         try:
             parts = urlsplit(url.strip())
             port = parts.port

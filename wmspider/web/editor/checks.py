@@ -14,7 +14,7 @@ from wmspider.web import bounded
 from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
 from wmspider.web.editor.fields import PATHS
-from wmspider.web.language import _
+from wmspider.web.i18n import _
 
 _SECONDS = 120  # a large dictionary is compiled on first use
 _CALLERS = ("graph", "query", "unless")  # each can call subgraphs

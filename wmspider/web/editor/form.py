@@ -23,7 +23,7 @@ from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
 from wmspider.web.editor.fields import FIELDS, QUERIES, SOURCES, UPLOADS
 from wmspider.web.editor.source import MASK
-from wmspider.web.language import _, cause
+from wmspider.web.i18n import _, cause
 
 DEFAULT_LANGUAGE = "sr"
 _TRUE = ("true", "1", "1.0", "on", "t", "y", "yes")
@@ -117,7 +117,9 @@ class Form:
                 name for name in FIELDS if f"{field}.".startswith(f"{name}.") or name.startswith(f"{field}.")
             )
             name = "name" if field == "name" else next(near, "")
-            self.errors.setdefault(name, []).append(cause(text if name or not field else f"{field}: {text}"))
+            self.errors.setdefault(name, []).append(
+                cause(text) if name or not field else f"{field}: {cause(text)}"
+            )
 
     def draft(self, path: Path) -> tuple[str, dict[str, Any]]:
         """The file's new text, and the secret fields that changed, with masks where values were kept."""

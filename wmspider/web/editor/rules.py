@@ -18,7 +18,7 @@ from wmspider.job import Job, Problem, Secret
 from wmspider.job.fields import listed
 from wmspider.web.editor.fields import PATHS, UPLOADS
 from wmspider.web.editor.source import MASK, SECRET_FIELDS
-from wmspider.web.language import _
+from wmspider.web.i18n import _
 
 Written = Mapping[str, Any]
 _DOCUMENT_FIELDS = ("folder", "mailbox", "alarm.location")

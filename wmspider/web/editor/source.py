@@ -19,7 +19,7 @@ from wmspider.job.editing import leaves
 from wmspider.job.fields import tables
 from wmspider.job.loading import named_fields
 from wmspider.web.editor.fields import FIELDS
-from wmspider.web.language import _
+from wmspider.web.i18n import _
 
 MASK = "••••••••"
 SECRET_FIELDS = tuple(name for name, field in FIELDS.items() if field.is_secret)

@@ -20,11 +20,11 @@ from pathlib import Path, PurePosixPath
 
 from werkzeug.datastructures import FileStorage
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
 from wmspider.job import syntax
 from wmspider.web.editor.fields import UPLOADS
-from wmspider.web.language import _
+from wmspider.web.i18n import _
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 5000
@@ -59,7 +59,9 @@ def keep(home: Home, field: str, files: Sequence[FileStorage], tree: Sequence[Fi
         uploads.mkdir(parents=True, exist_ok=True)
         folder = _store(uploads, places)
     except OSError as error:
-        raise WmspiderError(f"cannot be written: {error.strerror}", path=uploads) from None
+        raise WmspiderError(
+            Message("cannot be written: {cause}", cause=error.strerror), path=uploads
+        ) from None
     sweep(home)
     return [f"jobs/uploads/{folder}/{place}" for place in named if place.suffix.lower() in UPLOADS[field]]
 

@@ -14,8 +14,8 @@ from wmspider.home import Home
 from wmspider.items import Mention
 from wmspider.job import Job, JobError, Problem, build_matcher, matcher_options, parse_job
 from wmspider.job.query import query_matcher
-from wmspider.web.drawing import Drawing, draw
 from wmspider.web.editor.checks import require_confined
+from wmspider.web.workbench.drawing import Drawing, draw
 
 if TYPE_CHECKING:
     from sqlalchemy import URL

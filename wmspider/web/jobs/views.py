@@ -5,29 +5,24 @@ from __future__ import annotations
 import shutil
 from collections import defaultdict
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.job import Job
 from wmspider.scheduler import control
-from wmspider.scheduler.overview import JobOverview, overview
+from wmspider.scheduler.overview import overview
 from wmspider.store import erasure
 from wmspider.store.cluster import schedule
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
+from wmspider.web.arguments import back
 from wmspider.web.charts import Days
-from wmspider.web.context import centre, job_file
+from wmspider.web.context import centre, job_file, overview_of
 from wmspider.web.editor import uploads
-from wmspider.web.language import _, cause
-from wmspider.web.views.session import back
+from wmspider.web.i18n import _, cause
 
-routes = Blueprint("jobs", __name__)
-
-
-def overview_of(name: str) -> JobOverview:
-    rows = overview(centre().home, centre().store)
-    return next((row for row in rows if row.name == name), None) or abort(404)
+routes = Blueprint("jobs", __name__, template_folder="templates")
 
 
 @routes.app_template_filter()
@@ -74,7 +69,7 @@ def steer(name: str, action: str) -> ResponseReturnValue:
         if action != "run":
             control.set_paused(home, name, action != "start")
     except WmspiderError as error:
-        flash(cause(without_home(str(error))), "error")
+        flash(without_home(cause(str(error))), "error")
         return back()
     finally:
         if action == "stop":
@@ -103,7 +98,9 @@ def delete(name: str) -> ResponseReturnValue:
     try:
         job_file(name).unlink()
     except OSError as error:
-        raise WmspiderError(f"cannot be deleted: {error.strerror}", path=error.filename) from None
+        raise WmspiderError(
+            Message("cannot be deleted: {cause}", cause=error.strerror), path=error.filename
+        ) from None
     control.stop(store, name)
     if erase:
         erasure.erase(store, name)

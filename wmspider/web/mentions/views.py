@@ -16,13 +16,14 @@ from wmspider.reports import export, view
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter, StoredMention
-from wmspider.web import concordance, copies, formatting
+from wmspider.web import concordance
+from wmspider.web.arguments import back, whole_number
 from wmspider.web.charts import Bar, Days
-from wmspider.web.context import centre
-from wmspider.web.views.api import require_known
-from wmspider.web.views.session import back
+from wmspider.web.context import centre, require_known
+from wmspider.web.i18n import formatting
+from wmspider.web.mentions import copies
 
-routes = Blueprint("mentions", __name__)
+routes = Blueprint("mentions", __name__, template_folder="templates")
 PAGE = 50
 _CHART_DAYS = 30
 _FILTERS = ("job", "text", "since", "until", "unread", "run", "sort")
@@ -40,7 +41,7 @@ def listing() -> ResponseReturnValue:
     store, wanted, order = centre().store, concordance.requested_filter(), request.args.get("sort", "")
     newest_id, sorted_count = mentions.newest_id(store), 0
     if order in concordance.ORDERS:
-        page = concordance.whole_number("page", 1, concordance.MOST_SORTED) or 1
+        page = whole_number("page", 1, concordance.MOST_SORTED) or 1
         everything = concordance.by_context(wanted, order)
         rows, sorted_count = list(everything[(page - 1) * PAGE : page * PAGE]), len(everything)
         following = same_filter(page=page + 1) if page * PAGE < sorted_count else None
@@ -80,14 +81,14 @@ def arrivals() -> ResponseReturnValue:
     """The notice that mentions have come since the page was drawn."""
     job, states = request.args.get("job"), runs.job_states(centre().store)
     total = sum(state.mentions for name, state in states.items() if job in (None, name))
-    return render_template("arrivals.html", count=total - (concordance.whole_number("known") or 0), job=job)
+    return render_template("arrivals.html", count=total - (whole_number("known") or 0), job=job)
 
 
 @routes.post("/mentions/mark")
 def mark() -> ResponseReturnValue:
     """The mentions with the given ids or else, with `up_to`, all that the filter showed."""
     store, read = centre().store, request.form.get("as") != "unread"
-    if (up_to := concordance.whole_number("up_to")) is not None:
+    if (up_to := whole_number("up_to")) is not None:
         mentions.mark(store, replace(concordance.requested_filter(), up_to_id=up_to), read=read)
     else:
         ids = [int(text) for text in request.form.getlist("id")[:500] if text.isdecimal() and len(text) < 19]

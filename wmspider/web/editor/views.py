@@ -12,18 +12,20 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from wmspider.alerts.channels import smtp
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem, editing, parse_job, syntax
 from wmspider.job.loading import NAME
 from wmspider.store.crawling import runs
 from wmspider.text.folding import fold
+from wmspider.web.arguments import refuse
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import checks, source
 from wmspider.web.editor.fields import SECTIONS
 from wmspider.web.editor.form import DEFAULT_LANGUAGE, Form
-from wmspider.web.language import _, cause
+from wmspider.web.i18n import _, cause
 
-routes = Blueprint("editing", __name__)
+routes = Blueprint("editing", __name__, template_folder="templates")
 
 
 @routes.app_template_global()
@@ -96,7 +98,7 @@ def _shown_then() -> dict[str, object]:
     try:
         return dict(json.loads(request.form.get("shown", "{}")))
     except (ValueError, TypeError, RecursionError):
-        abort(400, _("The value of {name} is not valid.", name="shown"))
+        refuse("shown")
 
 
 def _page(form: Form, *, conflict: bool, **values: object) -> ResponseReturnValue:
@@ -123,7 +125,7 @@ def _saved(form: Form, path: Path, digest: str) -> bool:
 
 def _for_analysts(problem: Problem) -> Problem:
     """Whoever fills in the form may have no way to set the server's environment."""
-    unsendable = "WMSPIDER_SMTP_URL" in problem.cause and not centre().home.smtp_url
+    unsendable = getattr(problem.cause, "code", None) == smtp.NO_SERVER
     return problem._replace(cause=no_mail_server()) if unsendable else problem
 
 

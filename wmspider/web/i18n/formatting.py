@@ -6,11 +6,12 @@ from datetime import UTC, date, datetime, tzinfo
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
+from babel.dates import format_date
 from flask import g, request
 from tzlocal import get_localzone
 
 from wmspider.web.context import centre
-from wmspider.web.language import _, _n, language
+from wmspider.web.i18n import _, _n, locale
 
 
 def zone() -> tzinfo:
@@ -45,15 +46,12 @@ def clock(at: float) -> str:
 
 
 def day_name(day: date) -> str:
-    month = _("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split()[day.month - 1]
-    dot = "." if language() == "sr" else ""
-    year = "" if day.year == today().year else f" {day.year}{dot}"
-    return f"{day.day}{dot} {month}{year}"
+    return format_date(day, _("d MMM") if day.year == today().year else _("d MMM y"), locale())
 
 
 def day_heading(at: float) -> str:
     day = local(at).date()
-    weekday = _("Monday Tuesday Wednesday Thursday Friday Saturday Sunday").split()[day.weekday()]
+    weekday = format_date(day, "EEEE", locale()).capitalize()
     near = {0: _("Today"), 1: _("Yesterday")}.get((today() - day).days, weekday)
     return f"{near}, {day_name(day)}"
 
@@ -63,7 +61,7 @@ def moment(at: float) -> str:
 
 
 def span(seconds: float) -> str:
-    """In the largest unit that it fills, with the next smaller one if that is not nought."""
+    """In the largest unit that it fills, with the next smaller one if that is not zero."""
     whole = max(0, round(seconds))
     units = [(whole // 86400, "d"), (whole // 3600 % 24, "h"), (whole // 60 % 60, "min"), (whole % 60, "s")]
     first = next((at for at, (count, _unit) in enumerate(units) if count), 3)

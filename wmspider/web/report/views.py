@@ -17,13 +17,11 @@ from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter
-from wmspider.web.concordance import whole_number
-from wmspider.web.context import centre
-from wmspider.web.language import _, _n, cause
-from wmspider.web.views.jobs import overview_of
-from wmspider.web.views.session import back
+from wmspider.web.arguments import back, whole_number
+from wmspider.web.context import centre, overview_of
+from wmspider.web.i18n import _, _n, cause
 
-routes = Blueprint("report", __name__)
+routes = Blueprint("report", __name__, template_folder="templates")
 _RUNS = 10
 _FAILURES = 200
 _LOG_TAIL = 16_000  # bytes

@@ -8,15 +8,16 @@ from flask.typing import ResponseReturnValue
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError, Problem
 from wmspider.job.fields import Section
-from wmspider.web import bounded, concordance, trial
+from wmspider.web import bounded, concordance
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import checks
 from wmspider.web.editor.fields import QUERIES, SECTIONS
 from wmspider.web.editor.form import Form, with_scheme
-from wmspider.web.language import _, cause
-from wmspider.web.views.editing import form_of
+from wmspider.web.editor.views import form_of
+from wmspider.web.i18n import _, cause
+from wmspider.web.workbench import trial
 
-routes = Blueprint("workbench", __name__)
+routes = Blueprint("workbench", __name__, template_folder="templates")
 _OPTIONS = SECTIONS[Section.MATCHING]
 _TARGETS = ("text", "address", "pages")
 

@@ -11,9 +11,9 @@ from flask.typing import ResponseReturnValue
 from wmspider.reports import view
 from wmspider.store.findings.mentions import Filter
 from wmspider.web import concordance
-from wmspider.web.views.api import require_known
+from wmspider.web.context import require_known
 
-routes = Blueprint("feeds", __name__)
+routes = Blueprint("feeds", __name__, template_folder="templates")
 _ENTRIES = 100
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from urllib.parse import quote
 
 from flask import Blueprint, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug import Response
 
-from wmspider.web import access
+from wmspider.web.arguments import back
+from wmspider.web.auth import gate
 from wmspider.web.context import centre
-from wmspider.web.language import LANGUAGES, _
+from wmspider.web.i18n import LANGUAGES, _
 
-routes = Blueprint("session", __name__)
+routes = Blueprint("session", __name__, template_folder="templates")
 _PREFERENCES = {"language": tuple(LANGUAGES), "theme": ("auto", "light", "dark")}
 _YEAR = 365 * 86400
-
-
-def back(default: str | None = None) -> Response:
-    """Return to the page that the request names as `next`, if that is one of ours."""
-    wanted = request.values.get("next", "")
-    ours = re.fullmatch(r"/(?![/\\])[^\x00-\x1f\\]*", wanted)
-    return redirect(wanted if ours else default or url_for("jobs.table"), 303)
 
 
 @routes.app_template_global()
@@ -34,13 +26,13 @@ def this_page() -> str:
 
 
 @routes.route("/login", methods=["GET", "POST"])
-@access.public
+@gate.public
 def login() -> ResponseReturnValue:
-    if not centre().home.password or access.is_let_in():
+    if not centre().home.password or gate.is_let_in():
         return back()
     if request.method != "POST":
         return render_template("login.html", error=None)
-    if not access.is_password(request.form.get("password", "")):
+    if not gate.is_password(request.form.get("password", "")):
         return render_template("login.html", error=_("That is not the password.")), 403
     session.clear()
     session.permanent = session["let_in"] = True
@@ -54,7 +46,7 @@ def logout() -> ResponseReturnValue:
 
 
 @routes.post("/preferences")
-@access.public
+@gate.public
 def preferences() -> ResponseReturnValue:
     response = back()
     for name, choices in _PREFERENCES.items():

@@ -13,10 +13,11 @@ from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import StoredMention
-from wmspider.web import access, concordance
-from wmspider.web.context import centre
-from wmspider.web.formatting import iso
-from wmspider.web.views.jobs import overview_of
+from wmspider.web import concordance
+from wmspider.web.arguments import whole_number
+from wmspider.web.auth import gate
+from wmspider.web.context import centre, overview_of, require_known
+from wmspider.web.i18n.formatting import iso
 
 routes = Blueprint("api", __name__)
 Json = dict[str, Any]
@@ -26,18 +27,12 @@ _PARAMETERS = ("job", "text", "since", "until", "unread", "run", "order", "limit
 
 
 def _limit() -> int:
-    return concordance.whole_number("limit", 1, _LARGEST_PAGE) or _PAGE
+    return whole_number("limit", 1, _LARGEST_PAGE) or _PAGE
 
 
 def _page(items: list[Json], after: object) -> Json:
     same: Json = {name: request.args[name] for name in _PARAMETERS if name in request.args}
     return {"items": items, "next": url_for(str(request.endpoint), **same, after=after) if after else None}
-
-
-def require_known(job: str | None) -> None:
-    """A misspelt name must not look like a job that has found nothing."""
-    if job and job not in centre().home.job_files() and job not in runs.job_states(centre().store):
-        abort(404, f"There is no job {job!r}.")
 
 
 def _run(run: runs.Run) -> Json:
@@ -113,7 +108,7 @@ def one_job(name: str) -> Json:
 def list_runs() -> Json:
     job, limit = request.args.get("job") or None, _limit()
     require_known(job)
-    rows = runs.history(centre().store, job, limit + 1, concordance.whole_number("after"))
+    rows = runs.history(centre().store, job, limit + 1, whole_number("after"))
     return _page([_run(run) for run in rows[:limit]], len(rows) > limit and rows[limit - 1].id)
 
 
@@ -149,9 +144,9 @@ def one_mention(mention_id: int) -> Json:
 
 
 @routes.get("/health")
-@access.public
+@gate.public
 def health() -> ResponseReturnValue:
     """Open to an uptime check. The details name jobs and nodes, so they are for those let in."""
     report = overview.health(centre().home, centre().store)
-    known = access.is_let_in() or access.has_credentials()
+    known = gate.is_let_in() or gate.has_credentials()
     return report if known else {"ok": report["ok"]}, 200 if report["ok"] else 503

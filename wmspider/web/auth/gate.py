@@ -26,7 +26,7 @@ from werkzeug.exceptions import TooManyRequests, Unauthorized
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.web.context import centre
-from wmspider.web.language import _
+from wmspider.web.i18n import _
 
 View = TypeVar("View", bound=Callable[..., Any])
 

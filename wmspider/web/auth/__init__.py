@@ -1,0 +1,1 @@
+"""Who is let in: the gate before every route, and the login page."""

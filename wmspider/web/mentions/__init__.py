@@ -1,0 +1,1 @@
+"""The concordance of stored mentions, and their saved pages."""

@@ -1,0 +1,1 @@
+"""The workbench, where a query is tried without storing or sending anything."""
