@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import http.client
 import socket
 import ssl
 import threading
 import urllib.request
-import zlib
 from contextlib import suppress
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple
-from urllib.error import URLError
 from urllib.parse import quote, urljoin, urlsplit
+
+import urllib3
+from urllib3.exceptions import HTTPError, InsecureRequestWarning, ProtocolError
 
 from wmspider.errors import WmspiderError
 from wmspider.job import Job
@@ -39,19 +39,19 @@ class Download(NamedTuple):
 
 
 def fetch(url: str, job: Job | None = None) -> Download:
-    """`url` is the user's choice, like a seed, and may be private. With `job`, its reaching fields apply."""
+    """`url` is the user's choice, like a seed, and may be private. With `job`, its access fields apply."""
     client = _Client(job)
-    timer = threading.Timer(client.timeout, client.give_up)
+    timer = threading.Timer(client.timeout, client.time_out)
     timer.daemon = True
     timer.start()
     try:
         if job and job.login and job.url and client.credentials.belong_to(canonical_url(url) or ""):
             client.log_in(job, job.login.url)
         download = client.get(url)
-        if not client.gave_up:
+        if not client.timed_out:
             return download
-    except (WmspiderError, OSError, http.client.HTTPException, ValueError, zlib.error) as error:
-        if not client.gave_up:
+    except (WmspiderError, OSError, HTTPError, ValueError) as error:
+        if not client.timed_out:
             raise FetchError(_explain(error), path=url) from None
     finally:
         timer.cancel()
@@ -59,35 +59,36 @@ def fetch(url: str, job: Job | None = None) -> Download:
     raise FetchError(f"no whole answer within {format_duration(client.timeout)}", path=url)
 
 
-def _explain(error: object) -> str:
-    if isinstance(error, URLError):
-        return _explain(error.reason)
-    if isinstance(error, http.client.IncompleteRead):
+def _explain(error: BaseException) -> str:
+    if isinstance(error, ProtocolError):
         return "the connection broke before the page was whole"
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"its certificate could not be verified ({error.verify_message})"
+    if isinstance(error, HTTPError) and (cause := error.__cause__ or error.__context__):
+        return _explain(cause)
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
-class _Client(urllib.request.AbstractHTTPHandler):
+class _Client:
     def __init__(self, job: Job | None) -> None:
-        super().__init__()
         self.credentials = Credentials(job, USER_AGENT)
         self.timeout: float = (job or Limits()).timeout
-        self.gave_up = False
+        self.timed_out = False
         self._max_size: int = (job or Limits()).max_size
         self._verify = job.verify_tls if job else True
         self._jars: dict[int | None, CookieJar] = {}
         self._sockets: list[socket.socket] = []
-        self._trusted = self._proxied = False
+        self._trusted = False
         self._proxies = Proxies(job)
+        if not self._verify:
+            urllib3.disable_warnings(InsecureRequestWarning)
 
-    def give_up(self) -> None:
+    def time_out(self) -> None:
         """A socket's own timeout starts anew with every byte, so it cannot end a slow drip."""
-        self.gave_up = True
+        self.timed_out = True
         for connection in self._sockets:
             with suppress(OSError):
-                socket.socket.shutdown(connection, socket.SHUT_RDWR)
+                connection.shutdown(socket.SHUT_RDWR)
 
     def log_in(self, job: Job, url: str) -> None:
         from wmspider.net import forms
@@ -123,68 +124,55 @@ class _Client(urllib.request.AbstractHTTPHandler):
             body = headers = None
         raise FetchError("it redirects in a loop")
 
-    def _open(self, url: str, body: bytes | None, headers: dict[str, str]) -> http.client.HTTPResponse:
-        request = urllib.request.Request(url, body, headers)
-        parts = urlsplit(url)
+    def _open(self, url: str, body: bytes | None, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
+        parts, request = urlsplit(url), urllib.request.Request(url)
         jar = self._jars.setdefault(parts.port, CookieJar(cookie_policy()))
         jar.add_cookie_header(request)
-        for name, value in self.credentials.headers(url, request.get_header("Cookie", "")).items():
-            request.add_unredirected_header(name, value.encode().decode("latin-1"))
-        proxy = self._proxies.of(parts.scheme, parts.netloc)
-        self._proxied = proxy is not None
-        if proxy:
-            request.set_proxy(proxy.address, proxy.scheme)
-            if proxy.authorization:
-                request.add_header("Proxy-Authorization", proxy.authorization)
-        if self._proxied or not self._trusted:
-            self._judge(addresses.private_address_of(parts.hostname or ""))
-        opener = urllib.request.OpenerDirector()
-        opener.add_handler(self)
-        response: http.client.HTTPResponse = opener.open(request, timeout=self.timeout)
-        jar.extract_cookies(response, urllib.request.Request(url))
+        headers = headers | self.credentials.headers(url, request.get_header("Cookie", ""))
+        options: dict[str, Any] = {"timeout": self.timeout, "retries": False}
+        options["cert_reqs"] = ssl.CERT_REQUIRED if self._verify else ssl.CERT_NONE
+        manager = urllib3.PoolManager(**options)
+        if proxy := self._proxies.of(parts.scheme, parts.netloc):
+            options["proxy_headers"] = proxy.authorization and {"Proxy-Authorization": proxy.authorization}
+            manager = urllib3.ProxyManager(f"{proxy.scheme}://{proxy.address}", **options)
+        if proxy or not self._trusted:
+            self._check_address(addresses.private_address_of(parts.hostname or ""))
+        self._guard(manager.connection_from_url(url), direct=proxy is None)
+        sent = {name: value.encode().decode("latin-1") for name, value in headers.items()}
+        method = "GET" if body is None else "POST"
+        response = manager.urlopen(
+            method, url, redirect=False, body=body, headers=sent, preload_content=False
+        )
+        jar.extract_cookies(response, request)  # type: ignore[arg-type]
         return response
 
-    def _judge(self, private: str | None) -> None:
+    def _check_address(self, private: str | None) -> None:
         """Once a public address has answered, no redirect may lead to a private one."""
         if private and not self._trusted:
             raise PrivateAddress(private)
         self._trusted = bool(private)
 
-    def _connect(self, connection: http.client.HTTPConnection) -> http.client.HTTPConnection:
-        def connect(*arguments: Any) -> socket.socket:
-            made = socket.create_connection(*arguments)
-            self._sockets.append(made.dup())  # TLS takes the first one over
-            if not self._proxied:
-                peer = made.getpeername()[0]
-                self._judge(peer if addresses.is_private(peer) else None)
-            return made
+    def _guard(self, pool: Any, *, direct: bool) -> None:
+        """Check the address that is really connected to, since a name can resolve differently each time."""
 
-        connection._create_connection = connect  # type: ignore[attr-defined]
-        return connection
+        class Connection(pool.ConnectionCls):  # type: ignore[misc]
+            def _new_conn(connection) -> socket.socket:
+                made: socket.socket = super()._new_conn()
+                self._sockets += [made, made.dup()]  # TLS takes the first one over
+                if direct:
+                    peer = made.getpeername()[0]
+                    self._check_address(peer if addresses.is_private(peer) else None)
+                return made
 
-    def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        make: Any = lambda *given, **named: self._connect(http.client.HTTPConnection(*given, **named))  # noqa: E731
-        return self.do_open(make, request)
+        pool.ConnectionCls = Connection
 
-    def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
-        context = ssl.create_default_context()
-        if not self._verify:
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        make: Any = lambda *given, **named: self._connect(http.client.HTTPSConnection(*given, **named))  # noqa: E731
-        return self.do_open(make, request, context=context)
-
-    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
-
-    def _body(self, response: http.client.HTTPResponse) -> bytes:
-        too_large = FetchError(f"it is larger than max_size ({self._max_size:,} bytes)")
-        if (response.length or 0) > self._max_size:
-            raise too_large
-        body = response.read() if response.length is not None else response.read(self._max_size + 1)
-        if len(body) <= self._max_size and "gzip" in response.headers.get("Content-Encoding", ""):
-            body = zlib.decompressobj(wbits=31).decompress(body, self._max_size + 1)
-        if len(body) > self._max_size:
-            raise too_large
-        return body
+    def _body(self, response: Any) -> bytes:
+        body = bytearray()
+        for chunk in response.stream():
+            body += chunk
+            if max(len(body), response.length_remaining or 0) > self._max_size:
+                raise FetchError(f"it is larger than max_size ({self._max_size:,} bytes)")
+        return bytes(body)
 
     def close(self) -> None:
         for connection in self._sockets:
