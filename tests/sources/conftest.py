@@ -5,10 +5,11 @@ import pytest
 from tests.conftest import missing
 from tests.sources import dovecot as server
 from tests.support.stored import Clock
-from wmspider.sources import Faulty, Fetched, Passed, documents, folder
+from wmspider.sources import Failed, Fetched, Postponed, Unchanged, documents, folder
 from wmspider.store import Store
 from wmspider.store.crawling import pages, runs
 from wmspider.store.findings.sightings import Alerting
+from wmspider.store.visits import commit
 
 
 class Reader:
@@ -17,16 +18,16 @@ class Reader:
     def __init__(self, workspace, store):
         self.workspace, self.store = workspace, store
 
-    def run(self, revision="r1", commit=True):
+    def run(self, revision="r1", save=True):
         job = self.workspace.load()
         results = list(documents(job, self.store, revision, self.workspace.home))
         fetched = [each for each in results if isinstance(each, Fetched)]
         self.faults = {
-            each.url.rpartition("/")[2]: each.reason for each in results if isinstance(each, Faulty)
+            each.url.rpartition("/")[2]: each.reason for each in results if isinstance(each, Failed)
         }
-        self.passed = sum(each.count for each in results if isinstance(each, Passed))
-        self.postponed = sum(each.postponed for each in results if isinstance(each, Passed))
-        if commit:
+        self.unchanged = sum(each.count for each in results if isinstance(each, Unchanged))
+        self.postponed = sum(each.count for each in results if isinstance(each, Postponed))
+        if save:
             run = runs.start(self.store, job.name)
             visits = [pages.Read(each.url, "", [], b"", revision, etag=each.etag) for each in fetched]
             marks = {name: value for each in fetched for name, value in each.marks.items()}

@@ -32,12 +32,18 @@ def names(fetched):
     return [unquote(each.url.rpartition("/")[2]) for each in fetched]
 
 
+def keep_writing(monkeypatch):
+    """No file is quiet, however long the run waits."""
+    monkeypatch.setattr(folder, "QUIET_SECONDS", 600)
+    monkeypatch.setattr(folder.time, "sleep", lambda _: None)
+
+
 def test_only_new_and_changed_files_are_read(docs, reader):
     write(docs, "a.txt", "sub/B.PDF", "sub/deep/izveštaj #1?")
     assert names(reader.run()) == ["a.txt", "B.PDF", "izveštaj #1?"]
-    assert (reader.run(), reader.passed) == ([], 3)
+    assert (reader.run(), reader.unchanged) == ([], 3)
     write(docs, "a.txt", "c.txt", text="Drugi tekst.")
-    assert (names(reader.run()), reader.passed) == (["c.txt", "a.txt"], 2)
+    assert (names(reader.run()), reader.unchanged) == (["c.txt", "a.txt"], 2)
     assert len(reader.run("r2")) == 4
 
 
@@ -54,7 +60,7 @@ def test_an_edit_that_keeps_size_and_date_is_noticed(docs, reader):
 def test_a_file_read_in_the_tick_of_its_writing_is_read_again(docs, reader, monkeypatch):
     write(docs, "a.txt", text="Red.\n")
     with monkeypatch.context() as patch:
-        patch.setattr(folder, "_is_settled", lambda _: False)
+        keep_writing(patch)
         reader.run()
     assert [len(reader.run()), len(reader.run())] == [1, 0]
 
@@ -74,7 +80,7 @@ def test_a_file_that_is_being_written_is_waited_for(docs, reader, monkeypatch):
 def test_of_files_that_never_rest_only_whole_lines_are_read(docs, reader, monkeypatch, encoding):
     for name in ("log.txt", "page.HTML"):
         (docs / name).write_bytes("\ufeffTadić je stigao.\nTadić je oti".encode(encoding))
-    monkeypatch.setattr(folder, "_is_settled", lambda _: False)
+    keep_writing(monkeypatch)
     assert [each.body.decode(encoding) for each in reader.run()] == ["\ufeffTadić je stigao.\n"]
     assert reader.faults == {"page.HTML": "it is still being written"}
 

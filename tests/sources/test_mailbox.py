@@ -4,11 +4,13 @@ import os
 import socket
 import time
 import uuid
+from contextlib import closing
 from email.message import EmailMessage
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from imapclient import imap_utf7
 
 from tests.sources.conftest import Reader
 from tests.sources.dovecot import PASSWORD
@@ -85,7 +87,7 @@ class ImapFolder:
     def __init__(self, dovecot):
         self.server, name = dovecot, f"Pošta & вести {uuid.uuid4().hex[:6]}"
         self.fields = {"mailbox": f"{dovecot.url}/{name}", "password": "${MAIL_PASSWORD}"}
-        self.name = f'"{imap.encode_name(name)}"'
+        self.name = f'"{imap_utf7.encode(name).decode()}"'
         with dovecot.session() as session:
             session.create(self.name)
 
@@ -140,12 +142,12 @@ def test_only_new_messages_are_read_and_the_mailbox_stays_as_it_was(box, reader)
     assert fetched[1].body.replace(b"\r\n", b"\n") == letter("a").as_bytes()
     assert box.snapshot() == before
     box.add(letter("c"))
-    assert (names(reader.run()), reader.passed) == (["c"], 2)
+    assert (names(reader.run()), reader.unchanged) == (["c"], 2)
 
 
 def test_a_message_that_was_not_committed_comes_again(box, reader):
     box.add(letter("a"))
-    assert names(reader.run(commit=False)) == names(reader.run()) == ["a"]
+    assert names(reader.run(save=False)) == names(reader.run()) == ["a"]
 
 
 def test_a_message_is_known_after_the_mailbox_is_rewritten(box, reader):
@@ -153,7 +155,7 @@ def test_a_message_is_known_after_the_mailbox_is_rewritten(box, reader):
     assert len(reader.run()) == 4
     box.reshuffle()
     box.add(letter("e"))
-    assert (names(reader.run()), reader.passed) == (["e"], 3)
+    assert (names(reader.run()), reader.unchanged) == (["e"], 3)
     assert len(bookmarks.of_job(reader.store, "news")) == 4
 
 
@@ -188,7 +190,7 @@ def test_bookmarks_work_on_each_database(workspace, store, tmp_path):
     box.add(letter("a"), letter("b"))
     reader.run()
     box.reshuffle()
-    assert (reader.run(), reader.passed, len(bookmarks.of_job(store, "news"))) == ([], 1, 1)
+    assert (reader.run(), reader.unchanged, len(bookmarks.of_job(store, "news"))) == ([], 1, 1)
 
 
 def test_our_alerts_and_their_echoes_are_ignored_but_not_a_persons_reply(workspace):
@@ -210,21 +212,16 @@ def test_our_alerts_and_their_echoes_are_ignored_but_not_a_persons_reply(workspa
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
-def test_an_mbox_is_cut_only_at_separators_wherever_its_chunks_end(
-    reader, workspace, tmp_path, monkeypatch, newline
-):
+def test_an_mbox_is_cut_only_at_separators_wherever_its_chunks_end(tmp_path, newline):
     messages = [letter(name, "Uvod.\n\nFrom what I hear\nNote: unquoted.\n").as_bytes() for name in "abc"]
     text = b"".join(b"From - Fri Dec 25 09:00:00 2026\n" + message + b"\n" for message in messages)
     (tmp_path / "mail").write_bytes(text.replace(b"\n", newline))
-    workspace.job(mailbox=str(tmp_path / "mail"))
     for chunk in (7, 100, len(text) // 3, 1 << 20):
-        monkeypatch.setattr(mbox, "_CHUNK", chunk)
-        bodies = [each.body for each in reader.run(commit=False)]
-        assert bodies == [message.replace(b"\n", newline) for message in reversed(messages)]
+        with closing(mbox.Mbox(tmp_path / "mail", 10**6, chunk)) as box:
+            assert list(map(box.read, box.keys())) == [each.replace(b"\n", newline) for each in messages]
 
 
-def test_a_message_that_is_being_appended_waits_for_the_next_run(reader, workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(mbox, "_WRITING_SECONDS", 600)
+def test_a_message_that_is_being_appended_waits_for_the_next_run(reader, workspace, tmp_path):
     box = LocalMbox(tmp_path / "mail")
     workspace.job(**box.fields)
     box.add(letter("a"), letter("b"))
@@ -274,17 +271,10 @@ def test_imap_faults_are_told_in_plain_words(imap_folder, dovecot, reader, works
     assert "certificate is not trusted" in fault(verify_tls=False)
 
 
-def test_a_large_imap_folder_is_listed_in_parts(imap_folder, reader, workspace, monkeypatch):
-    monkeypatch.setattr(imap, "_LISTED_AT_ONCE", 2)
-    workspace.job(**imap_folder.fields)
+def test_a_large_imap_folder_is_listed_in_parts(imap_folder):
     imap_folder.add(*map(letter, "abcde"))
-    assert names(reader.run()) == list("edcba")
-
-
-@given(st.text())
-def test_any_folder_name_survives_imaps_encoding(name):
-    assert imap.encode_name(name).isascii()
-    assert imap.decode_name(imap.encode_name(name)) == name
+    with closing(imap.Imap(imap.Account.parse(imap_folder.fields["mailbox"]), PASSWORD, 60, 10**6)) as box:
+        assert len(box.keys()) == 5 and box.keys(at_once=2) == box.keys()
 
 
 @given(st.binary())

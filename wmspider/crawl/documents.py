@@ -13,7 +13,7 @@ from wmspider.crawl.logs import DETAIL, logger
 from wmspider.extract import Unreadable, extract
 from wmspider.pipelines.page import PageItem
 from wmspider.run.threads import in_thread
-from wmspider.sources import Faulty, Fetched, Passed, documents
+from wmspider.sources import Failed, Fetched, Postponed, Result, Unchanged, documents
 from wmspider.store.crawling import pages
 
 _AHEAD_PAGES, _AHEAD_BYTES = 128, 20_000_000  # read, but not yet committed
@@ -25,7 +25,7 @@ class _Reader:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._loop = asyncio.get_running_loop()
-        self.results: asyncio.Queue[PageItem | Faulty | Passed | None] = asyncio.Queue()
+        self.results: asyncio.Queue[PageItem | Result | None] = asyncio.Queue()
         self._room = threading.Condition()
         self._ahead: dict[int, int] = {}  # each item's size, by its id
 
@@ -47,7 +47,7 @@ class _Reader:
     def _has_room(self) -> bool:
         return len(self._ahead) < _AHEAD_PAGES and sum(self._ahead.values()) < _AHEAD_BYTES
 
-    def _post(self, result: PageItem | Faulty | Passed) -> None:
+    def _post(self, result: PageItem | Result) -> None:
         with suppress(RuntimeError):  # the run has ended
             self._loop.call_soon_threadsafe(self.results.put_nowait, result)
 
@@ -80,12 +80,12 @@ async def read_documents(ledger: Ledger) -> AsyncIterator[PageItem]:
             if result.fault:
                 ledger.report(result.url, result.fault)
             yield result
-        elif isinstance(result, Passed):
+        elif isinstance(result, Unchanged):
             ledger.counts.skipped += result.count
-            if result.postponed:
-                ledger.counts.waiting = result.postponed
-                ledger.note = f"reached max_pages ({ledger.job.max_pages:,})"
-        else:
+        elif isinstance(result, Postponed):
+            ledger.counts.waiting = result.count
+            ledger.note = f"reached max_pages ({ledger.job.max_pages:,})"
+        elif isinstance(result, Failed):
             ledger.counts.failed += 1
             ledger.report(result.url, result.reason)
             ledger.commit(pages.Failed(result.url))

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from wmspider.errors import WmspiderError
 
-_CAREFULLY = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 
 
 class TooLarge(WmspiderError):
@@ -25,9 +25,9 @@ def open_plain(path: str | os.PathLike[str]) -> BinaryIO:
     """Raises OSError unless it is an ordinary file."""
     try:
         # Mail programs tell new mail by the time of last access. Only a file's owner may keep it.
-        descriptor = os.open(path, _CAREFULLY | getattr(os, "O_NOATIME", 0))
+        descriptor = os.open(path, _FLAGS | getattr(os, "O_NOATIME", 0))
     except PermissionError:
-        descriptor = os.open(path, _CAREFULLY)
+        descriptor = os.open(path, _FLAGS)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError("not an ordinary file")

@@ -14,7 +14,7 @@ from wmspider.job import Job
 from wmspider.reports.marks import CONCORDANCE, SAVED_NAME
 from wmspider.sources import files
 from wmspider.sources.patterns import Parts, Selection
-from wmspider.sources.results import Faulty, Fetched, Passed, Result
+from wmspider.sources.results import Failed, Fetched, Postponed, Result, Unchanged
 from wmspider.store import Store
 from wmspider.store.crawling import pages
 
@@ -35,7 +35,7 @@ def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Res
     due: list[tuple[float, str, str, os.stat_result]] = []
     unchanged = 0
     for found in _walk(job, home):
-        if isinstance(found, Faulty):
+        if isinstance(found, Failed):
             yield found
             continue
         path, status = found
@@ -46,21 +46,21 @@ def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Res
         else:
             # New files first, then those read longest ago, so that a limit never starves the same ones.
             due.append((state.checked_at if state else 0.0, url, path, status))
-    yield Passed(unchanged)
-    room = job.max_pages
+    yield Unchanged(unchanged)
+    allowed = job.max_pages
     for done, (_, url, path, status) in enumerate(sorted(due)):
-        if not room:
-            yield Passed(0, postponed=len(due) - done)
+        if not allowed:
+            yield Postponed(len(due) - done)
             return
         # By its time at the walk, so the waits of all the files together are as short as one.
-        if not _is_settled(status):
+        if not _is_quiet(status):
             time.sleep(max(0, status.st_ctime + QUIET_SECONDS + 0.01 - time.time()))
         if result := _read(path, url, job.max_size):
-            room -= isinstance(result, Fetched)
+            allowed -= isinstance(result, Fetched)
             yield result
 
 
-def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Faulty]:
+def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Failed]:
     """The files to be searched. No link is followed: what one points to inside is met under its own name."""
     assert job.folder
     root, var = os.path.realpath(job.folder), os.path.realpath(home.var)
@@ -76,7 +76,7 @@ def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Faulty]
             with os.scandir(folder) as listing:
                 entries = list(listing)
         except OSError as error:
-            yield Faulty(files.url_of(folder), files.reason(error))
+            yield Failed(files.url_of(folder), files.reason(error))
             continue
         for entry in entries:
             parts = (*above, entry.name)
@@ -93,7 +93,7 @@ def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Faulty]
             except FileNotFoundError:
                 pass
             except OSError as error:
-                yield Faulty(files.url_of(entry.path), files.reason(error))
+                yield Failed(files.url_of(entry.path), files.reason(error))
 
 
 def _etag(status: os.stat_result) -> str:
@@ -101,7 +101,7 @@ def _etag(status: os.stat_result) -> str:
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-def _is_settled(status: os.stat_result) -> bool:
+def _is_quiet(status: os.stat_result) -> bool:
     """Also, a second write within one tick of the file system's clock would leave the etag as it is."""
     return not 0 <= time.time() - status.st_ctime < QUIET_SECONDS
 
@@ -111,22 +111,22 @@ def _whole_lines(body: bytes) -> bytes:
     return b"".join(body.rpartition(ending)[:2])
 
 
-def _read(path: str, url: str, limit: int) -> Fetched | Faulty | None:
+def _read(path: str, url: str, limit: int) -> Fetched | Failed | None:
     """None if the file has gone, or a folder above it has become a link, since the walk."""
     try:
         if os.path.realpath(path) != path:
             return None
         with files.open_plain(path) as file:
             status = os.fstat(file.fileno())
-            settled, body = _is_settled(status), files.read_whole(file, limit)
-            if settled and _etag(status) == _etag(os.fstat(file.fileno())):
+            quiet, body = _is_quiet(status), files.read_whole(file, limit)
+            if quiet and _etag(status) == _etag(os.fstat(file.fileno())):
                 return Fetched(url, body, None, _etag(status))
         # A log may never be quiet, so its whole lines are read.
         lines = _whole_lines(body)
         if not lines or path.lower().endswith(_WHOLE_OR_NOTHING):
-            return Faulty(url, "it is still being written")
+            return Failed(url, "it is still being written")
         return Fetched(url, lines, None, "unsettled")
     except FileNotFoundError:
         return None
     except (OSError, files.TooLarge) as error:
-        return Faulty(url, files.reason(error))
+        return Failed(url, files.reason(error))

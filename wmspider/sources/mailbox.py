@@ -1,7 +1,7 @@
 """Reading a mailbox's new messages, whatever keeps them.
 
 A key is a mailbox's own cheap name for a message, and is bookmarked once the message is read. Keys may
-change, as with a new UIDVALIDITY. A message under a new key is fetched, known by its content, and passed.
+change, as with a new UIDVALIDITY. A message under a new key is fetched, known by its content, and skipped.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Protocol
 from wmspider.job import Job
 from wmspider.sources import files
 from wmspider.sources.messages import identify
-from wmspider.sources.results import Faulty, Fetched, Passed, Result
+from wmspider.sources.results import Failed, Fetched, Postponed, Result, Unchanged
 from wmspider.store import Store
 from wmspider.store.crawling import bookmarks, pages
 
@@ -41,40 +41,40 @@ def documents(box: Mailbox, job: Job, store: Store, revision: str) -> Iterator[R
     )
     # Newest first, and before those that only a changed query makes due, so that a backlog delays no alert.
     due = sorted((name for name in reversed(names) if marks.get(name) != revision), key=marks.__contains__)
-    yield Passed(len(names) - len(due))
-    room, passed = job.max_pages, dict[str, str]()
+    yield Unchanged(len(names) - len(due))
+    allowed, known = job.max_pages, dict[str, str]()
     for done, name in enumerate(due):
-        if not room:
-            yield Passed(0, postponed=len(due) - done)
+        if not allowed:
+            yield Postponed(len(due) - done)
             break
         result = _fetch(box, names[name], job, store, revision)
-        if isinstance(result, Passed):
-            passed[name] = revision
+        if isinstance(result, Unchanged):
+            known[name] = revision
         elif result:
-            room -= isinstance(result, Fetched)
+            allowed -= isinstance(result, Fetched)
             yield result
-        if len(passed) >= _MARKS_AT_ONCE:
-            yield _pass(store, job, passed)
-    if passed:
-        yield _pass(store, job, passed)
+        if len(known) >= _MARKS_AT_ONCE:
+            yield _bookmark(store, job, known)
+    if known:
+        yield _bookmark(store, job, known)
 
 
-def _pass(store: Store, job: Job, marks: dict[str, str]) -> Passed:
+def _bookmark(store: Store, job: Job, marks: dict[str, str]) -> Unchanged:
     bookmarks.put(store, job.name, marks)
-    passed = Passed(len(marks))
+    result = Unchanged(len(marks))
     marks.clear()
-    return passed
+    return result
 
 
 def _fetch(box: Mailbox, key: str, job: Job, store: Store, revision: str) -> Result | None:
     try:
         message = box.read(key)
     except (OSError, files.TooLarge) as error:
-        return Faulty(box.url(key), files.reason(error))
+        return Failed(box.url(key), files.reason(error))
     if message is None:
         return None
     url, digest, ours = identify(message)
     state = pages.states(store, job.name, [url]).get(url)
     if ours or (state and (state.etag, state.revision) == (digest, revision)):
-        return Passed(1)
+        return Unchanged(1)
     return Fetched(url, message, "message/rfc822", digest, {_PREFIX + key: revision})

@@ -17,14 +17,13 @@ from wmspider.sources import files
 _SEPARATOR = re.compile(
     rb"\nFrom (?:[^\n]{0,500}\d:\d\d[^\n]{0,100}|\S{0,200} ?\r?)\n>?(?:From |[!-9;-~]{1,100}:)"
 )
-_CHUNK = 1 << 22
 _OVERLAP = 1024
 _WRITING_SECONDS = 5
 
 
 class Mbox:
-    def __init__(self, path: Path, limit: int) -> None:
-        self._path, self._limit = path, limit
+    def __init__(self, path: Path, limit: int, chunk_bytes: int = 1 << 22) -> None:
+        self._path, self._limit, self._chunk_bytes = path, limit, chunk_bytes
         self._spans: dict[str, tuple[int, int]] = {}
         try:
             self._file = files.open_plain(os.path.realpath(path))
@@ -67,9 +66,9 @@ class Mbox:
         self._file.close()
 
     def _starts(self, size: int) -> Iterator[int]:
-        for offset in range(0, size, _CHUNK):
+        for offset in range(0, size, self._chunk_bytes):
             self._file.seek(offset)
-            chunk = self._file.read(min(_CHUNK + _OVERLAP, size - offset))
+            chunk = self._file.read(min(self._chunk_bytes + _OVERLAP, size - offset))
             yield from (offset + found.start() + 1 for found in _SEPARATOR.finditer(chunk))
 
     def _bytes(self, start: int, end: int) -> bytes:

@@ -18,7 +18,7 @@ class Fetched:
 
 
 @dataclass(frozen=True, slots=True)
-class Faulty:
+class Failed:
     """A document whose bytes could not be had. The next run tries it again."""
 
     url: str
@@ -26,11 +26,17 @@ class Faulty:
 
 
 @dataclass(frozen=True, slots=True)
-class Passed:
-    """`count` documents need no reading. `postponed` do, but `max_pages` leaves them to the next run."""
+class Unchanged:
+    """This many documents were read before, and need no reading now."""
 
     count: int
-    postponed: int = 0
 
 
-Result = Fetched | Faulty | Passed
+@dataclass(frozen=True, slots=True)
+class Postponed:
+    """This many documents are due, but `max_pages` leaves them to the next run."""
+
+    count: int
+
+
+Result = Fetched | Failed | Unchanged | Postponed
