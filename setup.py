@@ -19,7 +19,7 @@ def build_egg(folder: Path) -> None:
             for file in sorted((ROOT / package).rglob("*")):
                 if file.is_file() and "__pycache__" not in file.parts:
                     egg.write(file, file.relative_to(ROOT))
-        egg.write(ROOT / "wmspider/scheduler/egg.py", "wmspider_egg.py")
+        egg.write(ROOT / "wmspider/scheduler/scrapyd/egg.py", "wmspider_egg.py")
         egg.writestr("EGG-INFO/PKG-INFO", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
         egg.writestr("EGG-INFO/entry_points.txt", "[scrapy]\nsettings = wmspider_egg\n")
 

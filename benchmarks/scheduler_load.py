@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from tests.support.mail import MailServer
 from tests.support.site import Site, page
 from tests.support.workspace import Workspace
-from wmspider.scheduler.nodes import cores
+from wmspider.scheduler.scrapyd.client import cores
 from wmspider.store.crawling import runs
 
 

@@ -60,8 +60,8 @@ def postgres_cluster():
 
 
 @pytest.fixture
-def postgres_url(postgres_cluster):
-    return postgres_cluster.new_database()
+def postgres_url(request, postgres_cluster):
+    return postgres_cluster.new_database(migrated="store" in request.fixturenames)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

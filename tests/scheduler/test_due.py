@@ -6,7 +6,7 @@ import tomlkit
 
 from wmspider.home import Home
 from wmspider.job import parse_job
-from wmspider.scheduler import due, placement
+from wmspider.scheduler.rules import due, placement
 from wmspider.store.cluster.schedule import Entry
 
 NOW = 1_800_000_000.0

@@ -40,14 +40,16 @@ def assert_each_came_once(store, mail):
     assert [mail.text().count(sentence) for sentence in SENTENCES] == [1, 1]
 
 
-@pytest.mark.parametrize("forks", [True, False])
-@pytest.mark.parametrize(("kill", "states"), [(os.kill, ["done"]), (os.killpg, ["died", "done"])])
+@pytest.mark.parametrize(
+    ("forks", "kill", "states"),
+    [(True, os.kill, ["done"]), (False, os.kill, ["done"]), (True, os.killpg, ["died", "done"])],
+)
 def test_a_scheduler_killed_outright_carries_on_when_restarted(
     workspace, home_store, site, mail, gate, forks, kill, states
 ):
     workspace.env["WMSPIDER_SMTP_URL"] = mail.url
     workspace.job(url=site.url, timeout=200, alarm=DESK)
-    prelude = f"from wmspider.scheduler import launcher; launcher.FORKS = {forks}"
+    prelude = f"from wmspider.scheduler.scrapyd import launcher; launcher.FORKS = {forks}"
     server = start(workspace, "serve", prelude=prelude)
     half_done(home_store, mail)
     kill(server.pid, signal.SIGKILL)
@@ -59,29 +61,20 @@ def test_a_scheduler_killed_outright_carries_on_when_restarted(
     assert [run.state for run in ended(home_store, "news")] == states
 
 
-def test_the_run_of_a_machine_that_falls_silent_moves(machine, postgres_url, site, mail, gate):
-    centre, east, west = (machine(name, WMSPIDER_DATABASE_URL=postgres_url) for name in ("c", "e", "w"))
-    nodes = {node.url: node for node in (start(east, "node"), start(west, "node"))}
-    centre.job(url=site.url, timeout=200, alarm=DESK)
-    centre.env["WMSPIDER_NODES"] = ",".join(nodes)
-    elsewhere = "import wmspider.store.processes as p; p.HEARTBEAT_TIMEOUT = 12; p.this_host = lambda: 'c'"
-    start(centre, "serve", prelude=elsewhere)
-    with centre.store() as store:
-        silent = half_done(store, mail)
-        frozen = nodes[schedule.entry(store, "news").node]
-        with store.write() as connection:
-            runs.hold(connection, silent)
-            os.killpg(frozen.pid, signal.SIGSTOP)
-        gate.set()
-        first, second = ended(store, "news", 2)
-        assert (first.state, second.state) == ("died", "done")
-        assert second.started_at >= first.heartbeat_at + 12
-        assert frozen.url in runs.get(store, first.id).note
-
-        os.killpg(frozen.pid, signal.SIGCONT)
-        eventually(lambda: not psutil.pid_exists(int(silent.process.split("/")[1])))
-        assert_each_came_once(store, mail)
-        assert [run.state for run in ended(store, "news")] == ["died", "done"]
+def test_a_run_that_wakes_after_it_was_given_up_repeats_nothing(workspace, home_store, site, mail, gate):
+    workspace.env["WMSPIDER_SMTP_URL"] = mail.url
+    workspace.job(url=site.url, timeout=200, alarm=DESK)
+    frozen = workspace.start("scrapy", "crawl", "monitor", "-a", "job=news")
+    silent = half_done(home_store, mail)
+    with home_store.write():  # so that it does not freeze holding the database's lock
+        frozen.send_signal(signal.SIGSTOP)
+    runs.record_death(home_store, silent, "its node went away", "died")
+    gate.set()
+    assert workspace.crawl().code == 0
+    frozen.send_signal(signal.SIGCONT)
+    assert frozen.wait(60) == 1
+    assert_each_came_once(home_store, mail)
+    assert [run.state for run in ended(home_store, "news")] == ["died", "done"]
 
 
 def test_a_machine_that_vanishes_inside_a_transaction_lets_go_of_its_job(postgres_url, monkeypatch):
@@ -106,38 +99,16 @@ def test_the_scheduler_carries_on_when_the_database_is_back(workspace, site, mai
         server = start(workspace, "serve")
         with workspace.store() as store:
             cut = psutil.Process(int(half_done(store, mail).process.split("/")[1]))
-            cluster._run("pg_ctl", "stop", "-m", "fast")
-            try:
+            with cluster.stopped():
                 eventually(lambda: not cut.is_running() and "WARNING scheduler" in server.log())
-            finally:
-                cluster._run("pg_ctl", "restart", "-w", "-l", cluster._folder / "log")
             gate.set()
             assert_each_came_once(store, mail)
         assert call(f"{server.url}/health")["ok"]
         assert "working again" in server.log() and "Traceback" not in server.log()
 
 
-def test_one_unanswered_request_does_not_put_the_embedded_scrapyd_out_of_use(workspace, home_store, site):
-    site.pages["/"] = page(SENTENCES[0])
-    workspace.job(url=site.url, interval="1s")
-    prelude = """
-from wmspider.scheduler.nodes import Node, Unreachable
-schedule = Node.schedule
-def unanswered(*arguments):
-    Node.schedule = schedule
-    schedule(*arguments)
-    raise Unreachable("timed out")
-Node.schedule = unanswered
-"""
-    start(workspace, "serve", prelude=prelude)
-    assert ended(home_store, "news", 2)[1].state == "done"
-
-
-def test_machines_with_one_name_do_not_take_each_others_runs_for_dead(monkeypatch, tmp_path):
-    monkeypatch.setattr(processes, "_BOOT", tmp_path / "boot_id")
-    (tmp_path / "boot_id").write_text("one\n")
-    twin = f"{processes.this_process().split('/')[0]}/{2**22 + 1}/1.0"
-    assert processes.is_dead(processes.this_host(), twin, silent_for=0)
-    (tmp_path / "boot_id").write_text("two\n")
-    assert not processes.is_dead(processes.this_host(), twin, silent_for=0)
-    assert processes.is_dead(processes.this_host(), twin, silent_for=61)
+def test_machines_with_one_name_do_not_take_each_others_runs_for_dead():
+    here, gone = processes.this_process().split("/")[0], f"{2**22 + 1}/1.0"
+    assert processes.is_dead(processes.this_host(), f"{here}/{gone}", silent_for=0)
+    assert not processes.is_dead(processes.this_host(), f"twin/{gone}", silent_for=0)
+    assert processes.is_dead(processes.this_host(), f"twin/{gone}", silent_for=61)

@@ -6,9 +6,9 @@ import pytest
 from tests.support.waiting import dead_url
 from wmspider.errors import WmspiderError
 from wmspider.scheduler import control
-from wmspider.scheduler.launch import explain
-from wmspider.scheduler.nodes import Node, Outcome
 from wmspider.scheduler.overview import health, overview
+from wmspider.scheduler.rules.endings import explain
+from wmspider.scheduler.scrapyd.client import Node, Outcome
 from wmspider.store import processes
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
@@ -113,8 +113,8 @@ def test_pause_and_resume_keep_the_files_comments(workspace):
     ],
 )
 def test_a_death_is_explained_in_one_line(outcome, expected):
-    assert expected in explain(outcome, "east")
-    assert "\n" not in explain(outcome, "east")
+    assert expected in explain(*outcome, "east")
+    assert "\n" not in explain(*outcome, "east")
 
 
 def test_a_nodes_name_and_errors_hold_no_password():

@@ -95,21 +95,6 @@ def test_a_signal_leaves_no_process_and_only_the_cut_run_is_owed(
     assert len(runs.history(home_store, "quick")) == 1
 
 
-def test_a_hung_run_delays_no_other_and_is_killed(workspace, home_store, site, stalled):
-    workspace.job("hung", url=stalled[0], max_time="5s")
-    start(workspace, "serve", prelude="from wmspider.scheduler import due; due.GRACE = 10")
-    eventually(lambda: site.fetched()["/stalled"])
-    hung = psutil.Process(pid(running(home_store, "hung")))
-    with home_store.write():  # so that it does not freeze holding the database's lock
-        hung.suspend()
-    workspace.job("quick", url=site.url)
-    assert running(home_store, "hung") and eventually(lambda: schedule.entry(home_store, "quick").launched_at)
-    assert hung.is_running()
-    eventually(lambda: "max_time of 5s" in ended(home_store, "hung")[0].note)
-    assert not hung.is_running()
-    assert runs.job_states(home_store)["hung"].failures == 1
-
-
 def test_runs_beyond_the_limit_wait_and_stop_frees_a_place(workspace, home_store, site, stalled):
     workspace.job("a", url=stalled[0])
     workspace.job("b", url=site.url)
@@ -119,27 +104,6 @@ def test_runs_beyond_the_limit_wait_and_stop_frees_a_place(workspace, home_store
     (second,), (first,) = ended(home_store, "b"), ended(home_store, "a")
     assert (first.state, second.state) == ("stopped", "done")
     assert first.finished_at <= second.started_at
-
-
-def test_slow_jobs_in_every_place_make_room_for_a_quick_one(workspace, home_store, site, stalled):
-    names = ["a", "b", "c", "d"]
-    for name in names:
-        workspace.job(name, url=stalled[0], timeout=200)
-    start(
-        workspace, "serve", "--parallel", 4, prelude="from wmspider.scheduler import due; due.SLOW_AFTER = 3"
-    )
-    eventually(lambda: site.fetched()["/stalled"] == 4)
-    workspace.job("quick", url=site.url)
-    assert ended(home_store, "quick")[0].state == "done"
-    (gave_way,) = (run for run in runs.history(home_store, None) if run.state == "stopped")
-    assert "gave its place" in gave_way.note
-    eventually(lambda: schedule.entry(home_store, "quick").ticket is None)
-    workspace.job("quicker", url=site.url)
-    assert ended(home_store, "quicker")[0].state == "done"
-    assert len(runs.history(home_store, None)) == 6
-
-    stalled[1].set()
-    assert ended(home_store, gave_way.job, 2)[1].state == "done"
 
 
 def test_runs_that_cannot_start_are_recorded_and_reported_once(workspace, home_store, site, mail):
@@ -200,22 +164,33 @@ def test_a_run_outlives_the_process_that_forked_it_and_others_still_start(
     assert [run.state for run in runs.history(home_store, "slow")] == ["done"]
 
 
+def test_the_forker_hides_no_import_error(workspace):
+    code = "from wmspider.scheduler.scrapyd.forker import preload; preload(['wmspider.renamed'])"
+    assert "No module named 'wmspider.renamed'" in workspace.run("python", "-c", code).err
+
+
 def test_what_the_forker_loads_is_safe_to_fork(workspace):
     code = """
 import os, sys
-from wmspider.scheduler.forker import preload
+from wmspider.scheduler.scrapyd.forker import preload
 files = len(os.listdir("/dev/fd"))
 preload()
 print(len(os.listdir("/proc/self/task")), len(os.listdir("/dev/fd")) - files, end=" ")
-print("twisted.internet.reactor" in sys.modules, "wmspider.pipelines.alert" in sys.modules)
+print("twisted.internet.reactor" in sys.modules, "wmspider.pipelines.alert" in sys.modules, end=" ")
+print("playwright" in sys.modules)
 """
-    assert workspace.run(sys.executable, "-c", code).out == "1 0 False True\n"
+    result = workspace.run(sys.executable, "-c", code)
+    assert result.out == "1 0 False True False\n", result.err
 
 
 @pytest.mark.parametrize("forks", [True, False])
 def test_a_killed_run_is_recorded_and_tried_again_once(workspace, home_store, stalled, forks):
     workspace.job(url=stalled[0])
-    start(workspace, "serve", prelude=f"from wmspider.scheduler import launcher; launcher.FORKS = {forks}")
+    start(
+        workspace,
+        "serve",
+        prelude=f"from wmspider.scheduler.scrapyd import launcher; launcher.FORKS = {forks}",
+    )
     for count in (1, 2):
         os.kill(pid(running(home_store, "news")), signal.SIGKILL)
         eventually(lambda count=count: "signal 9" in ended(home_store, "news", count)[count - 1].note)

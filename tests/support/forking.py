@@ -139,7 +139,7 @@ if __name__ == "__main__":
     gc.disable()
     # A module that cannot be imported fails again in the command that needs it, where a test shows why.
     with suppress(Exception):
-        importlib.import_module("wmspider.scheduler.forker").preload()
+        importlib.import_module("wmspider.scheduler.scrapyd.forker").preload()
     for name in _PRELOADED:
         with suppress(Exception):
             importlib.import_module(name)

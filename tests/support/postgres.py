@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.waiting import free_port
@@ -23,7 +24,7 @@ class Cluster:
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self._folder, self._user)
-        self._port = free_port()
+        self._port, self._has_template = free_port(), False
         self._run("initdb", "-U", "wmspider", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -F"
         self._run("pg_ctl", "start", "-w", "-o", options, "-l", self._folder / "log")
@@ -32,13 +33,28 @@ class Cluster:
         command = [programs() / program, "-D", self._folder / "data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
-    def new_database(self, encoding="UTF8"):
+    def new_database(self, encoding="UTF8", *, name=None, migrated=False):
+        """An empty database's URL. With `migrated` it has the store's tables, copied from a template."""
         import psycopg
 
-        server, name = f"postgresql://wmspider@127.0.0.1:{self._port}", f"test_{uuid.uuid4().hex}"
+        from wmspider.store import Store
+
+        if migrated and not self._has_template:
+            Store(self.new_database(name="migrated")).close()
+            self._has_template = True
+        server, name = f"postgresql://wmspider@127.0.0.1:{self._port}", name or f"test_{uuid.uuid4().hex}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE template0")
+            template = "migrated" if migrated else "template0"
+            connection.execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE {template}")
         return f"{server}/{name}"
+
+    @contextmanager
+    def stopped(self):
+        self._run("pg_ctl", "stop", "-m", "fast")
+        try:
+            yield
+        finally:
+            self._run("pg_ctl", "restart", "-w", "-l", self._folder / "log")
 
     def close(self):
         self._run("pg_ctl", "stop", "-m", "immediate")

@@ -66,8 +66,8 @@ class _Site(server.Site):
         pass
 
 
-def listen(resource: object, host: str, port: int, max_body: int) -> Any:
-    """Serve `resource`, and return the listening port. Port 0 picks a free one."""
+def listen(resource: object, host: str, port: int, max_body: int, option: str = "--port") -> Any:
+    """Serve `resource`, and return the listening port. Port 0 picks a free one; `option` sets it."""
     # A WSGI application reads forms itself, off the reactor's thread.
     forms = not isinstance(resource, wsgi.WSGIResource)
     site = _Site(resource, timeout=_IDLE_TIMEOUT, parsePOSTFormSubmission=forms)  # type: ignore[no-untyped-call]
@@ -77,7 +77,7 @@ def listen(resource: object, host: str, port: int, max_body: int) -> Any:
         return the_reactor().listenTCP(port, site, interface=address)
     except CannotListenError as error:
         cause = getattr(error.socketError, "strerror", error.socketError)
-        raise WmspiderError(f"cannot listen on {host}:{port}: {cause}; choose another with --port") from None
+        raise WmspiderError(f"cannot listen on {host}:{port}: {cause}; change {option}") from None
     except (OSError, UnicodeError):
         raise WmspiderError(f"cannot listen on {host!r}: it is not an address of this machine") from None
 
@@ -103,9 +103,9 @@ async def until(condition: Callable[[], bool], seconds: float) -> None:
 
 
 def run_until_signalled(
-    start: Callable[[], None], stop: Callable[[], Awaitable[None]], hurry: Callable[[], None]
+    start: Callable[[], None], stop: Callable[[], Awaitable[None]], kill: Callable[[], None]
 ) -> None:
-    """Run the reactor. The first SIGTERM or Ctrl-C awaits `stop`; any later one calls `hurry`."""
+    """Run the reactor. The first SIGTERM or Ctrl-C awaits `stop`; any later one calls `kill`."""
     reactor, signalled = the_reactor(), threading.Event()
 
     async def end() -> None:
@@ -115,7 +115,7 @@ def run_until_signalled(
             reactor.stop()
 
     def on_signal(*_: object) -> None:
-        reactor.callFromThread(hurry if signalled.is_set() else lambda: defer.ensureDeferred(end()))
+        reactor.callFromThread(kill if signalled.is_set() else lambda: defer.ensureDeferred(end()))
         signalled.set()
 
     def begin() -> None:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import logging
-import re
-import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,10 +14,12 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job
 from wmspider.job.values import format_duration
-from wmspider.scheduler import due, shipping
-from wmspider.scheduler.faults import Faults
-from wmspider.scheduler.nodes import LOCAL, Node, NodeError, Outcome, Unreachable
-from wmspider.store import Store, processes
+from wmspider.scheduler import shipping
+from wmspider.scheduler.faults import FaultLog
+from wmspider.scheduler.rules import due, endings
+from wmspider.scheduler.rules.capacity import Occupant
+from wmspider.scheduler.scrapyd.client import LOCAL, Node, NodeError, Unreachable
+from wmspider.store import Store, StoreError, processes
 from wmspider.store.cluster import schedule
 from wmspider.store.cluster.schedule import Entry
 from wmspider.store.crawling import runs
@@ -34,17 +35,20 @@ _KILL_WAIT = 5.0
 # Some editors save a file by removing it first.
 _DELETED_AFTER = 2.0
 _NEVER = float("inf")
-_ROUTINE_LINE = re.compile(r"\d{4}-\d\d-\d\d \S+ .*\b(DEBUG|INFO)\b|[\s{\[]|Traceback ")
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """What every launch of one scheduler shares. `wake` tells it that there may be room for a run."""
+    """What every launch of one scheduler shares. `wake` tells it that there may be room for a run.
+
+    `timer` counts seconds, and unlike the store's clock is never set.
+    """
 
     home: Home
     store: Store
     stopping: threading.Event
     wake: threading.Event
+    timer: Callable[[], float] = time.monotonic
 
 
 class Launch(threading.Thread):
@@ -66,55 +70,56 @@ class Launch(threading.Thread):
         refusal: str | None = None,
     ) -> None:
         super().__init__(name=f"launch {job.name}", daemon=True)
-        self.job_name, self.node, self.is_over, self.gives_way = job.name, node, False, False
-        self._context, self._store = context, context.store
+        self.node, self.is_over = node, False
+        self._context, self._store, self._timer = context, context.store, context.timer
         self._job, self._entry, self._ticket = job, entry, str(entry.ticket)
         self._submitted, self._cause = adopted, refusal
         self._run: Run | None = None
-        self._launched_at = self._seen_at = self._file_seen_at = time.monotonic()
-        self._hung_at = self._stop_by = self._killed_at = _NEVER
+        self._launched_at = self._seen_at = self._file_seen_at = self._timer()
+        self._began_at = self._hung_at = self._stop_by = self._killed_at = _NEVER
         self._expected_slow = slow
-        self._withdrawn = False
+        self._withdrawn = self._preempted = self._store_was_away = False
 
-    @property
-    def is_starting(self) -> bool:
-        """Whether the process is likely to be using a whole core to load its code."""
-        return self._run is None and time.monotonic() < self._launched_at + _START_UP
+    def occupant(self) -> Occupant:
+        age = max(0.0, self._timer() - self._began_at)
+        long = age > due.SLOW_AFTER and not self._preempted
+        return Occupant(
+            self._job.name,
+            age,
+            starting=self._run is None and self._timer() < self._launched_at + _START_UP,
+            slow=long or (self._expected_slow and not self._preempted),
+            # Not if the job would have to wait for more than a place before it could carry on.
+            preemptible=long and due.is_due(self._job, Entry(self._job.name), self._store.clock()),
+        )
 
-    @property
-    def age(self) -> float:
-        """Seconds since the run began, its query loaded."""
-        return self._store.clock() - run.started_at if (run := self._run) else 0.0
-
-    @property
-    def is_slow(self) -> bool:
-        return self._expected_slow or self.age > due.SLOW_AFTER
-
-    @property
-    def can_give_way(self) -> bool:
-        """Not if the job would have to wait for more than a place before it could carry on."""
-        return not self.gives_way and due.is_due(self._job, Entry(self.job_name), self._store.clock())
-
-    def give_way(self) -> None:
-        """Stop the run. Its job is due again at once."""
-        self.gives_way = True
+    def preempt(self) -> None:
+        """Stop the run. Its job is due again at once, and counts as slow from then on."""
+        self._preempted = True
 
     def run(self) -> None:
-        faults = Faults()
+        faults = FaultLog()
         while not self.is_over:
-            with faults.survived(self._job.name):
-                self._step()
+            with faults.catching(self._job.name):
+                self.step()
             if not self.is_over:
-                self._rest()
+                self._wait()
         self._context.wake.set()
 
-    def _rest(self) -> None:
+    def _wait(self) -> None:
         """Look often while a change is near, and seldom during a long crawl."""
         if self._run and self._run.state == "running" and not self._context.stopping.is_set():
-            age = time.monotonic() - self._launched_at
+            age = self._timer() - self._launched_at
             self._context.stopping.wait(min(1.0, _POLL + age / 10))
         else:
             time.sleep(_POLL)
+
+    def step(self) -> None:
+        """Look at the process once, and act on what has changed."""
+        try:
+            self._step()
+        except StoreError:
+            self._store_was_away = True
+            raise
 
     def _step(self) -> None:
         if not self._submitted:
@@ -123,15 +128,15 @@ class Launch(threading.Thread):
             state = self.node.state(self._ticket)
         except NodeError:
             state = None
-        now = time.monotonic()
+        now = self._timer()
         self._read_run(state, now)
         if state == "finished" or now > self._killed_at + _KILL_WAIT:
-            return self._settle(lost=False)
+            return self._finish(lost=False)
         if state is not None:
             self._seen_at = now
         elif self._is_gone(now):
-            return self._settle(lost=self._killed_at == _NEVER)
-        self._pass_on_stop(now)
+            return self._finish(lost=self._killed_at == _NEVER)
+        self._forward_stop(now)
         if self._run and self._run.state == "died" and state == "running":
             self._hung_at = min(self._hung_at, now + _KILL_WAIT)
         if now > min(self._hung_at, self._stop_by):
@@ -150,14 +155,14 @@ class Launch(threading.Thread):
                 self.node.schedule(self._ticket, *self._arguments())
         except Unreachable as error:
             if self.node.name != LOCAL:  # only other nodes are probed, and so ever come back into use
-                self.node.fault = error.cause
+                self.node.is_up, self.node.fault = False, error.cause
         except NodeError as error:
             self._cause = f"node {self.node.name} refused the run: {error}"
         except WmspiderError as error:
             self._cause = str(error)
         if self._cause:
-            return self._settle(lost=False)
-        self._submitted, self._seen_at = True, time.monotonic()
+            return self._finish(lost=False)
+        self._submitted, self._seen_at = True, self._timer()
         return None
 
     def _arguments(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -171,23 +176,23 @@ class Launch(threading.Thread):
 
     def _read_run(self, state: str | None, now: float) -> None:
         run = runs.with_ticket(self._store, self._job.name, self._ticket)
-        begun = run is not None and self._run is None
-        self._run = run
-        if begun:
+        earlier, self._run = self._run, run
+        if run and not earlier:
+            self._began_at = now - max(0.0, self._store.clock() - run.started_at)
             self._context.wake.set()
             self._hung_at = now + self._job.max_time + due.GRACE
         elif state == "running" and self._hung_at == _NEVER:
             self._hung_at = now + due.LOADING_LIMIT
 
-    def _pass_on_stop(self, now: float) -> None:
+    def _forward_stop(self, now: float) -> None:
         if self._job.path.exists():
             self._file_seen_at = now
         shutdown = self._context.stopping.is_set()
         asked = schedule.entry(self._store, self._job.name).stop_requested
         unwanted = asked or now > self._file_seen_at + _DELETED_AFTER
-        if not (shutdown or unwanted or self.gives_way):
+        if not (shutdown or unwanted or self._preempted):
             return
-        self.gives_way &= not unwanted
+        self._preempted &= not unwanted
         self._withdrawn = True
         # Not by a signal: the run may have had one already, and a second makes Scrapy abort.
         if self._run and self._run.state == "running" and not self._run.stop_requested:
@@ -213,13 +218,13 @@ class Launch(threading.Thread):
         limit = format_duration(self._job.max_time)
         return f"the run hung, and was killed {due.GRACE:.0f} s after its max_time of {limit}"
 
-    def _settle(self, *, lost: bool) -> None:
+    def _finish(self, *, lost: bool) -> None:
         """Put the run's end on record if its process could not, and free the job."""
         name, shutdown = self._job.name, self._context.stopping.is_set()
         run = runs.with_ticket(self._store, name, self._ticket)
         cut_short = run is None or run.state in ("running", "died")
         if run is None:
-            if not (lost or shutdown or self._withdrawn or self._was_beaten()):
+            if not (lost or shutdown or self._withdrawn or self._another_run_came_first()):
                 began = self._entry.launched_at or self._store.clock()
                 runs.record_failure(self._store, name, self._ticket, self.node.name, began, self._explain())
                 runs.trim(self._store, name, self._job.keep_runs)
@@ -228,19 +233,19 @@ class Launch(threading.Thread):
         elif cut_short:
             cause = f"node {self.node.name} went away during the run" if lost else self._explain()
             runs.record_death(self._store, run, cause, "died")
-        elif self.gives_way and run.state == "stopped":
+        elif self._preempted and run.state == "stopped":
             runs.annotate(self._store, run, "gave its place to a quicker job; the next run carries on")
-        again = self._is_owed_again(run, cut_short=cut_short, lost=lost)
+        again = self._is_due_again(run, cut_short=cut_short, lost=lost)
         if again and self.node.name != LOCAL:
             self.node.probe()
         schedule.release(self._store, self._entry, again=again)
         self.is_over = True
         _log_end(runs.with_ticket(self._store, name, self._ticket))
 
-    def _is_owed_again(self, run: Run | None, *, cut_short: bool, lost: bool) -> bool:
+    def _is_due_again(self, run: Run | None, *, cut_short: bool, lost: bool) -> bool:
         """Whether the run ended early through no fault of its job, and nobody wished it to."""
         state = run.state if run else None
-        if self._context.stopping.is_set() or self.gives_way:
+        if self._context.stopping.is_set() or self._preempted:
             return cut_short or state == "stopped"
         if self._withdrawn:
             return False
@@ -250,32 +255,18 @@ class Launch(threading.Thread):
     def _deserves_retry(self, run: Run) -> bool:
         """A crash, or a database that was away. Only the first in a row, since it may be the job's doing."""
         crashed = run.state in ("running", "died") and self._killed_at == _NEVER
-        store_failed = run.state == "failed" and (run.note or "").startswith(self._store.name)
+        store_failed = run.state == "failed" and self._store_was_away
         return (crashed or store_failed) and runs.job_states(self._store)[run.job].failures == 1
 
-    def _was_beaten(self) -> bool:
-        """Whether somebody else's run took the job first, which is no failure."""
+    def _another_run_came_first(self) -> bool:
+        """Such as one started from a shell, which makes this one's refusal no failure."""
         since = self._entry.launched_at or 0
-        rivals = runs.history(self._store, self._job.name, 1)
-        return self._submitted and any(run.process and (run.finished_at or _NEVER) > since for run in rivals)
+        others = runs.history(self._store, self._job.name, 1)
+        return self._submitted and any(run.process and (run.finished_at or _NEVER) > since for run in others)
 
     def _explain(self) -> str:
-        cause = self._cause or explain(self.node.outcome(self._ticket), self.node.name)
+        cause = self._cause or endings.explain(*self.node.outcome(self._ticket), self.node.name)
         return redact(cause, self._job, self._context.home)
-
-
-def explain(outcome: Outcome, node: str) -> str:
-    """Why a process ended without finishing its run, in a few lines."""
-    if outcome.status is not None and outcome.status < 0:
-        hint = ", perhaps for want of memory" if outcome.status == -9 else ""
-        number = -outcome.status
-        return f"the run's process was ended by signal {number} ({signal.strsignal(number)}){hint}"
-    lines = [line for line in outcome.output.splitlines() if line and not _ROUTINE_LINE.match(line)]
-    if lines:
-        return "\n".join(lines[-1:] if "Traceback " in outcome.output else lines[-7:])
-    if outcome.status is None:
-        return f"the run's process ended without finishing; the output of scrapyd on node {node} may say why"
-    return f"the run's process ended without finishing, with exit status {outcome.status}"
 
 
 def _log_end(run: Run | None) -> None:
@@ -284,12 +275,5 @@ def _log_end(run: Run | None) -> None:
     if run.state in ("failed", "died"):
         _log.warning("%s: run %d %s: %s", run.job, run.id, run.state, run.note)
     else:
-        counts = run.counts
-        _log.info(
-            "%s: run %d %s; pages: %d, new mentions: %d",
-            run.job,
-            run.id,
-            run.state,
-            counts.pages,
-            counts.mentions,
-        )
+        counts = f"pages: {run.counts.pages}, new mentions: {run.counts.mentions}"
+        _log.info("%s: run %d %s; %s", run.job, run.id, run.state, counts)

@@ -1,4 +1,4 @@
-"""The scheduler: one thread that starts what is due, and a few that keep house."""
+"""The scheduler: one thread that starts what is due, and a few for periodic tasks."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from wmspider.alerts import redaction
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.scheduler import due, placement, places, shipping
+from wmspider.scheduler import shipping
 from wmspider.scheduler.catalog import JobFile, job_files
-from wmspider.scheduler.courier import Courier
-from wmspider.scheduler.faults import Faults
+from wmspider.scheduler.delivery import Dispatcher
+from wmspider.scheduler.faults import FaultLog
 from wmspider.scheduler.launch import Context, Launch
-from wmspider.scheduler.nodes import Node
 from wmspider.scheduler.overview import overview
+from wmspider.scheduler.rules import capacity, due, placement
+from wmspider.scheduler.scrapyd.client import Node, cores
 from wmspider.store import Store
 from wmspider.store.cluster import bundles, schedule
 from wmspider.store.cluster.schedule import Entry
@@ -30,7 +32,7 @@ _HEARTBEAT = 3.0
 _PROBE = 2.0
 _INSPECTION = 15.0
 # A file that has only just broken may be half written.
-_SETTLED = 2.0
+_WRITING_SECONDS = 2.0
 
 
 class Scheduler:
@@ -46,7 +48,7 @@ class Scheduler:
         self._local, self._crawlers = local, crawlers
         self._nodes = {node.name: node for node in (local, *crawlers)}
         self._context = Context(home, store, threading.Event(), threading.Event())
-        self._courier, self._faults = Courier(home, store), Faults()
+        self._dispatcher, self._faults = Dispatcher(home, store), FaultLog()
         self._thread = threading.Thread(target=self._work, name="scheduler", daemon=True)
         self._launches: dict[str, Launch] = {}
         self._files: dict[str, JobFile] = {}
@@ -68,22 +70,22 @@ class Scheduler:
         return not self._thread.is_alive()
 
     def _work(self) -> None:
-        self._start_chores()
+        self._start_tasks()
         while not self._context.stopping.is_set():
             self._context.wake.clear()
             pause = _TICK
-            with self._faults.survived("scheduler"):
+            with self._faults.catching("scheduler"):
                 pause = self._tick()
             self._context.wake.wait(pause)
         for launch in self._launches.values():
             launch.join()
-        with self._faults.survived("scheduler"):
+        with self._faults.catching("scheduler"):
             if self._in_charge:
                 self._collect()
             schedule.resign(self._store)
 
-    def _start_chores(self) -> None:
-        self._local.fault = None
+    def _start_tasks(self) -> None:
+        self._local.is_up = True
         remote = [node for node in self._crawlers if node is not self._local]
         # A first answer from every node, or the quickest would get all the sites.
         probes = [threading.Thread(target=self._probe, args=(node,), daemon=True) for node in remote]
@@ -93,17 +95,17 @@ class Scheduler:
             probe.join()
         for node in remote:
             self._every(_PROBE, f"probing {node.name}", lambda node=node: self._probe(node))  # type: ignore[misc]
-        self._every(1, "delivery", lambda: self._courier.make_round(self._jobs))
+        self._every(1, "delivery", lambda: self._dispatcher.dispatch(self._jobs))
         self._every(_INSPECTION, "inspection", self._inspect)
         if remote:
             self._every(1, "collecting logs", self._collect)
 
-    def _every(self, seconds: float, subject: str, chore: Callable[[], None]) -> None:
+    def _every(self, seconds: float, subject: str, task: Callable[[], None]) -> None:
         def repeat() -> None:
             while not self._context.stopping.wait(seconds):
                 if self._in_charge:
-                    with self._faults.survived(subject):
-                        chore()
+                    with self._faults.catching(subject):
+                        task()
 
         threading.Thread(target=repeat, name=subject, daemon=True).start()
 
@@ -123,22 +125,22 @@ class Scheduler:
             entry = stored.get(name) or Entry(name)
             if name not in self._launches and entry.ticket:
                 node = self._nodes.get(str(entry.node), self._local)
-                self._launch(Launch(self._context, job, entry, node, adopted=True))
+                self._launch(job, entry, node, adopted=True)
             elif name not in self._launches:
                 free.append((job, entry))
         if ready := [(job, entry) for job, entry in free if due.is_due(job, entry, now)]:
-            self._start_in_turn(ready, now)
+            self._start_due(ready, now)
         waits = (due.interval_end(job, entry, now) - now for job, entry in free)
         return min([_TICK, *(wait for wait in waits if wait > 0)])
 
     def _lead(self) -> None:
-        answering = {node.name: node.fault is None for node in self._crawlers}
+        answering = {node.name: node.is_up for node in self._crawlers}
         was_in_charge, self._in_charge = self._in_charge, schedule.lead(self._store, answering)
         self._beat_at = time.monotonic()
-        fault = (
-            None if self._in_charge else "another scheduler is in charge of this store, so this one stands by"
+        fault = "another scheduler is in charge of this store, so this one stands by"
+        self._faults.report(
+            "standby", None if self._in_charge else fault, cleared="over; this scheduler has taken charge"
         )
-        self._faults.report("standby", fault, mended="over; this scheduler has taken charge")
         if self._in_charge and not was_in_charge:
             self._reloaded_at = float("-inf")
 
@@ -156,7 +158,7 @@ class Scheduler:
             _log.info("%s: removed", name)
         self._files, self._jobs, self._reloaded_at = files, jobs, time.monotonic()
 
-    def _start_in_turn(self, ready: list[tuple[Job, Entry]], now: float) -> None:
+    def _start_due(self, ready: list[tuple[Job, Entry]], now: float) -> None:
         """Those asked for come first, then those that have waited longest."""
         ready.sort(key=lambda pair: (pair[1].requested_at is None, due.interval_end(pair[0], pair[1], now)))
         active, last, placed = runs.active(self._store), runs.last_finished(self._store), self._placement()
@@ -165,18 +167,20 @@ class Scheduler:
             node = self._local if placement.reads_local_files(job) else placed.get(job.name)
             if job.name in active or node is None:
                 continue
-            if file.error and 0 <= time.time() - file.changed_at < _SETTLED:
+            if file.error and 0 <= time.time() - file.changed_at < _WRITING_SECONDS:
                 continue
             slow = due.was_slow(last.get(job.name))
-            beside = [launch for launch in self._launches.values() if launch.node is node]
-            if not places.admit(beside, self._parallel, slow=slow):
+            others = [launch.occupant() for launch in self._launches.values() if launch.node is node]
+            if not capacity.has_room(others, self._parallel, cores(), slow=slow):
+                for name in () if slow else capacity.to_preempt(others, self._parallel):
+                    self._launches[name].preempt()
                 continue
             counted_from = due.counted_from(job, entry, now)
             if claimed := schedule.claim(self._store, entry, uuid.uuid4().hex, node.name, counted_from):
-                self._launch(Launch(self._context, job, claimed, node, slow=slow, refusal=file.error))
+                self._launch(job, claimed, node, slow=slow, refusal=file.error)
 
     def _placement(self) -> Mapping[str, Node]:
-        usable = [node for node in self._crawlers if node.fault is None]
+        usable = [node for node in self._crawlers if node.is_up]
         if len(usable) == 1:
             return dict.fromkeys(self._jobs, usable[0])
         busy = {name: launch.node.name for name, launch in self._launches.items()}
@@ -184,13 +188,14 @@ class Scheduler:
         placed = placement.place(jobs, [node.name for node in usable], busy)
         return {name: self._nodes[node] for name, node in placed.items()}
 
-    def _launch(self, launch: Launch) -> None:
+    def _launch(self, job: Job, entry: Entry, node: Node, **options: Any) -> None:
+        launch = Launch(self._context, job, entry, node, **options)
         launch.start()
-        self._launches[launch.job_name] = launch
+        self._launches[job.name] = launch
 
     def _probe(self, node: Node) -> None:
         node.probe()
-        self._faults.report(f"node {node.name}", node.fault, mended="it answers again")
+        self._faults.report(f"node {node.name}", node.fault, cleared="it answers again")
 
     def _collect(self) -> None:
         shipping.collect(self._store, self._home, self._jobs)
@@ -202,7 +207,7 @@ class Scheduler:
             elif row.active:
                 fault = f"run {row.active.id} is far past its max_time"
                 runs.request_stop(self._store, row.name)
-            elif all(node.fault for node in self._crawlers):
+            elif not any(node.is_up for node in self._crawlers):
                 fault = "no node answers"
             else:
                 fault = f"it waits for one of the {self._parallel} places; raise --parallel"

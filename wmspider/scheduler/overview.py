@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.scheduler import due
 from wmspider.scheduler.catalog import JobFile, job_files
+from wmspider.scheduler.rules import due
 from wmspider.store import Store
 from wmspider.store.cluster import schedule
 from wmspider.store.cluster.schedule import Entry

@@ -11,10 +11,10 @@ from urllib.parse import quote
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.scheduler import hosting
-from wmspider.scheduler.embedded import Scrapyd
 from wmspider.scheduler.launch import SHUTDOWN_GRACE
 from wmspider.scheduler.loop import Scheduler
-from wmspider.scheduler.nodes import LOCAL, Node, default_parallel
+from wmspider.scheduler.scrapyd.client import LOCAL, Node, default_parallel
+from wmspider.scheduler.scrapyd.embedded import Scrapyd
 from wmspider.store import Store
 
 _MAX_API_BODY = 100_000
@@ -69,10 +69,7 @@ def _embed(home: Home, parallel: int) -> tuple[Scrapyd, Node]:
     if not (port.isdecimal() and int(port) < 2**16):
         raise WmspiderError(f"SCRAPYD_HTTP_PORT must be a port number, not {port!r}")
     scrapyd = Scrapyd(home, user, password, parallel)
-    try:
-        listener = hosting.listen(scrapyd.resource, _LOOPBACK, int(port), _MAX_API_BODY)
-    except WmspiderError as error:
-        raise WmspiderError(error.cause.replace("--port", "SCRAPYD_HTTP_PORT")) from None
+    listener = hosting.listen(scrapyd.resource, _LOOPBACK, int(port), _MAX_API_BODY, "SCRAPYD_HTTP_PORT")
     credentials = f"{quote(user, safe='')}:{quote(password, safe='')}"
     return scrapyd, Node(f"http://{credentials}@{_LOOPBACK}:{listener.getHost().port}", LOCAL)
 
@@ -110,6 +107,6 @@ def _require_shared(store: Store) -> None:
 
 async def _end_runs(scrapyd: Scrapyd, grace: float) -> None:
     scrapyd.signal_runs("TERM")
-    await hosting.until(scrapyd.wind_up, grace)
+    await hosting.until(scrapyd.close_if_idle, grace)
     scrapyd.signal_runs("KILL")
-    await hosting.until(scrapyd.wind_up, 3)
+    await hosting.until(scrapyd.close_if_idle, 3)

@@ -14,8 +14,8 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, build_matcher, load_job
 from wmspider.run import artifacts
-from wmspider.scheduler import due
 from wmspider.scheduler.environment import run_environment
+from wmspider.scheduler.rules import due
 from wmspider.store import Store
 from wmspider.store.cluster import bundles, run_files
 

@@ -8,22 +8,22 @@ from collections.abc import Mapping
 from wmspider import alerts
 from wmspider.home import Home
 from wmspider.job import Job
-from wmspider.scheduler.faults import Faults
+from wmspider.scheduler.faults import FaultLog
 from wmspider.store import Store
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 
 
-class Courier:
+class Dispatcher:
     """Each job with something to send gets a thread, so a mail server that stalls holds up no other job."""
 
     def __init__(self, home: Home, store: Store) -> None:
         self._home, self._store = home, store
-        self._faults = Faults()
+        self._faults = FaultLog()
         self._threads: dict[str, threading.Thread] = {}
         self._failures: dict[str, int] = {}
 
-    def make_round(self, jobs: Mapping[str, Job]) -> None:
+    def dispatch(self, jobs: Mapping[str, Job]) -> None:
         # Whoever ended a run, and however, the job's count of failures shows it.
         for name, state in runs.job_states(self._store).items():
             if name in jobs and self._failures.get(name) != state.failures:
@@ -40,5 +40,5 @@ class Courier:
                 self._threads[name].start()
 
     def _deliver(self, job: Job) -> None:
-        with self._faults.survived(f"{job.name}: delivery"):
+        with self._faults.catching(f"{job.name}: delivery"):
             alerts.deliver(self._store, self._home, job)

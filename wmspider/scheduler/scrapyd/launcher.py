@@ -10,14 +10,16 @@ from itertools import count
 from typing import Any
 
 from scrapyd import interfaces, launcher
+from twisted.internet import reactor
 from twisted.internet.protocol import ProcessProtocol
 
-from wmspider.scheduler.hosting import the_reactor
-from wmspider.scheduler.nodes import PROJECT, SPIDER, TAIL_BYTES
+from wmspider.scheduler.scrapyd.client import PROJECT, SPIDER
+from wmspider.scheduler.scrapyd.forker import TAIL_BYTES
 
 # Other systems' libraries do not all survive a fork.
 FORKS = sys.platform == "linux"
 _IDLE_SECONDS = 300
+_reactor: Any = reactor
 
 
 class Process(launcher.ScrapyProcessProtocol):  # type: ignore[misc]
@@ -57,8 +59,8 @@ class _Forker(ProcessProtocol):
         self._runs[key], process.transport = process, _Forked(self, key)
         self.send(id=key, argv=process.args)
 
-    def send(self, **order: object) -> None:
-        self.transport.write(json.dumps(order).encode() + b"\n")
+    def send(self, **command: object) -> None:
+        self.transport.write(json.dumps(command).encode() + b"\n")
 
     def close(self) -> None:
         self.is_open = False
@@ -66,11 +68,11 @@ class _Forker(ProcessProtocol):
 
     def outReceived(self, data: bytes) -> None:
         *lines, self._unread = (self._unread + data).split(b"\n")
-        for news in (json.loads(line) for line in lines if line.startswith(b'{"id": ')):
-            if "pid" in news:
-                self._runs[news["id"]].pid = news["pid"]
+        for report in (json.loads(line) for line in lines if line.startswith(b'{"id": ')):
+            if "pid" in report:
+                self._runs[report["id"]].pid = report["pid"]
             else:
-                self._runs.pop(news["id"]).end(news["status"], news["output"])
+                self._runs.pop(report["id"]).end(report["status"], report["output"])
 
     def errReceived(self, data: bytes) -> None:
         self._errors = (self._errors + data)[-TAIL_BYTES:]
@@ -95,13 +97,13 @@ class _Forked:
 
 class Launcher(launcher.Launcher):  # type: ignore[misc]
     _forker: _Forker | None = None
-    _retirement: Any = None
+    _idle_timer: Any = None
 
     @property
     def has_children(self) -> bool:
         return bool(self.processes or (self._forker and self._forker.is_alive))
 
-    def retire_forker(self) -> None:
+    def close_forker(self) -> None:
         """Give back its memory. The next run starts another."""
         if self._forker and self._forker.is_open and not self.processes:
             self._forker.close()
@@ -116,7 +118,7 @@ class Launcher(launcher.Launcher):  # type: ignore[misc]
                 _spawn(process, argv, env)
                 return
             if self._forker is None or not self._forker.is_open:
-                self._forker = _spawn(_Forker(), ["wmspider.scheduler.forker"], env)
+                self._forker = _spawn(_Forker(), ["wmspider.scheduler.scrapyd.forker"], env)
             self._forker.start(process)
         except (OSError, ValueError, TypeError) as error:
             process.end(1, f"the run's process could not be started: {error}")
@@ -129,11 +131,11 @@ class Launcher(launcher.Launcher):  # type: ignore[misc]
         else:
             super()._process_finished(process, slot)
         self.app.getComponent(interfaces.IPoller).poll()
-        if self._retirement and self._retirement.active():
-            self._retirement.cancel()
-        self._retirement = the_reactor().callLater(_IDLE_SECONDS, self.retire_forker)
+        if self._idle_timer and self._idle_timer.active():
+            self._idle_timer.cancel()
+        self._idle_timer = _reactor.callLater(_IDLE_SECONDS, self.close_forker)
 
 
 def _spawn(protocol: Any, module_and_arguments: list[str], env: dict[str, str]) -> Any:
-    the_reactor().spawnProcess(protocol, sys.executable, [sys.executable, "-m", *module_and_arguments], env)
+    _reactor.spawnProcess(protocol, sys.executable, [sys.executable, "-m", *module_and_arguments], env)
     return protocol

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hmac
 from base64 import b64encode
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -21,8 +20,8 @@ from twisted.web.resource import Resource
 
 from wmspider.home import Home
 from wmspider.scheduler.environment import SETTINGS, run_environment
-from wmspider.scheduler.launcher import Launcher
-from wmspider.scheduler.nodes import PROJECT, SPIDER
+from wmspider.scheduler.scrapyd.client import PROJECT, SPIDER
+from wmspider.scheduler.scrapyd.launcher import Launcher
 
 
 class Scrapyd:
@@ -45,11 +44,11 @@ class Scrapyd:
         self._queue = poller.queues[PROJECT]
         # To learn this, scrapyd would start a process and block the reactor until it ends.
         webservice.spider_list.cache[PROJECT][None] = [SPIDER]
-        self.resource = _Guard(Root(config, application), user, password)
+        self.resource = _BasicAuth(Root(config, application), user, password)
 
-    def wind_up(self) -> bool:
-        """Let the process that starts runs go, once they have ended. Returns whether no child is left."""
-        self._launcher.retire_forker()
+    def close_if_idle(self) -> bool:
+        """End the forker if no run is left. Returns whether no child is left."""
+        self._launcher.close_forker()
         return not self._launcher.has_children
 
     def signal_runs(self, name: str) -> None:
@@ -106,15 +105,13 @@ class Schedule(webservice.Schedule):  # type: ignore[misc]
 
 class Outcome(webservice.WsResource):  # type: ignore[misc]
     def render_GET(self, request: Any) -> dict[str, object]:
-        for process in self._finished(request.args.get(b"job", ())):
-            return {"exit": process.status, "output": process.output.decode(errors="replace")}
+        for process in self.root.launcher.finished:
+            if process.job.encode() in request.args.get(b"job", ()):
+                return {"exit": process.status, "output": process.output.decode(errors="replace")}
         return {}
 
-    def _finished(self, tickets: list[bytes]) -> Iterator[Any]:
-        return (process for process in self.root.launcher.finished if process.job.encode() in tickets)
 
-
-class _Guard(Resource):
+class _BasicAuth(Resource):
     """HTTP Basic authentication. Scrapyd's own lets the environment replace the credentials."""
 
     def __init__(self, root: Resource, user: str, password: str) -> None:

@@ -1,7 +1,7 @@
 """A process that loads the crawler's code once, and forks a copy of itself for each run.
 
 Imports are most of what a small run costs. The forker opens no store and starts no thread or reactor,
-so a run shares nothing with it but code. It reads orders from stdin and reports on stdout, a JSON object
+so a run shares nothing with it but code. It reads commands from stdin and reports on stdout, a JSON object
 a line, and exits when stdin closes, leaving any runs to finish by themselves:
 
     {"id": 1, "argv": [...]}    ->  {"id": 1, "pid": 70}, and later {"id": 1, "status": 0, "output": "..."}
@@ -14,19 +14,23 @@ import gc
 import importlib
 import json
 import os
+import pkgutil
 import select
 import signal
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, Any
 
 from wmspider.scheduler.environment import SETTINGS
-from wmspider.scheduler.nodes import TAIL_BYTES
 
-# Beside the components that the settings name. Whatever is not here, a run imports for itself.
-_PRELOADED = (
+TAIL_BYTES = 4000
+# Whatever is not here or among Scrapy's components, a run imports for itself.
+_PACKAGES = ("wmspider.crawl", "wmspider.pipelines", "wmspider.run", "wmspider.spiders")
+_MODULES = (
     "scrapy.cmdline",
     "scrapy.contracts",
+    "scrapy.core.downloader.handlers.http11",
     "scrapy.core.engine",
     "scrapy.crawler",
     "scrapy.shell",
@@ -35,22 +39,24 @@ _PRELOADED = (
     "psutil",
     "tzlocal",
     "wmspider.alerts.templating",
-    "wmspider.crawl.commands.crawl",
-    "wmspider.crawl.opening",
-    "wmspider.crawl.walk",
-    "wmspider.spiders.monitor",
 )
 
 
-def preload() -> None:
+def preload(modules: Iterable[str] = _MODULES) -> None:
+    """Import what every run needs. Raises ImportError."""
+    from scrapy.settings import Settings
+
     gc.disable()
-    names = list(_PRELOADED)
-    for value in vars(importlib.import_module(SETTINGS)).values():
-        paths = [*value, *value.values()] if isinstance(value, dict) else [value]
-        names += (path.rpartition(".")[0] for path in paths if str(path).startswith(("wmspider.", "scrapy.")))
-    for name in names:
-        with suppress(ImportError):
-            importlib.import_module(name)
+    for name in modules:
+        importlib.import_module(name)
+    for package in _PACKAGES:
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+            if not module.name.endswith(".browser"):  # it needs the `render` extra
+                importlib.import_module(module.name)
+    settings = Settings()
+    settings.setmodule(SETTINGS)
+    for kind in ("EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES"):
+        settings.get_component_priority_dict_with_base(kind)  # imports each one that it names
     # Or each run's collector would touch, and so copy, every shared page.
     gc.freeze()
     gc.enable()
@@ -58,7 +64,7 @@ def preload() -> None:
 
 class _Forker:
     def __init__(self) -> None:
-        self._runs: dict[int, tuple[int, IO[bytes]]] = {}  # by order's id: the pid and its output
+        self._runs: dict[int, tuple[int, IO[bytes]]] = {}  # by command's id: the pid and its output
         self._woken, self._waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(self._waker, warn_on_full_buffer=False)
         # Signals reach the whole group; the forker must stay to report how the runs end.
@@ -80,11 +86,11 @@ class _Forker:
                 if not (data := os.read(0, 65536)):
                     return None
                 *lines, unread = (unread + data).split(b"\n")
-                for order in map(json.loads, lines):
-                    if "signal" in order:
-                        self._signal(order["id"], order["signal"])
-                    elif self._fork(order["id"]):
-                        return list(order["argv"])
+                for command in map(json.loads, lines):
+                    if "signal" in command:
+                        self._signal(command["id"], command["signal"])
+                    elif self._fork(command["id"]):
+                        return list(command["argv"])
 
     def _signal(self, key: int, number: int) -> None:
         if key in self._runs:
@@ -132,9 +138,9 @@ class _Forker:
                 _report(id=key, status=os.waitstatus_to_exitcode(status), output=tail)
 
 
-def _report(**news: Any) -> None:
+def _report(**fields: Any) -> None:
     with suppress(BrokenPipeError):
-        os.write(1, json.dumps(news).encode() + b"\n")
+        os.write(1, json.dumps(fields).encode() + b"\n")
 
 
 def main() -> None:

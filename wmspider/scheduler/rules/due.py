@@ -33,7 +33,7 @@ def _within(hours: Hours, zone: tzinfo, at: float) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _opening(hours: Hours, zone: tzinfo, minute: int) -> float:
+def _next_active_minute(hours: Hours, zone: tzinfo, minute: int) -> float:
     # Walking the minutes needs no knowledge of when, or by how much, the zone moves its clocks.
     while not _within(hours, zone, minute * 60):
         minute += 1
@@ -41,7 +41,7 @@ def _opening(hours: Hours, zone: tzinfo, minute: int) -> float:
 
 
 def interval_end(job: Job, entry: Entry, now: float) -> float:
-    """When the job's interval runs out; 0 if it is owed a run already."""
+    """When the job's interval runs out; 0 if it has not run, or must run again at once."""
     # A start in the future means that the machine's clock was set back.
     if entry.counted_from is None or entry.counted_from > now + _CLOCK_SLIP:
         return 0.0
@@ -63,14 +63,14 @@ def next_due(job: Job, entry: Entry, now: float) -> float | None:
     at = max(now, interval_end(job, entry, now))
     if job.active_hours is None or is_active(job, at):
         return at
-    return _opening(job.active_hours, job.zone, int(at // 60))
+    return _next_active_minute(job.active_hours, job.zone, int(at // 60))
 
 
 def counted_from(job: Job, entry: Entry, now: float) -> float:
     """Where the next interval begins, for a run launched `now`.
 
-    A punctual run keeps the beat. A late one starts a new beat, so downtime is followed by one run, and
-    jobs that had to queue for each other do not meet again.
+    A punctual run counts from its due time, so runs do not drift. A late one counts from now, so downtime
+    is followed by one run, and jobs that had to queue for each other do not meet again.
     """
     due = interval_end(job, entry, now)
     return due if 0 <= now - due <= _ON_TIME else now

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import json
 import os
-import urllib.request
-from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
-from http.client import HTTPException
 from typing import Any, NamedTuple
-from urllib.error import HTTPError
 from urllib.parse import unquote, urlencode, urlsplit
 
+import urllib3
+
 from wmspider.errors import WmspiderError
+from wmspider.scheduler.scrapyd.forker import TAIL_BYTES
 
 PROJECT = "wmspider"
 SPIDER = "monitor"
 LOCAL = "local"
-TAIL_BYTES = 4000
 _TIMEOUT = 5.0
 # A stock scrapyd loads the project before it answers the first request for a run.
 _SCHEDULE_TIMEOUT = 30.0
@@ -49,7 +47,7 @@ def default_parallel() -> int:
 
 
 class Node:
-    """`name` is the node's address without its credentials. `fault` is why it cannot be used, if so."""
+    """`name` is the node's address without its credentials. `fault` says why it is not up, if known."""
 
     def __init__(self, url: str, name: str | None = None) -> None:
         try:
@@ -61,25 +59,21 @@ class Node:
             raise NodeError('a node is "local" or an address such as http://USER:PASSWORD@HOST:6800')
         self._base = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         self.name = name or self._base
-        self.fault: str | None = "it has not answered yet"
+        self.is_up = False
+        self.fault: str | None = None
         user = unquote(parts.username or "") or os.environ.get("SCRAPYD_USERNAME", "")
         password = unquote(parts.password or "") or os.environ.get("SCRAPYD_PASSWORD", "")
-        token = b64encode(f"{user}:{password}".encode()).decode()
-        self._headers = {"Authorization": f"Basic {token}"} if user else {}
-        # Neither proxies nor redirects: the credentials go to this node alone.
-        self._opener = urllib.request.OpenerDirector()
-        secure = parts.scheme == "https"
-        self._opener.add_handler(urllib.request.HTTPSHandler() if secure else urllib.request.HTTPHandler())
-        self._opener.add_handler(urllib.request.HTTPErrorProcessor())
-        self._opener.add_handler(urllib.request.HTTPDefaultErrorHandler())
+        login = f"{user}:{password}" if user else None
+        self._headers = urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8")
 
     def probe(self) -> None:
-        """Bring `fault` up to date."""
+        """Bring `is_up` and `fault` up to date."""
         try:
             deployed = PROJECT in self._call("listprojects.json").get("projects", ())
             self.fault = None if deployed else f"it has no project {PROJECT!r}; run scrapyd-deploy"
         except NodeError as error:
             self.fault = error.cause
+        self.is_up = self.fault is None
 
     def schedule(self, ticket: str, arguments: Mapping[str, str], settings: Mapping[str, str]) -> None:
         form = {"project": PROJECT, "spider": SPIDER, "jobid": ticket, **arguments}
@@ -114,14 +108,15 @@ class Node:
             raise NodeError("it does not answer like a scrapyd") from None
 
     def _request(self, path: str, form: Mapping[str, Any] | None, timeout: float) -> bytes:
-        body = None if form is None else urlencode(form, doseq=True).encode()
-        request = urllib.request.Request(f"{self._base}/{path}", body, self._headers)
+        method, body = ("GET", None) if form is None else ("POST", urlencode(form, doseq=True))
+        headers = self._headers | {"Content-Type": "application/x-www-form-urlencoded"}
         try:
-            with self._opener.open(request, timeout=timeout) as response:
-                return bytes(response.read())
-        except HTTPError as error:
-            error.close()
+            # Neither proxies nor redirects: the credentials go to this node alone.
+            with urllib3.PoolManager(retries=False, timeout=timeout) as http:
+                response = http.request(method, f"{self._base}/{path}", body, headers=headers, redirect=False)
+        except urllib3.exceptions.HTTPError as error:
+            raise Unreachable(f"it does not answer ({error.__cause__ or error})") from None
+        if response.status != 200:
             wrong = "it refuses the user name or the password"
-            raise NodeError(wrong if error.code == 401 else f"it answers HTTP {error.code}") from None
-        except (OSError, HTTPException) as error:
-            raise Unreachable(f"it does not answer ({getattr(error, 'reason', error)})") from None
+            raise NodeError(wrong if response.status == 401 else f"it answers HTTP {response.status}")
+        return response.data

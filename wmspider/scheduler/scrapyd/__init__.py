@@ -1,0 +1,1 @@
+"""Scrapyd: the embedded server, its process launcher, the deployed egg and a client of its API."""
