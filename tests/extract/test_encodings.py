@@ -99,6 +99,13 @@ def test_other_languages_are_recognised_undeclared(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
+def test_letters_lost_to_a_wrong_label_are_reported():
+    body = f"<p>{LATIN}".encode("cp1250")
+    assert "set the job's encoding" in read(body, "text/html; charset=utf-8").problems[0]
+    assert read(body, "text/html; charset=utf-8", encoding="cp1250").problems == []
+    assert read("<p>Lost at the source: \ufffd\ufffd\ufffd").problems == []
+
+
 def test_a_stray_byte_costs_utf8_only_itself():
     body = "<p>Tadić<p>".encode() + b"\x96"
     assert texts(read(body, "text/html; charset=utf-8")) == ["Tadić", "\ufffd"]

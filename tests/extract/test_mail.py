@@ -1,3 +1,5 @@
+import binascii
+from base64 import b64encode, encodebytes
 from email.message import EmailMessage
 
 import pytest
@@ -105,3 +107,37 @@ def test_an_endless_header_is_cut_short():
 def test_endless_nesting_is_refused():
     with pytest.raises(Unreadable, match="nested too deeply"):
         read(HEAD + b"Content-Type: message/rfc822\n\n" * 3000)
+
+
+TEXT = "Stigao je Boris Tadić."
+INNER = f"Subject: Dalje\nContent-Type: text/plain; charset=utf-8\n\n{TEXT}".encode()
+UUENCODED = b"begin 644 a.txt\n" + binascii.b2a_uu(TEXT.encode()) + b"`\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("media_type", "transfer", "body", "expected"),
+    [
+        ("text/plain", "BASE64 ", b64encode(TEXT.encode()), [TEXT]),
+        ("text/plain", '"base64"; (x)', b64encode(TEXT.encode()).rstrip(b"="), [TEXT]),
+        ("text/plain", "base64", encodebytes(b"Stigao je ") + encodebytes("Boris Tadić.".encode()), [TEXT]),
+        (
+            "text/plain",
+            "base64",
+            encodebytes(TEXT.encode()) + b"____\nLista vesti",
+            [TEXT, "____ Lista vesti"],
+        ),
+        ("text/plain", "base64", TEXT.encode(), [TEXT]),
+        ("text/plain", "Quoted-Printable\t", b"Stigao je Boris Ta= \r\ndi=c4=87.", [TEXT]),
+        ("text/plain", "x-uuencode", UUENCODED, [TEXT]),
+        ("text/plain", "7bit", b"Prilog:\n\n" + UUENCODED, ["Prilog:", TEXT]),
+        ("text/plain", "binary", TEXT.encode(), [TEXT]),
+        ("message/rfc822", "base64", encodebytes(INNER), ["Dalje", TEXT]),
+        ("message/rfc822", "quoted-printable", binascii.b2a_qp(INNER), ["Dalje", TEXT]),
+        ("message/rfc822", "base64", INNER, ["Dalje", TEXT]),
+        ("multipart/mixed; boundary=b", "base64", encodebytes(b"--b\n" + INNER + b"\n--b--\n"), [TEXT]),
+    ],
+)
+def test_transfer_encodings_are_read_as_mailers_write_them(media_type, transfer, body, expected):
+    headers = f"Content-Type: {media_type}\nContent-Transfer-Encoding: {transfer}\n\n"
+    document = read(HEAD + headers.encode() + body)
+    assert (texts(document), document.problems) == (expected, [])

@@ -1,13 +1,14 @@
 import contextlib
 import gzip
 import io
+import json
 import random
 import tarfile
 
 import pytest
 
 from tests.extract.samples import docx, odt, page_of, pdf, read, texts, zipped
-from tests.extract.test_feeds import ATOM, RSS, SITEMAP
+from tests.extract.test_feeds import ATOM, JSON_FEED, RSS, SITEMAP
 from wmspider.extract import Unreadable, is_unreadable_type, limits, may_take_long
 
 NOISE = random.Random(1).randbytes(3000)
@@ -99,7 +100,11 @@ def test_only_ordinary_markup_counts_as_quick():
     assert [kind for kind, body in READABLE.items() if not may_take_long(body)] == ["html", "feed"]
 
 
-@pytest.mark.parametrize("sample", [*READABLE.values(), ATOM.encode()], ids=[*READABLE, "atom"])
+@pytest.mark.parametrize(
+    "sample",
+    [*READABLE.values(), ATOM.encode(), json.dumps(JSON_FEED).encode()],
+    ids=[*READABLE, "atom", "json"],
+)
 def test_damage_gives_a_document_or_a_refusal(sample):
     chance = random.Random(7)
     for _ in range(150):

@@ -16,6 +16,7 @@ from wmspider.extract.sniff import HEAD, OTHER, is_binary_format, is_unreadable_
 from wmspider.text.decoding import recode
 
 _DEFAULT_LIMITS = limits.Limits()
+_LOST_LETTERS = 3
 
 
 def extract(
@@ -35,6 +36,8 @@ def extract(
     """
     document = _Reader(allowed, select, remove, encoding).read(body, url, content_type)
     limits.check_blocks(len(document.blocks), allowed.blocks)
+    if document.encoding and _is_misread(document, body):
+        document.problems.append(f"some letters are not valid {document.encoding}; set the job's encoding")
     return document
 
 
@@ -88,20 +91,32 @@ class _Reader:
         if kind == "pdf":
             from wmspider.extract.formats.pdf import read_pdf
 
-            return read_pdf(body, url, self.allowed)
+            return read_pdf(body, url, self.allowed, read_part)
         if kind == "zip":
             from wmspider.extract.formats.office import read_office
 
-            return read_office(body, url)
+            return read_office(body, url, read_part)
         if kind == "mail":
             from wmspider.extract.formats.mail import read_mail
 
             return read_mail(body, url, read_part)
-        from wmspider.extract.formats import feeds
+        from wmspider.extract.formats import feeds, json_text, other_xml, sitemaps
 
-        limits.check_size(len(body), limits.MAX_UNPACKED if kind == "sitemap" else limits.MAX_TEXT)
-        reader = {"feed": feeds.read_feed, "sitemap": feeds.read_sitemap, "xml": feeds.read_other_xml}[kind]
-        return reader(body, url, content_type)
+        limits.check_size(len(body), limits.MAX_UNPACKED if "sitemap" in kind else limits.MAX_TEXT)
+        readers = {
+            "feed": feeds.read_feed,
+            "json": json_text.read_json,
+            "sitemap": sitemaps.read_sitemap,
+            "text-sitemap": sitemaps.read_text_sitemap,
+            "xml": other_xml.read_other_xml,
+        }
+        return readers[kind](body, url, content_type)
+
+
+def _is_misread(document: Document, body: bytes) -> bool:
+    """Whether decoding lost letters in several places. A stray byte, or a loss in the source, is not ours."""
+    lost = sum([block.text.count("\ufffd") for block in document.blocks if "\ufffd" in block.text])
+    return lost >= _LOST_LETTERS and "\ufffd".encode() not in body
 
 
 def _gunzip(body: bytes, encoding: str | None) -> bytes:

@@ -60,6 +60,7 @@ class Document:
     `dated` holds when a feed or sitemap says that each link last changed; minus infinity if it does not say.
     `metadata` is what a file or a mail says of itself, and `entries` what a feed or sitemap says of each
     raw link. `moved_to` is the raw address to which a page sends its reader at once; it is in `embedded` too.
+    `next_page` is the raw address of a paged feed's older entries; it is in no list of links.
     """
 
     kind: str
@@ -76,6 +77,7 @@ class Document:
     metadata: Metadata = Metadata()
     entries: dict[str, Metadata] = field(default_factory=dict)
     moved_to: str | None = None
+    next_page: str | None = None
     outline: Outline | None = field(default=None, compare=False, repr=False)
 
 

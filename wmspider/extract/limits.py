@@ -18,14 +18,16 @@ MAX_LINES = 2_000_000
 MAX_TAGS = 1_000_000
 MAX_TREE_TAGS = 200_000
 MARKUP_SECONDS = 5.0
+# How much a server may write before a feed or a sitemap.
+STRAY_OUTPUT = 64 * 1024
 
 PDF_PAGE_SECONDS = 5.0
 PDF_SECONDS = 30.0
 PDF_MEMORY = 512 * MEGABYTE
 
-MAX_MAIL_PARTS = 200
+MAX_PARTS = 200
 MAX_NESTING = 5
-MAIL_SECONDS = 60.0
+PARTS_SECONDS = 60.0
 
 # No limit: a longer body is read and matched off the reactor.
 LONG_BODY = 2_000_000

@@ -7,6 +7,7 @@ import zlib
 
 from w3lib.encoding import read_bom
 
+from wmspider.extract.limits import STRAY_OUTPUT
 from wmspider.text.decoding import decode_text
 
 OTHER = "other"
@@ -25,7 +26,13 @@ _PROLOG = re.compile(
 )
 _ROOT = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)[\s>/]")
 _ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "urlset": "sitemap", "sitemapindex": "sitemap"}
-_FEED_ROOT = re.compile(r"<\?xml\s[^<>]*>\s*(?:<[?!][^<>]*>\s*)*<(rss|feed|urlset|sitemapindex)\s")
+_LATE_ROOT = re.compile(
+    rb"(<\?xml\s[^<>]*+>\s*+(?:<[?!][^<>]*+>\s*+){0,9})?<(?:rdf:)?(rss|feed|RDF|urlset|sitemapindex)[\s>]"
+)
+_WHOLE_PAGE = re.compile(r"<(?:!doctype\s+html|html)", re.IGNORECASE)
+_JSON_START = re.compile(r'(?:\[\s*){0,9}\{\s*"|(?:\[\s*){1,9}"')
+_JSON_FEED = re.compile(r'\{\s*"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_URL_LINE = re.compile(r"^https?://\S+\s*$", re.IGNORECASE | re.MULTILINE)
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|meta|title|script|style|link|div|p|h[1-6]|table|ul|br|span|a|b|font"
     r"|center|frameset|article|section|main)[\s>/]",
@@ -84,7 +91,7 @@ def is_unreadable_type(content_type: str | None, first_bytes: bytes) -> bool:
 
 
 def sniff(body: bytes, content_type: str | None, url: str = "") -> str:
-    """One of html, text, xml, feed, sitemap, pdf, mail, zip, gzip and `OTHER`."""
+    """One of html, text, xml, json, feed, sitemap, text-sitemap, pdf, mail, zip, gzip and `OTHER`."""
     head = body[:HEAD]
     if head.startswith(b"PK\3\4"):
         return "zip"
@@ -96,13 +103,20 @@ def sniff(body: bytes, content_type: str | None, url: str = "") -> str:
     extension = url.partition("?")[0].rpartition(".")[2].lower()
     named = _TYPES.get(media_type) or (None if media_type == "text/plain" else _EXTENSIONS.get(extension))
     text = _text(head)
-    if kind := _markup_kind(text, named):
+    is_mail = _is_mail(text, named == "mail")
+    if kind := _root_kind(text, named) or (not is_mail and _late_kind(body, text, media_type, extension)):
         return kind
+    if _HTML_START.match(text, _prolog_end(text)):
+        return "html"
     if _BINARY.match(head) or _is_binary(text):
         # A document that was announced and is not there is damaged, which is worth reporting.
         return named if named in ("pdf", "zip") and not _BINARY.match(head) else OTHER
-    if _is_mail(text, named == "mail"):
+    if is_mail:
         return "mail"
+    if _JSON_START.match(text):
+        return "json"
+    if url.startswith(("http://", "https://")) and "<" not in text and _URL_LINE.search(text):
+        return "text-sitemap"
     if named == OTHER or media_type.startswith(_UNREAD_TYPES):
         return OTHER
     if named in ("html", "pdf", "zip"):
@@ -114,21 +128,30 @@ def _text(head: bytes) -> str:
     return (decode_text(head) if read_bom(head)[0] else head.decode("latin-1")).lstrip()
 
 
-def _markup_kind(text: str, named: str | None) -> str | None:
-    prolog = _PROLOG.match(text)
-    start = prolog.end() if prolog else 0
-    if root := _ROOT.match(text, start):
-        name = root[1].lower()
-        if name in _ROOTS:
-            return _ROOTS[name]
-        if name == "svg" and named != "html":
-            return OTHER
-    # A server's warning may come before a feed.
-    if not re.match(r"<(?:!doctype|html)", text[start : start + 9], re.I) and (
-        late := _FEED_ROOT.search(text)
-    ):
-        return _ROOTS[late[1]]
-    return "html" if _HTML_START.match(text, start) else None
+def _prolog_end(text: str) -> int:
+    return prolog.end() if (prolog := _PROLOG.match(text)) else 0
+
+
+def _root_kind(text: str, named: str | None) -> str | None:
+    name = root[1].lower() if (root := _ROOT.match(text, _prolog_end(text))) else ""
+    return OTHER if name == "svg" and named != "html" else _ROOTS.get(name)
+
+
+def _late_kind(body: bytes, text: str, media_type: str, extension: str) -> str | None:
+    """A feed or sitemap after a server's stray output. A page or a text that quotes one is neither."""
+    announced = media_type.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml", "json"))
+    if not announced and (_WHOLE_PAGE.match(text, _prolog_end(text)) or extension in ("txt", "md")):
+        return None
+    if _JSON_START.match(text):
+        return None
+    if _JSON_FEED.search(text):
+        return "json"
+    root = _LATE_ROOT.search(body, 0, STRAY_OUTPUT)
+    # RDF is also metadata inside other XML, and `feed` is a common word.
+    if not root or (root[2] in (b"RDF", b"feed") and not re.search(rb"<(?:item|entry)[\s>]", body)):
+        return None
+    ends_it = body[-HEAD:].rstrip().endswith(root[2] + b">")
+    return _ROOTS[root[2].decode().lower()] if announced or root[1] or ends_it else None
 
 
 def _is_binary(text: str) -> bool:

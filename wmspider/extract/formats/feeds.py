@@ -1,27 +1,34 @@
-"""RSS, Atom and sitemaps: lists of links, newest first. A feed's entries have text too."""
+"""RSS and Atom, as servers send them: each entry's text, and its link, newest first."""
 
 from __future__ import annotations
 
+import base64
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from collections.abc import Iterator
 from urllib.parse import urljoin
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, one_line
-from wmspider.extract.formats.html import base_url, fragment_blocks
+from wmspider.extract.document import Block, Document
+from wmspider.extract.formats.entries import changed_at, entry_blocks, line, markup_blocks, newest_first
+from wmspider.extract.formats.html import base_url
 from wmspider.extract.formats.plain import paragraphs
-from wmspider.extract.formats.records import Field, records, unescaped
-from wmspider.text.decoding import decode
+from wmspider.extract.formats.records import Field, Record, records, start_tags, without_entities
+from wmspider.text.decoding import decode, decode_text
 
-_DATES = ("updated", "atom:updated", "modified", "pubdate", "published", "dc:date", "issued", "lastmod")
-_NEWS_DATE = re.compile(r"publication_date>([^<]*)")
+# Names without their prefix, since each feed picks its own prefixes.
+_DATES = ("updated", "modified", "pubdate", "published", "date", "issued", "lastmod")
+_CONTAINERS = ("media:group", "media:content")
+_OTHER_TEXT = re.compile(
+    "(?:sub)?title|description|summary|abstract|lead|intro|teaser|excerpt|caption|content|encoded|body"
+    "|(?:full[-_]?)?text"
+)
+_SUMMARY = ("description", "summary", "media:description")
+_CONTENT = ("content", "content:encoded", "yandex:full-text")
+_MAIN_TEXT = ("title", *_SUMMARY, *_CONTENT)
+
 _ENTRY_START = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]", re.IGNORECASE)
-_XML_BASE = re.compile(r"""<feed\s[^<>]{0,500}?xml:base=["']([^"']*)""")
-_NOT_TEXT = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<!DOCTYPE[^>\[]*+(?:\[.*?(?:\]\s*>|\Z)|>?)", re.S)
-_BETWEEN_ELEMENTS = re.compile(r"(?:</[^<>]*+|/)>(?:[ \t]*+[\r\n]\s*+)?(?=<[^/])")
-_TAG = re.compile(r"<(?!!\[CDATA\[)[^<>]*+>")
+_HTML_SIGN = re.compile(r"</\w|/>|<br>|&lt;/\w")
+_TAG_PREFIX = re.compile(r"(</?)\w+:")
 
 
 def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
@@ -29,108 +36,108 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
     first_entry = _ENTRY_START.search(text)
     head = text[: first_entry.start()] if first_entry else text
     atom = "www.w3.org/2005/Atom" in head and not re.search(r"<(?:rss|rdf:RDF)\b", head)
+    base = url
+    for tag in start_tags(head, ("rss", "rdf", "feed", "channel")):
+        base = base_url(base, tag.attribute("xml:base"))
     blocks: list[Block] = []
     dated = []
-    for fields in records(text, ("item", "entry")):
-        link = _entry_link(fields)
-        dated.append((_time(fields), link))
-        blocks += _entry_blocks(fields, link, atom)
+    for record in records(text, ("item", "entry")):
+        entry = _Entry(record, base, atom)
+        link = entry.link()
+        dated.append((changed_at(field.text() for field in record.named(*_DATES)), link))
+        blocks += entry.blocks(link)
         limits.check_blocks(len(blocks))
-    base = _XML_BASE.search(head)
+    channel = next(records(head, ("channel", "feed")), None)
     return Document(
         kind="feed",
         media_type="application/atom+xml" if atom else "application/rss+xml",
         extension=".xml",
-        base=base_url(url, unescaped(base[1]) if base else None),
+        base=base,
         encoding=encoding,
-        title=_line(_blocks(next(records(head, ("channel", "feed")), []), ("title",), atom)),
+        title=line(_Entry(channel, base, atom).title()) if channel else "",
         blocks=blocks,
-        links=_newest_first(dated),
+        links=newest_first(dated),
         dated=dated,
+        next_page=_next_page(head + _after_entries(text), base),
     )
 
 
-def read_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
-    text, encoding = decode(body, content_type)
-    is_index = re.search(r"<(?:[\w.-]{1,40}:)?sitemapindex[\s>]", text[:8192], re.IGNORECASE)
-    dated = [
-        (_time(fields), next((field.text() for field in fields if field.name == "loc"), ""))
-        for fields in records(text, ("sitemap",) if is_index else ("url",))
-    ]
-    kind = "sitemap-index" if is_index else "sitemap"
-    return Document(kind, "application/xml", ".xml", url, encoding, links=_newest_first(dated), dated=dated)
+def _after_entries(text: str) -> str:
+    return text[max(text.rfind("</item>"), text.rfind("</entry>")) :]
 
 
-def read_other_xml(body: bytes, url: str, content_type: str | None) -> Document:
-    """XML of an unknown kind: an element that directly follows another begins a block."""
-    limits.check_tags(body)
-    text, encoding = decode(body, content_type)
-    text = _BETWEEN_ELEMENTS.sub(r"\g<0>\n\n", _NOT_TEXT.sub("", text))
-    blocks = paragraphs(unescaped(_TAG.sub("", text)))
-    return Document("text", "application/xml", ".xml", url, encoding, blocks=blocks)
+def _next_page(text: str, base: str) -> str | None:
+    """Where a paged or archived feed (RFC 5005) has its older entries."""
+    links = {tag.attribute("rel").lower(): tag for tag in start_tags(text, ("link",))}
+    tag = links.get("next") or links.get("prev-archive")
+    return _rebased(tag.attribute("href"), base, tag) if tag and tag.attribute("href") else None
 
 
-def _entry_link(fields: list[Field]) -> str:
-    for field in fields:
-        is_page = field.name in ("link", "atom:link") and field.attribute("rel") in ("", "alternate")
-        if is_page and (link := field.attribute("href") or field.text()):
-            try:
-                return urljoin(field.attribute("xml:base"), link)
-            except ValueError:
-                return link
-    permanent = (
-        f.text() for f in fields if f.name in ("guid", "id") and f.attribute("isPermaLink") != "false"
-    )
-    return next((link for link in permanent if link.startswith(("http://", "https://"))), "")
+def _rebased(href: str, base: str, *elements: Field) -> str:
+    """A link that `xml:base` on these nested elements affects is made absolute. Any other stays raw."""
+    bases = [inner for element in elements if (inner := element.attribute("xml:base"))]
+    try:
+        for inner in bases:
+            base = urljoin(base, inner)
+        return urljoin(base, href) if bases else href
+    except ValueError:
+        return href
 
 
-def _entry_blocks(fields: list[Field], link: str, atom: bool) -> list[Block]:
-    heading = _blocks(fields, ("title",), atom)
-    summary = _blocks(fields, ("description", "summary", "media:description"), atom)
-    content = _blocks(fields, ("content", "content:encoded", "yandex:full-text"), atom)
-    if summary and content:
-        # A summary is often the content cut off in mid-sentence, which would be a second mention.
-        opening = _line(summary)
-        if (cut := opening.rstrip("[].… ")) and cut != opening and cut in _line(content):
-            summary = []
-    entry = (link, _line(heading))
-    return [block._replace(entry=entry) for block in dict.fromkeys(heading + summary + content)]
+class _Entry:
+    def __init__(self, record: Record, base: str, atom: bool) -> None:
+        self._record, self._base, self._atom = record, base, atom
 
+    def link(self) -> str:
+        record = self._record
+        for field in record.named("link"):
+            is_page = field.attribute("rel") in ("", "alternate")
+            if is_page and (link := field.attribute("href") or field.text()):
+                return _rebased(link, self._base, record.tag, field)
+        names = [f.text() for f in record.named("guid", "id") if f.attribute("isPermaLink") != "false"]
+        names.append(record.tag.attribute("rdf:about"))
+        return next((link for link in names if link.startswith(("http://", "https://"))), "")
 
-def _blocks(fields: list[Field], names: tuple[str, ...], atom: bool) -> list[Block]:
-    blocks = []
-    for field in fields:
-        if field.name in names:
+    def title(self) -> list[Block]:
+        return self._named(("title",)) or self._named(("dc:title", "atom:title"))
+
+    def blocks(self, link: str) -> list[Block]:
+        others = [block for field in _other_fields(self._record.fields) for block in self._blocks(field)]
+        return entry_blocks(link, self.title(), self._named(_SUMMARY), self._named(_CONTENT), others)
+
+    def _named(self, names: tuple[str, ...]) -> list[Block]:
+        return [
+            block for field in self._record.fields if field.name in names for block in self._blocks(field)
+        ]
+
+    def _blocks(self, field: Field) -> list[Block]:
+        kind, text = field.attribute("type"), field.text()
+        if field.attribute("mode") == "base64":
+            blocks = markup_blocks(_from_base64(text))
+        elif self._atom and "html" not in kind and not _HTML_SIGN.search(text):
             # Atom text is plain unless it says otherwise, but many feeds forget to say.
-            text = field.text()
-            plain = atom and "html" not in field.attribute("type") and not re.search(r"</\w|/>|<br>", text)
-            blocks += paragraphs(text) if plain else fragment_blocks(field.markup())
-    return blocks
+            blocks = paragraphs(without_entities(text))
+        else:
+            markup = field.markup()
+            blocks = markup_blocks(_TAG_PREFIX.sub(r"\1", markup) if "xhtml" in kind else markup)
+        return [self._with_base(block, field) if block.links else block for block in blocks]
+
+    def _with_base(self, block: Block, field: Field) -> Block:
+        links = [(_rebased(href, self._base, self._record.tag, field), text) for href, text in block.links]
+        return block._replace(links=tuple(links))
 
 
-def _line(blocks: list[Block]) -> str:
-    return one_line(" ".join(block.text for block in blocks))
+def _other_fields(fields: list[Field], depth: int = 0) -> Iterator[Field]:
+    """The fields with text that extensions add, such as `itunes:summary` and those in a `media:group`."""
+    for field in fields:
+        if field.name in _CONTAINERS:
+            yield from _other_fields(field.children(), depth + 1) if depth < len(_CONTAINERS) else ()
+        elif _OTHER_TEXT.fullmatch(field.local) and (depth or field.name not in _MAIN_TEXT):
+            yield field
 
 
-def _time(fields: list[Field]) -> float:
-    """When an entry last changed; minus infinity if it does not say."""
-    stamps = [field.text() for field in fields if field.name in _DATES]
-    stamps += [
-        stamp for field in fields if field.name == "news:news" for stamp in _NEWS_DATE.findall(field.raw)
-    ]
-    return max(map(_timestamp, stamps), default=float("-inf"))
-
-
-def _timestamp(stamp: str) -> float:
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
-        try:
-            moment = parse(stamp.strip())
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        except (ValueError, OverflowError, IndexError):
-            continue
-    return float("-inf")
-
-
-def _newest_first(dated: Iterable[tuple[float, str]]) -> list[str]:
-    """Entries of equal age, and those with no date, keep their order."""
-    return list(dict.fromkeys(link for _, link in sorted(dated, key=lambda pair: -pair[0]) if link))
+def _from_base64(text: str) -> str:
+    try:
+        return decode_text(base64.b64decode(text))
+    except ValueError:
+        return text

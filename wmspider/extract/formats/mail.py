@@ -5,8 +5,6 @@ from __future__ import annotations
 import codecs
 import contextlib
 import re
-import time
-from collections.abc import Callable
 from email.errors import MessageError
 from email.feedparser import BytesFeedParser
 from email.header import decode_header
@@ -16,16 +14,14 @@ from typing import Any
 
 from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.plain import paragraphs
+from wmspider.extract.formats.transfer import payload, split_uuencoded, transfer_encoding
 from wmspider.text.decoding import decode_text, recode
-
-# Reads an attachment, given its bytes, name and content type.
-Reader = Callable[[bytes, str, str], Document]
 
 _ENCODED_WORDS = re.compile(r"(?:\s?=\?[\w*:.-]+\?[bq]\?[ !->@-~]*+\?=(?:\s+(?==\?))?)+", re.I | re.ASCII)
 _QUOTE_MARKS = re.compile(r"(?>(?:> ?)*)")
-_NOT_DOCUMENTS = ("image/", "audio/", "video/", "application/pgp-signature", "pkcs7-signature")
 _MAX_HEADER = 10_000
 _MAX_HEADERS = 1000
 _MAX_DEPTH = 50
@@ -34,17 +30,16 @@ _CHUNK = 64 * 1024
 
 def read_mail(body: bytes, url: str, read_attachment: Reader) -> Document:
     message = _parsed(body.removeprefix(codecs.BOM_UTF8).lstrip())
-    parts = _Parts(read_attachment)
-    blocks = parts.message(message)
+    attachments = Attachments(read_attachment, "message")
+    blocks = _message_blocks(message, attachments)
     return Document(
         kind="mail",
         media_type="message/rfc822",
         extension=".eml",
         base=url,
         title=_title(message),
-        # Without its links no block is a headline, so an alert always names the message.
-        blocks=[block._replace(links=(), entry=None) for block in blocks],
-        problems=list(dict.fromkeys(parts.problems)),
+        blocks=blocks,
+        problems=attachments.problems,
     )
 
 
@@ -56,6 +51,11 @@ class _BoundedMessage(Message):
     def set_raw(self, name: str, value: str) -> None:
         if len(self) < _MAX_HEADERS:
             super().set_raw(name, value[:_MAX_HEADER])
+
+    def get_content_maintype(self) -> str:
+        """The parser would split a forwarded message into headers and body before decoding it."""
+        maintype = super().get_content_maintype()
+        return "application" if maintype == "message" and transfer_encoding(self) else maintype
 
     def attach(self, payload: Any) -> None:
         payload.depth = self.depth + 1
@@ -77,61 +77,49 @@ def _parsed(body: bytes) -> Message:
         raise Unreadable("the message is damaged") from None
 
 
-class _Parts:
-    """A walk over one message's parts, within its limits. A bad part costs that part alone."""
+def _message_blocks(message: Message, attachments: Attachments) -> list[Block]:
+    subject = _header(message, "subject")
+    return ([Block(subject)] if subject else []) + _part_blocks(message, attachments)
 
-    def __init__(self, read_attachment: Reader) -> None:
-        self.problems: list[str] = []
-        self._read_attachment = read_attachment
-        self._parts_left = limits.MAX_MAIL_PARTS
-        self._room = limits.MAX_TEXT
-        self._deadline = time.monotonic() + limits.MAIL_SECONDS
 
-    def message(self, message: Message) -> list[Block]:
-        subject = _header(message, "subject")
-        return ([Block(subject)] if subject else []) + self._part(message)
+def _part_blocks(part: Message, attachments: Attachments) -> list[Block]:
+    if not attachments.admit():
+        return []
+    if not part.is_multipart():
+        return _leaf_blocks(part, attachments)
+    children = [child for child in part.get_payload() if isinstance(child, Message)]
+    if part.get_content_maintype() == "message":
+        return [block for child in children for block in _message_blocks(child, attachments)]
+    if part.get_content_subtype() == "encrypted":
+        attachments.report("the message is encrypted")
+        return []
+    if part.get_content_subtype() == "alternative":
+        # The versions say the same in other line breaks, so reading two could alert twice.
+        children.sort(key=lambda child: not child.is_multipart() and child.get_content_type() != "text/html")
+        return next(filter(None, (_part_blocks(child, attachments) for child in children)), [])
+    return [block for child in children for block in _part_blocks(child, attachments)]
 
-    def _part(self, part: Message) -> list[Block]:
-        self._parts_left -= 1
-        if self._parts_left < 0 or self._room < 0 or time.monotonic() > self._deadline:
-            self.problems.append("the message is too large to read to its end")
-            return []
-        if not part.is_multipart():
-            return self._leaf(part)
-        children = [child for child in part.get_payload() if isinstance(child, Message)]
-        if part.get_content_maintype() == "message":
-            return [block for child in children for block in self.message(child)]
-        if part.get_content_subtype() == "encrypted":
-            self.problems.append("the message is encrypted")
-            return []
-        if part.get_content_subtype() == "alternative":
-            # The versions say the same in other line breaks, so reading two could alert twice.
-            children.sort(
-                key=lambda child: not child.is_multipart() and child.get_content_type() != "text/html"
-            )
-            return next(filter(None, (self._part(child) for child in children)), [])
-        return [block for child in children for block in self._part(child)]
 
-    def _leaf(self, part: Message) -> list[Block]:
-        data, media_type = part.get_payload(decode=True), part.get_content_type()
-        name = _filename(part)
-        if not isinstance(data, bytes) or not data.strip():
-            return []
-        try:
-            if not name and (
-                media_type in ("text/plain", "text/html") or media_type.startswith("multipart/")
-            ):
-                blocks = _body(part, data)
-            else:
-                document = self._read_attachment(data, name, _header(part, "content-type"))
-                self.problems += [f"{name or media_type}: {problem}" for problem in document.problems]
-                blocks = document.blocks
-        except Unreadable as error:
-            if not (error.skipped and any(word in media_type for word in _NOT_DOCUMENTS)):
-                self.problems.append(f"{name or media_type}: {error}")
-            return []
-        self._room -= sum(len(block.text) + 100 for block in blocks)
-        return blocks
+def _leaf_blocks(part: Message, attachments: Attachments) -> list[Block]:
+    was_encoded, data = transfer_encoding(part), payload(part)
+    name, media_type, content_type = _filename(part), part.get_content_type(), _header(part, "content-type")
+    if not data.strip():
+        return []
+    is_multipart = media_type.startswith("multipart/")
+    if is_multipart and was_encoded:  # its boundaries show only now
+        return attachments.read(f"Content-Type: {content_type}\n\n".encode() + data, name, "message/rfc822")
+    if name or not (is_multipart or media_type in ("text/plain", "text/html")):
+        return attachments.read(data, name, content_type or media_type)
+    data, files = split_uuencoded(data)
+    try:
+        blocks = attachments.counted(_body(part, data))
+    except Unreadable as error:
+        attachments.report(f"{media_type}: {error}")
+        blocks = []
+    for raw_name, content in files:
+        if attachments.admit():
+            blocks += attachments.read(content, _header_text(raw_name, content_type))
+    return blocks
 
 
 def _body(part: Message, data: bytes) -> list[Block]:

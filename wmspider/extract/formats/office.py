@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 import io
+import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
+from urllib.parse import unquote
 
 from lxml import etree
 
 from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.formats.attachments import Attachments, Reader
+from wmspider.extract.formats.ole import unwrapped
+from wmspider.extract.formats.records import start_tags
 from wmspider.extract.formats.streaming import stream
+from wmspider.text.decoding import decode_text
 
-_DOCX_PART = re.compile(r"word/(document|footnotes|endnotes|comments|header|footer)\d*\.xml")
+_DOCX_PART = re.compile(
+    r"word/(?:document|footnotes|endnotes|comments|header|footer|diagrams/data|charts/chart)\d*\.xml"
+)
+_DOCX_RELATIONS = re.compile(r"word/_rels/[^/]+\.rels")
+# An altChunk (HTML, MHTML, text or DOCX that Word shows in place), and the two kinds of embedded object.
+_DOCX_EMBEDDED = ("/aFChunk", "/afChunk", "/package", "/oleObject")
+_ODT_OBJECT = re.compile(r"Object ?\d+")
+_DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_ODT_TYPE = "application/vnd.oasis.opendocument.text"
 _MAX_MEMBERS = 20_000
 _MAX_DEPTH = 100
 _CHUNK = 64 * 1024
@@ -105,18 +119,28 @@ class _Package:
     def blocks(self, name: str, vocabulary: _Vocabulary) -> list[Block]:
         if name not in self.names:
             return []
+        self._charge(name)
         with self._open(name) as member:
-            self._room -= self._archive.getinfo(name).file_size
-            if self._room < 0:
-                raise Unreadable(f"unpacks to more than {limits.MAX_UNPACKED // limits.MEGABYTE} MB")
             chunks = iter(partial(member.read, _CHUNK), b"")
             paragraphs = stream(
                 chunks, _Paragraphs(vocabulary), self._clock, etree.XMLParser, no_network=True
             )
         return paragraphs.blocks
 
+    def read(self, name: str) -> bytes:
+        size = self._charge(name)
+        with self._open(name) as member:
+            return member.read(size)
+
     def title(self, name: str) -> str:
         return one_line(" ".join(block.text for block in self.blocks(name, _TITLE)))
+
+    def _charge(self, name: str) -> int:
+        size = self._archive.getinfo(name).file_size
+        if size > self._room:
+            raise Unreadable(f"unpacks to more than {limits.MAX_UNPACKED // limits.MEGABYTE} MB")
+        self._room -= size
+        return size
 
     def _open(self, name: str) -> IO[bytes]:
         member = self._archive.getinfo(name)
@@ -128,31 +152,57 @@ class _Package:
         return self._archive.open(member)
 
 
-def read_office(body: bytes, url: str) -> Document:
+def read_office(body: bytes, url: str, read_embedded: Reader) -> Document:
     if body.count(b"PK\1\2") > _MAX_MEMBERS:
         raise Unreadable("an archive", skipped=True)
     try:
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
-            return _read_package(_Package(archive), url)
+            return _read_package(_Package(archive), url, Attachments(read_embedded, "document"))
     except (zipfile.BadZipFile, zlib.error, etree.LxmlError, EOFError, ValueError, NotImplementedError):
         raise Unreadable("a damaged document or archive") from None
 
 
-def _read_package(package: _Package, url: str) -> Document:
+def _read_package(package: _Package, url: str, attachments: Attachments) -> Document:
     parts = [name for name in package.names if _DOCX_PART.fullmatch(name)]
     if any("document" in name for name in parts):
+        kind, media_type, properties = "docx", _DOCX_TYPE, "docProps/core.xml"
         parts.sort(key=lambda name: ("document" not in name, name))
         blocks = [block for name in parts for block in package.blocks(name, _DOCX)]
-        media_type = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-        return Document(
-            "docx", media_type, ".docx", url, title=package.title("docProps/core.xml"), blocks=blocks
-        )
-    media_type = "application/vnd.oasis.opendocument.text"
-    if package.head("mimetype").startswith(media_type.encode()):
+        embedded = list(dict.fromkeys(_docx_embedded(package)))
+    elif package.head("mimetype").startswith(_ODT_TYPE.encode()):
+        kind, media_type, properties = "odt", _ODT_TYPE, "meta.xml"
         if b"encryption-data" in package.head("META-INF/manifest.xml"):
             raise Unreadable("locked with a password")
         if "content.xml" not in package.names:
             raise zipfile.BadZipFile("content.xml")
-        blocks = package.blocks("content.xml", _ODT) + package.blocks("styles.xml", _ODT)
-        return Document("odt", media_type, ".odt", url, title=package.title("meta.xml"), blocks=blocks)
-    raise Unreadable("an archive, or an office format that is not read", skipped=True)
+        parts = ["content.xml", "styles.xml", *(n for n in package.names if n.endswith("/content.xml"))]
+        blocks = [block for name in parts for block in package.blocks(name, _ODT)]
+        embedded = list(filter(_ODT_OBJECT.fullmatch, package.names))
+    else:
+        raise Unreadable("an archive, or an office format that is not read", skipped=True)
+    title = package.title(properties)
+    blocks += [block for name in embedded for block in _embedded_blocks(package, name, attachments)]
+    return Document(
+        kind, media_type, f".{kind}", url, title=title, blocks=blocks, problems=attachments.problems
+    )
+
+
+def _docx_embedded(package: _Package) -> Iterator[str]:
+    for name in filter(_DOCX_RELATIONS.fullmatch, package.names):
+        for tag in start_tags(decode_text(package.read(name)), ("relationship",)):
+            if tag.attribute("Type").endswith(_DOCX_EMBEDDED) and tag.attribute("TargetMode") != "External":
+                yield posixpath.normpath(posixpath.join("/word", unquote(tag.attribute("Target")))).lstrip(
+                    "/"
+                )
+
+
+def _embedded_blocks(package: _Package, name: str, attachments: Attachments) -> list[Block]:
+    if not attachments.admit():
+        return []
+    try:
+        data = unwrapped(package.read(name))
+    except (Unreadable, KeyError, zipfile.BadZipFile, zlib.error) as error:
+        attachments.report(f"{name}: {error if isinstance(error, Unreadable) else 'missing or damaged'}")
+        return []
+    content_type = "message/rfc822" if name.lower().endswith((".mht", ".mhtml")) else ""
+    return attachments.read(data, name, content_type) if data else []

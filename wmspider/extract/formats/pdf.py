@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import base64
 import contextlib
 import json
 import re
@@ -15,6 +16,7 @@ from importlib import resources
 
 from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.plain import paragraphs
 
 _PAGE_NUMBER = re.compile(
@@ -85,7 +87,7 @@ class _Worker:
 _worker = _Worker()
 
 
-def read_pdf(body: bytes, url: str, allowed: limits.Limits) -> Document:
+def read_pdf(body: bytes, url: str, allowed: limits.Limits, read_attachment: Reader) -> Document:
     """Pages that were read before a fault are kept, and the fault is among the document's problems."""
     with _worker.lock:
         answers = list(_worker.answers(body, allowed))
@@ -93,8 +95,17 @@ def read_pdf(body: bytes, url: str, allowed: limits.Limits) -> Document:
     died = f"damaged or too costly to read, on page {len(pages) + 1}"
     fault = next((answer["end"] for answer in answers if "end" in answer), died)
     blocks = _blocks(pages)
+    problems = (
+        [f"the PDF is {fault}"] if fault else [] if blocks else ["the PDF has no text; it may be a scan"]
+    )
+    notes = dict.fromkeys(answer["note"] for answer in answers if "note" in answer)
+    blocks += [block for note in notes for block in paragraphs(note)]
+    attachments = Attachments(read_attachment, "PDF")
+    for answer in answers:
+        if "file" in answer and attachments.admit():
+            blocks += attachments.read(base64.b64decode(answer["file"]), answer["name"])
     if not blocks:
-        raise Unreadable(f"the PDF is {fault}" if fault else "the PDF has no text; it may be a scan")
+        raise Unreadable(problems[0])
     return Document(
         kind="pdf",
         media_type="application/pdf",
@@ -102,7 +113,7 @@ def read_pdf(body: bytes, url: str, allowed: limits.Limits) -> Document:
         base=url,
         title=one_line(answers[0].get("title", "")),
         blocks=blocks,
-        problems=[f"the PDF is {fault}"] if fault else [],
+        problems=problems + attachments.problems,
     )
 
 
