@@ -5,7 +5,7 @@ import pytest
 from tests.conftest import missing
 from tests.sources import dovecot as server
 from tests.support.stored import Clock
-from wmspider.sources import Failed, Fetched, Postponed, Unchanged, documents, folder
+from wmspider.sources import Failed, Fetched, Ignored, Postponed, Unchanged, documents, folder
 from wmspider.store import Store
 from wmspider.store.crawling import pages, runs
 from wmspider.store.findings.sightings import Alerting
@@ -24,6 +24,9 @@ class Reader:
         fetched = [each for each in results if isinstance(each, Fetched)]
         self.faults = {
             each.url.rpartition("/")[2]: each.reason for each in results if isinstance(each, Failed)
+        }
+        self.ignored = {
+            each.url.rpartition("/")[2]: each.reason for each in results if isinstance(each, Ignored)
         }
         self.unchanged = sum(each.count for each in results if isinstance(each, Unchanged))
         self.postponed = sum(each.count for each in results if isinstance(each, Postponed))

@@ -172,7 +172,20 @@ def test_an_absent_folder_is_refused_before_the_run(workspace):
 )
 def test_patterns_choose_files(include, exclude, taken, left):
     selection = Selection(include, exclude)
-    assert [path for path in taken + left if selection.takes(tuple(path.split("/")))] == taken
+    paths = [tuple(path.split("/")) for path in taken + left]
+    assert [
+        "/".join(path) for path in paths if selection.includes(path) and selection.reads_type(path)
+    ] == taken
+
+
+def test_every_file_that_is_left_unread_has_its_reason_unless_the_job_excludes_it(docs, reader, workspace):
+    workspace.job(folder=str(docs), exclude=["*.tmp"])
+    write(docs, "a.txt", "scan.tiff", "draft.tmp", ".hidden")
+    (docs / "link.txt").symlink_to(docs / "a.txt")
+    (docs / "elsewhere").symlink_to(docs.parent)
+    assert names(reader.run()) == ["a.txt"]
+    assert reader.ignored == {"scan.tiff": "file_type", "link.txt": "link", "elsewhere": "link"}
+    assert "`include`" in reader.ignored["scan.tiff"].text
 
 
 def test_an_excluded_folder_is_not_entered(docs, reader, workspace):

@@ -159,6 +159,12 @@ def test_a_message_is_known_after_the_mailbox_is_rewritten(box, reader):
     assert len(bookmarks.of_job(reader.store, "news")) == 4
 
 
+def test_our_own_alert_is_skipped_with_its_reason_and_fetched_only_once(box, reader):
+    box.add(letter("a", **{"X-Application": "wmspider"}))
+    assert (reader.run(), list(reader.ignored.values())) == ([], ["own_alert"])
+    assert (reader.run(), reader.ignored, reader.unchanged) == ([], {}, 1)
+
+
 def test_two_messages_with_one_id_are_both_read_once(box, reader):
     box.add(letter("a", "Jedno."))
     reader.run()

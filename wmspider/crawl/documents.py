@@ -13,7 +13,7 @@ from wmspider.crawl.logs import DETAIL, logger
 from wmspider.extract import Unreadable, extract
 from wmspider.pipelines.page import PageItem
 from wmspider.run.threads import in_thread
-from wmspider.sources import Failed, Fetched, Postponed, Result, Unchanged, documents
+from wmspider.sources import Failed, Fetched, Ignored, Postponed, Result, Unchanged, documents
 from wmspider.store.crawling import pages
 
 _AHEAD_PAGES, _AHEAD_BYTES = 128, 20_000_000  # read, but not yet committed
@@ -82,6 +82,8 @@ async def read_documents(ledger: Ledger) -> AsyncIterator[PageItem]:
             yield result
         elif isinstance(result, Unchanged):
             ledger.counts.skipped += result.count
+        elif isinstance(result, Ignored):
+            ledger.counts.skipped += 1
         elif isinstance(result, Postponed):
             ledger.counts.waiting = result.count
             ledger.note = f"reached max_pages ({ledger.job.max_pages:,})"

@@ -11,11 +11,11 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, blame
 from wmspider.sources import folder, mailbox, maildir, mbox
-from wmspider.sources.results import Failed, Fetched, Postponed, Result, Unchanged
+from wmspider.sources.results import Failed, Fetched, Ignored, Postponed, Result, Unchanged
 from wmspider.store import Store
 from wmspider.store.crawling import runs
 
-__all__ = ["Failed", "Fetched", "Postponed", "Result", "Unchanged", "check_source", "documents"]
+__all__ = ["Failed", "Fetched", "Ignored", "Postponed", "Result", "Unchanged", "check_source", "documents"]
 
 
 def check_source(job: Job) -> None:

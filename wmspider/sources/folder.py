@@ -14,7 +14,7 @@ from wmspider.job import Job
 from wmspider.reports.marks import CONCORDANCE, SAVED_NAME
 from wmspider.sources import files
 from wmspider.sources.patterns import Parts, Selection
-from wmspider.sources.results import Failed, Fetched, Postponed, Result, Unchanged
+from wmspider.sources.results import Failed, Fetched, Ignored, Postponed, Result, SkipReason, Unchanged
 from wmspider.store import Store
 from wmspider.store.crawling import pages
 
@@ -35,7 +35,7 @@ def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Res
     due: list[tuple[float, str, str, os.stat_result]] = []
     unchanged = 0
     for found in _walk(job, home):
-        if isinstance(found, Failed):
+        if isinstance(found, Failed | Ignored):
             yield found
             continue
         path, status = found
@@ -60,7 +60,7 @@ def documents(job: Job, store: Store, revision: str, home: Home) -> Iterator[Res
             yield result
 
 
-def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Failed]:
+def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Failed | Ignored]:
     """The files to be searched. No link is followed: what one points to inside is met under its own name."""
     assert job.folder
     root, var = os.path.realpath(job.folder), os.path.realpath(home.var)
@@ -84,16 +84,22 @@ def _walk(job: Job, home: Home) -> Iterator[tuple[str, os.stat_result] | Failed]
                 if entry.is_dir(follow_symlinks=False):
                     if entry.path != var and not selection.excludes(parts):
                         pending.append((entry.path, parts))
-                elif entry.is_file(follow_symlinks=False) and selection.takes(parts):
-                    ours = (folder == saved or entry.name.endswith(CONCORDANCE)) and SAVED_NAME.fullmatch(
-                        entry.name
-                    )
-                    if not ours:
-                        yield entry.path, entry.stat(follow_symlinks=False)
+                elif not selection.includes(parts) or _is_saved_page(entry.name, folder == saved):
+                    continue
+                elif not entry.is_file(follow_symlinks=False):
+                    yield Ignored(files.url_of(entry.path), SkipReason.LINK)
+                elif not selection.reads_type(parts):
+                    yield Ignored(files.url_of(entry.path), SkipReason.FILE_TYPE)
+                else:
+                    yield entry.path, entry.stat(follow_symlinks=False)
             except FileNotFoundError:
                 pass
             except OSError as error:
                 yield Failed(files.url_of(entry.path), files.reason(error))
+
+
+def _is_saved_page(name: str, in_own_location: bool) -> bool:
+    return (in_own_location or name.endswith(CONCORDANCE)) and bool(SAVED_NAME.fullmatch(name))
 
 
 def _etag(status: os.stat_result) -> str:

@@ -12,7 +12,7 @@ from typing import Protocol
 from wmspider.job import Job
 from wmspider.sources import files
 from wmspider.sources.messages import identify
-from wmspider.sources.results import Failed, Fetched, Postponed, Result, Unchanged
+from wmspider.sources.results import Failed, Fetched, Ignored, Postponed, Result, SkipReason, Unchanged
 from wmspider.store import Store
 from wmspider.store.crawling import bookmarks, pages
 
@@ -48,22 +48,16 @@ def documents(box: Mailbox, job: Job, store: Store, revision: str) -> Iterator[R
             yield Postponed(len(due) - done)
             break
         result = _fetch(box, names[name], job, store, revision)
-        if isinstance(result, Unchanged):
+        if isinstance(result, Unchanged | Ignored):
             known[name] = revision
-        elif result:
+        if result:
             allowed -= isinstance(result, Fetched)
             yield result
         if len(known) >= _MARKS_AT_ONCE:
-            yield _bookmark(store, job, known)
+            bookmarks.put(store, job.name, known)
+            known.clear()
     if known:
-        yield _bookmark(store, job, known)
-
-
-def _bookmark(store: Store, job: Job, marks: dict[str, str]) -> Unchanged:
-    bookmarks.put(store, job.name, marks)
-    result = Unchanged(len(marks))
-    marks.clear()
-    return result
+        bookmarks.put(store, job.name, known)
 
 
 def _fetch(box: Mailbox, key: str, job: Job, store: Store, revision: str) -> Result | None:
@@ -75,6 +69,8 @@ def _fetch(box: Mailbox, key: str, job: Job, store: Store, revision: str) -> Res
         return None
     url, digest, ours = identify(message)
     state = pages.states(store, job.name, [url]).get(url)
-    if ours or (state and (state.etag, state.revision) == (digest, revision)):
+    if ours:
+        return Ignored(url, SkipReason.OWN_ALERT)
+    if state and (state.etag, state.revision) == (digest, revision):
         return Unchanged(1)
     return Fetched(url, message, "message/rfc822", digest, {_PREFIX + key: revision})

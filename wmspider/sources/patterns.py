@@ -25,14 +25,14 @@ class Selection:
         """Hidden files and folders, and the lock files of office programs, are always left out."""
         return path[-1].startswith((".", "~$")) or _any(self._exclude, path)
 
-    def takes(self, path: Parts) -> bool:
-        if self.excludes(path):
-            return False
+    def includes(self, path: Parts) -> bool:
+        """A pattern that matches a folder takes all that is in it."""
+        taken = not self._include or any(_any(self._include, path[: n + 1]) for n in range(len(path)))
+        return taken and not self.excludes(path)
+
+    def reads_type(self, path: Parts) -> bool:
         _, dot, ending = path[-1].lower().rpartition(".")
-        if dot and ending not in _READABLE and ending not in _UNREADABLE:
-            return _any(self._naming_a_type, path)
-        # A pattern that matches a folder takes all that is in it.
-        return not self._include or any(_any(self._include, path[: n + 1]) for n in range(len(path)))
+        return not dot or ending in _READABLE or ending in _UNREADABLE or _any(self._naming_a_type, path)
 
 
 def _plain(text: str) -> str:

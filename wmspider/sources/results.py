@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,4 +40,26 @@ class Postponed:
     count: int
 
 
-Result = Fetched | Failed | Unchanged | Postponed
+class SkipReason(StrEnum):
+    FILE_TYPE = "file_type"
+    LINK = "link"
+    OWN_ALERT = "own_alert"
+
+    @property
+    def text(self) -> str:
+        return {
+            SkipReason.FILE_TYPE: "files of its type are not read; `include` can name the type",
+            SkipReason.LINK: "it is a link, a pipe or a device, not an ordinary file",
+            SkipReason.OWN_ALERT: "it is one of wmspider's own alerts, or carries one back",
+        }[self]
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored:
+    """A document that is left unread on purpose, though the job's patterns do not exclude it."""
+
+    url: str
+    reason: SkipReason
+
+
+Result = Fetched | Failed | Unchanged | Postponed | Ignored
