@@ -2,14 +2,20 @@ import json
 import re
 import urllib.request
 from base64 import b64encode
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 import pytest
+from sqlalchemy import update
 
 from tests.support.waiting import eventually
 from tests.support.workspace import Workspace
+from wmspider.scheduler.loop import Scheduler
+from wmspider.scheduler.scrapyd.client import LOCAL, Outcome
+from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
+from wmspider.store.tables.crawling import runs as runs_table
 
 CREDENTIALS = {"SCRAPYD_USERNAME": "ana", "SCRAPYD_PASSWORD": "s3cret-word"}
 
@@ -44,6 +50,58 @@ def ended(store, job, count=1):
         return found if len(found) >= count else None
 
     return eventually(enough, 120)
+
+
+@dataclass
+class PretendedNode:
+    """Starts no process. A test says what becomes of each ticket."""
+
+    name: str = LOCAL
+    is_up: bool = True
+    fault: str | None = None
+    error: Exception | None = None
+    states: dict = field(default_factory=dict)
+
+    def schedule(self, ticket, arguments, settings):
+        self.states[ticket] = "running"
+        self.state(ticket)
+
+    def state(self, ticket):
+        if self.error:
+            raise self.error
+        return self.states.get(ticket)
+
+    def kill(self, ticket):
+        self.states[ticket] = "finished"
+
+    def outcome(self, ticket):
+        return Outcome(-9, "")
+
+    def probe(self):
+        self.is_up = self.error is None
+
+
+def begin(store, name="news", ago=0):
+    """The launched run starts, in a process on another machine."""
+    ticket = eventually(lambda: schedule.entry(store, name).ticket)
+    run = runs.start(store, name)
+    change = update(runs_table).values(host="far", ticket=ticket, started_at=run.started_at - ago)
+    with store.write() as connection:
+        connection.execute(change.where(runs_table.c.id == run.id))
+    return runs.get(store, run.id)
+
+
+@contextmanager
+def scheduling(workspace, store, node, parallel=4):
+    """A scheduler in this process."""
+    scheduler = Scheduler(workspace.home, store, node, [node], parallel)
+    scheduler.start()
+    try:
+        yield
+    finally:
+        node.states = dict.fromkeys(node.states, "finished")
+        scheduler.stop()
+        eventually(lambda: scheduler.has_stopped)
 
 
 @pytest.fixture

@@ -1,65 +1,25 @@
 """The scheduler's rules for hung, slow and lost runs, on a pretended node and with time passed in."""
 
 import threading
-from dataclasses import dataclass, field
 
 import pytest
-from sqlalchemy import update
 
+from tests.scheduler.conftest import PretendedNode, begin, scheduling
 from tests.support.stored import Clock
 from tests.support.waiting import dead_url, eventually
 from wmspider.scheduler import control
 from wmspider.scheduler.launch import Context, Launch
-from wmspider.scheduler.loop import Scheduler
 from wmspider.scheduler.rules.capacity import Occupant, has_room, to_preempt
-from wmspider.scheduler.scrapyd.client import LOCAL, Outcome, Unreachable
+from wmspider.scheduler.scrapyd.client import Unreachable
 from wmspider.store import Store, StoreError
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
-from wmspider.store.tables.crawling import runs as runs_table
-
-
-@dataclass
-class PretendedNode:
-    """Starts no process. A test says what becomes of each ticket."""
-
-    name: str = LOCAL
-    is_up: bool = True
-    fault: str | None = None
-    error: Exception | None = None
-    states: dict = field(default_factory=dict)
-
-    def schedule(self, ticket, arguments, settings):
-        self.states[ticket] = "running"
-        self.state(ticket)
-
-    def state(self, ticket):
-        if self.error:
-            raise self.error
-        return self.states.get(ticket)
-
-    def kill(self, ticket):
-        self.states[ticket] = "finished"
-
-    def outcome(self, ticket):
-        return Outcome(-9, "")
-
-    def probe(self):
-        self.is_up = self.error is None
 
 
 @pytest.fixture
 def store(workspace):
     with Store.open(workspace.home, Clock()) as store:
         yield store
-
-
-def begin(store, name="news"):
-    """The launched run starts, in a process on another machine."""
-    run = runs.start(store, name, eventually(lambda: schedule.entry(store, name).ticket))
-    with store.write() as connection:
-        connection.execute(update(runs_table).where(runs_table.c.id == run.id).values(host="far"))
-    return runs.get(store, run.id)
 
 
 @pytest.fixture
@@ -172,14 +132,9 @@ def test_slow_jobs_in_every_place_make_room_for_a_quick_one(workspace, store):
     node = PretendedNode()
     for name in "abcd":
         workspace.job(name, url=dead_url())
-    scheduler = Scheduler(workspace.home, store, node, [node], parallel=4)
-    scheduler.start()
-    try:
+    with scheduling(workspace, store, node, parallel=4):
         for name in "abcd":
-            eventually(lambda name=name: schedule.entry(store, name).ticket)
-            store.clock.now -= 40
-            begin(store, name)
-            store.clock.now += 40
+            begin(store, name, ago=40)
         workspace.job("quick", url=dead_url())
         (stopped,) = eventually(lambda: [run for run in runs.active(store).values() if run.stop_requested])
         runs.finish(store, stopped, "stopped", runs.Counts())
@@ -188,7 +143,3 @@ def test_slow_jobs_in_every_place_make_room_for_a_quick_one(workspace, store):
         assert "gave its place" in runs.get(store, stopped.id).note
         assert schedule.entry(store, stopped.job).counted_from is None
         assert sum(run.stop_requested for run in runs.history(store, None)) == 1
-    finally:
-        node.states = dict.fromkeys(node.states, "finished")
-        scheduler.stop()
-        eventually(lambda: scheduler.has_stopped)

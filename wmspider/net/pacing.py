@@ -9,7 +9,7 @@ import struct
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job.values import DAY
 
-_RECORD = struct.Struct("<3d")
+_RECORD = struct.Struct("<4d")
 _LONGEST_PAUSE = 3600.0
 _LONGEST_WAIT = 120.0  # for a site that asked for a pause; its pages are then left to a later run
 
@@ -42,8 +42,8 @@ def _folder(home: Home) -> Path:
 
 
 class Pacer:
-    def __init__(self, home: Home, delay: float) -> None:
-        self._folder = _folder(home)
+    def __init__(self, home: Home, delay: float, clock: Callable[[], float] = time.time) -> None:
+        self._folder, self._clock = _folder(home), clock
         self._folder.mkdir(parents=True, exist_ok=True)
         self._delays: dict[str, float] = defaultdict(lambda: delay)
         self._queues: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -53,7 +53,7 @@ class Pacer:
 
     def pause(self, site: str, seconds: float) -> None:
         with self._turns(site) as turns:
-            turns.pause_ends = max(turns.pause_ends, time.time() + min(seconds, _LONGEST_PAUSE))
+            turns.pause_ends = max(turns.pause_ends, self._clock() + min(seconds, _LONGEST_PAUSE))
 
     async def wait(self, site: str) -> None:
         """Return when a request may go. A run books one turn at a time, so runs take turns fairly."""
@@ -61,14 +61,14 @@ class Pacer:
             while (wait := self._book(site)) > 0:
                 await asyncio.sleep(wait)
                 with self._turns(site) as turns:
-                    now = time.time()
+                    now = self._clock()
                     turns.last = max(turns.last, now)  # we may have woken late
                     if turns.pause_ends <= now:
                         return
 
     def _book(self, site: str) -> float:
         with self._turns(site) as turns:
-            now, delay = time.time(), self._delays[site]
+            now, delay = self._clock(), self._delays[site]
             if turns.pause_ends - now > _LONGEST_WAIT:
                 raise Paused(turns.pause_ends - now)
             turn = max(now, turns.last + max(delay, turns.delay), turns.pause_ends)
@@ -83,13 +83,23 @@ class Pacer:
                 import fcntl
 
                 fcntl.flock(file, fcntl.LOCK_EX)
-            stored = file.read(_RECORD.size)
-            turns = _Turns(*_RECORD.unpack(stored)) if len(stored) == _RECORD.size else _Turns()
-            if not max(turns.last, turns.pause_ends) - time.time() <= 2 * _LONGEST_PAUSE:
-                turns = _Turns()  # the clock was set back
+            now = self._clock()
+            turns = _unpack(file.read(_RECORD.size), now)
             yield turns
             file.seek(0)
-            file.write(_RECORD.pack(turns.last, turns.delay, turns.pause_ends))
+            file.write(_RECORD.pack(turns.last, turns.delay, turns.pause_ends, now))
+
+
+def _unpack(stored: bytes, now: float) -> _Turns:
+    """If the clock has been set back since the file was written, its times go back as far."""
+    if len(stored) != _RECORD.size:
+        return _Turns()
+    last, delay, pause_ends, written_at = _RECORD.unpack(stored)
+    set_back = max(0.0, written_at - now)
+    ahead = (last - written_at, delay, pause_ends - written_at)
+    if not all(seconds <= 2 * _LONGEST_PAUSE for seconds in ahead) or not set_back < 1e10:
+        return _Turns()  # the file is damaged
+    return _Turns(last - set_back, delay, pause_ends - set_back)
 
 
 def forget_idle(home: Home) -> None:

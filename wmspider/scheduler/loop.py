@@ -31,6 +31,7 @@ _RELOAD = 1.0
 _HEARTBEAT = 3.0
 _PROBE = 2.0
 _INSPECTION = 15.0
+_CLOCK_STEP = 5.0
 # A file that has only just broken may be half written.
 _WRITING_SECONDS = 2.0
 
@@ -55,7 +56,7 @@ class Scheduler:
         # Each job as it last was when valid: its alarm is how to say that it is broken now.
         self._jobs: dict[str, Job] = {}
         self._in_charge = False
-        self._reloaded_at = self._beat_at = float("-inf")
+        self._reloaded_at = self._beat_at = self._clock_offset = float("-inf")
 
     def start(self) -> None:
         self._thread.start()
@@ -113,6 +114,7 @@ class Scheduler:
         """Start what is due. Returns the seconds until the next tick."""
         if time.monotonic() >= self._beat_at + _HEARTBEAT:
             self._lead()
+        self._follow_clock()
         if not self._in_charge:
             return _TICK
         if time.monotonic() >= self._reloaded_at + _RELOAD:
@@ -132,6 +134,14 @@ class Scheduler:
             self._start_due(ready, now)
         waits = (due.interval_end(job, entry, now) - now for job, entry in free)
         return min([_TICK, *(wait for wait in waits if wait > 0)])
+
+    def _follow_clock(self) -> None:
+        offset = self._store.clock() - time.monotonic()
+        if self._in_charge and (seconds := self._clock_offset - offset) > _CLOCK_STEP:
+            schedule.set_back(self._store, seconds)
+            self._lead()
+            _log.warning("the clock was set back by %.0f s; jobs keep their intervals", seconds)
+        self._clock_offset = offset
 
     def _lead(self) -> None:
         answering = {node.name: node.is_up for node in self._crawlers}

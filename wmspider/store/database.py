@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _LOCK_WAIT = 60
+_NOW = "date_part('epoch', clock_timestamp())"
 # A server that vanishes is noticed in half a minute, not in hours. The URL may set other values.
 _POSTGRES_WAITS = {
     "connect_timeout": 10,
@@ -36,12 +37,16 @@ class StoreError(WmspiderError):
 
 
 class Store:
-    """An open, migrated database. Threads may share it; `clock` gives seconds since the epoch."""
+    """An open, migrated database. Threads may share it; `clock` gives seconds since the epoch.
 
-    def __init__(self, url: str | URL, clock: Callable[[], float] = time.time) -> None:
-        self.clock = clock
+    On PostgreSQL it is by default the server's clock, so machines agree on heartbeats, leases and due times.
+    """
+
+    def __init__(self, url: str | URL, clock: Callable[[], float] | None = None) -> None:
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self._clock_offset = time.time() - time.monotonic()
+        self.clock = clock or (time.time if self.is_sqlite else self._server_time)
         self.name = str(self.url.database if self.is_sqlite else self.url.set(query={}))
         self.engine = self._connect()
         try:
@@ -51,7 +56,7 @@ class Store:
             raise
 
     @classmethod
-    def open(cls, home: Home, clock: Callable[[], float] = time.time) -> Self:
+    def open(cls, home: Home, clock: Callable[[], float] | None = None) -> Self:
         url = _parse(home.database_url or URL.create("sqlite", database="var/wmspider.db"))
         if url.get_backend_name() == "sqlite":
             # Relative to the home, so that every process finds the same file.
@@ -85,8 +90,17 @@ class Store:
             else:
                 # A machine that loses power here gives up its locks before anybody comes to take over.
                 limit = round(processes.HEARTBEAT_TIMEOUT * 750)
-                connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {limit}")
+                setting = f"set_config('idle_in_transaction_session_timeout', '{limit}', true)"
+                self._follow_server(connection.exec_driver_sql(f"SELECT {_NOW}, {setting}").scalar_one())
             yield connection
+
+    def _server_time(self) -> float:
+        return time.monotonic() + self._clock_offset
+
+    def _follow_server(self, now: float) -> None:
+        # A smaller difference may be only the answer's delay, and following it would make time run backwards.
+        if abs(now - self._server_time()) > 2:
+            self._clock_offset = now - time.monotonic()
 
     def _connect(self) -> Engine:
         try:
@@ -123,6 +137,7 @@ class Store:
 
     def _check_database(self, connection: Connection) -> None:
         if not self.is_sqlite:
+            self._follow_server(connection.exec_driver_sql(f"SELECT {_NOW}").scalar_one())
             encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
             if encoding != "UTF8":
                 remedy = "make one with `createdb --encoding UTF8 --template template0`"

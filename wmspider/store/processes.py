@@ -27,10 +27,13 @@ def _own_birth(pid: int) -> float | None:
 
 
 def is_dead(host: str, process: str, silent_for: float) -> bool:
-    """A process on this machine is asked directly; any other is dead once its heartbeat has stopped."""
+    """A process on this machine is asked directly; any other is dead once its heartbeat has stopped.
+
+    `silent_for` is negative if the clock has been set back. A live process soon records the new time.
+    """
     namespace, pid, birth = process.split("/")
     if host != this_host() or namespace != _namespace():
-        return silent_for > HEARTBEAT_TIMEOUT
+        return abs(silent_for) > HEARTBEAT_TIMEOUT
     now_born = _birth(int(pid))
     return now_born is None or abs(now_born - float(birth)) > 2
 

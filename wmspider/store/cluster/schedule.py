@@ -37,7 +37,7 @@ class Leader:
     def is_alive(self, now: float) -> bool:
         # A scheduler that hangs is of no use, even if its process is there to be seen.
         silence = now - self.heartbeat_at
-        return silence <= processes.HEARTBEAT_TIMEOUT and not processes.is_dead(
+        return abs(silence) <= processes.HEARTBEAT_TIMEOUT and not processes.is_dead(
             self.host, self.process, silence
         )
 
@@ -92,6 +92,13 @@ def release(store: Store, launched: Entry, *, again: bool = False) -> None:
         change = change.values(counted_from=None)
     with store.write() as connection:
         connection.execute(change.where(schedule.c.job == launched.job, schedule.c.ticket == launched.ticket))
+
+
+def set_back(store: Store, seconds: float) -> None:
+    """Move every job's times back with the clock, so that no run is late for it."""
+    times = {name: schedule.c[name] - seconds for name in ("counted_from", "requested_at", "launched_at")}
+    with store.write() as connection:
+        connection.execute(update(schedule).values(times))
 
 
 def leader(store: Store) -> Leader | None:
