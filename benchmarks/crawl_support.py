@@ -59,6 +59,7 @@ class News:
 
 def measure(workspace, job="news"):
     """One run's CPU seconds and peak resident megabytes."""
+    workspace.fresh = True
     before = psutil.Process().cpu_times()
     process, peak = workspace.start("scrapy", "crawl", "monitor", "-a", f"job={job}"), 0
     while process.poll() is None:

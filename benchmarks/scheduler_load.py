@@ -99,6 +99,7 @@ def main():
             alarm = {"email": "desk@example.org"}
             workspace.job(f"job{n}", url=site.url, interval=f"{options.interval}s", delay=None, alarm=alarm)
         began = time.time()
+        workspace.fresh = True
         server = workspace.start("wmspider", "serve", "--port", 0)
         samples, own_cpu, runs_cpu = watch(server, options.duration)
         ended = time.time()

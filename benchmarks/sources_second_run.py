@@ -63,6 +63,7 @@ def timed(workspace: Workspace, mentions: int) -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     before = spent()
+    workspace.fresh = True
     result = workspace.crawl()
     if result.code or len(result.mentions()) != mentions:
         sys.exit(f"expected {mentions} mentions, found {len(result.mentions())}:\n{result.log}")
