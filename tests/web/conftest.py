@@ -1,7 +1,9 @@
 import pickle
+import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import urljoin
 
 import lxml.html
@@ -12,9 +14,12 @@ from werkzeug.serving import make_server
 
 from tests.conftest import missing
 from tests.support.stored import Clock
+from wmspider.home import Home
 from wmspider.run import preflight
 from wmspider.store import Store
 from wmspider.web import bounded, create_app
+from wmspider.web.auth.gate import Throttle
+from wmspider.web.context import Centre
 
 PASSWORD = "lozinka-č-7"
 REAL_CALL = bounded.call
@@ -75,8 +80,19 @@ def home(workspace, lemma_cache):
     return workspace.home
 
 
+@pytest.fixture(scope="session")
+def applications(tmp_path_factory):
+    """Made once, as compiling the routes takes longer than most tests: with no password, and with one."""
+    home = Home(tmp_path_factory.mktemp("empty"))
+    with Store.open(home) as store:
+        plain = client_of(home, store).application
+        guarded = client_of(replace(home, password=PASSWORD), store, "0.0.0.0").application
+    return plain, guarded, Path(store.name)
+
+
 @pytest.fixture
-def db(home):
+def db(home, applications):
+    shutil.copy(applications[2], home.var)
     with Store.open(home, Clock()) as store:
         yield store
 
@@ -97,15 +113,20 @@ def client_of(home, store, host="127.0.0.1"):
     return app.test_client()
 
 
-@pytest.fixture
-def client(home, db):
-    return client_of(home, db)
+def _client(app, home, store):
+    app.extensions |= {"wmspider": Centre(home, store), "throttle": Throttle()}
+    return app.test_client()
 
 
 @pytest.fixture
-def guarded(home, db):
+def client(applications, home, db):
+    return _client(applications[0], home, db)
+
+
+@pytest.fixture
+def guarded(applications, home, db):
     """A client of a control centre that has a password."""
-    return client_of(replace(home, password=PASSWORD), db, "0.0.0.0")
+    return _client(applications[1], replace(home, password=PASSWORD), db)
 
 
 @contextmanager

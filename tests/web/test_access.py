@@ -56,7 +56,8 @@ def test_without_a_password_every_route_is_closed_to_other_machines(client, requ
             assert client.open(path, method=method, **request_).status_code == 403, path
 
 
-def test_a_route_added_later_is_closed_too(guarded):
+def test_a_route_added_later_is_closed_too(home, db):
+    guarded = client_of(replace(home, password=PASSWORD), db)
     guarded.application.add_url_rule("/later", "later", lambda: "secret")
     assert guarded.get("/later").location == "/login?next=/later"
 
@@ -164,7 +165,8 @@ def test_a_login_never_leads_to_another_site(guarded, target):
     assert guarded.send("/login", password=PASSWORD, next=target).location == "/"
 
 
-def test_a_session_outlives_a_restart_but_not_a_new_password(guarded, home, db):
+def test_a_session_outlives_a_restart_but_not_a_new_password(home, db):
+    guarded = client_of(replace(home, password=PASSWORD), db)
     guarded.log_in()
     for password, status in ((PASSWORD, 200), ("another", 303)):
         restarted = client_of(replace(home, password=password), db)

@@ -118,6 +118,7 @@ def test_a_graph_is_uploaded_with_its_folder_and_nothing_else_is_sent(served, ta
 def test_a_live_page_asks_for_the_password_once_the_login_has_ended(guarded, tab, workspace):
     workspace.job(url=dead_url())
     with serving(guarded.application) as url:
+        tab.add_init_script("{ const wait = setTimeout; window.setTimeout = (f, ms) => wait(f, ms / 10); }")
         tab.goto(f"{url}/jobs/news")
         tab.get_by_label("Password").fill(PASSWORD)
         tab.keyboard.press("Enter")

@@ -58,8 +58,8 @@ def outside(tmp_path, home):
     return folder
 
 
-def new(client, **typed):
-    return client.submit("/new", **{"name": "news", "url": URL, "kind": "query", "query": "a"} | typed)
+def new(client, shown=None, **typed):
+    return client.submit("/new", shown, **{"name": "news", "url": URL, "kind": "query", "query": "a"} | typed)
 
 
 def as_text(client, change):
@@ -78,10 +78,13 @@ def test_no_path_leaves_the_home_or_reaches_its_own_files(client, home, outside,
     chosen = (
         {"source": field} if field in ("folder", "mailbox") else {"kind": "graph"} if field == "graph" else {}
     )
+    form = client.get("/new")
     for path in (outside, "../outside", "..\\outside", "~", "link", "link/private.grf"):
-        assert "inside the home" in client.errors(new(client, **chosen, **{field: str(path)}))[field], path
+        assert "inside the home" in client.errors(new(client, form, **chosen, **{field: str(path)}))[field], (
+            path
+        )
     for path in (".", "var", "var/runs/x.txt", "jobs", "jobs/other.toml", ".git", "docs/../var"):
-        assert "own files" in client.errors(new(client, **chosen, **{field: path}))[field], path
+        assert "own files" in client.errors(new(client, form, **chosen, **{field: path}))[field], path
     assert list(home.job_files()) == ["other"]
 
 
@@ -277,3 +280,10 @@ def test_no_two_hosts_share_a_variable():
     boxes = ["a@b.c", "a@b-c", "a@b--c", "a@b.-c", "a@b..c", "a@b_c", "a_at_b@c", "a@at.b.c", "a@b.at.c"]
     names = [name for box in boxes if (name := rules.mailbox_variable(f"imaps://{box}/"))]
     assert len(names) == len(set(names)) == 6
+
+
+def test_the_line_of_a_syntax_error_is_that_of_the_text_shown(client, secretive):
+    secretive.write_text(WITH_SECRETS + "digest = run\n", "utf-8")
+    page = client.page("/jobs/news/text")
+    (line,) = page.xpath("//a/@data-line")
+    assert page.get_element_by_id("text").value[1:].split("\n")[int(line) - 1] == "digest = run"

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -16,18 +15,6 @@ from wmspider.home import Home
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
     from wmspider.job import Job
-
-
-class Policy(StrEnum):
-    LONGEST = "longest"
-    SHORTEST = "shortest"
-    ALL = "all"
-
-
-class Outputs(StrEnum):
-    IGNORE = "ignore"
-    MERGE = "merge"
-    REPLACE = "replace"
 
 
 def _option(*names: str, panel: str = "Query", **details: Any) -> Any:
@@ -45,8 +32,14 @@ Phrases = Annotated[
 ]
 JobName = Annotated[str | None, _option("--job", "-j", metavar="NAME", help="Take the rest from this job.")]
 Unless = Annotated[str | None, _option(metavar="EXPR", help="Drop matches that overlap this expression's.")]
-PolicyOption = Annotated[Policy | None, _option(help="Which matches to keep; by default the longest.")]
-OutputsOption = Annotated[Outputs | None, _option(help="What to do with outputs; by default ignore them.")]
+PolicyOption = Annotated[
+    Literal["longest", "shortest", "all"] | None,
+    _option(help="Which matches to keep; by default the longest."),
+]
+OutputsOption = Annotated[
+    Literal["ignore", "merge", "replace"] | None,
+    _option(help="What to do with outputs; by default ignore them."),
+]
 Repository = Annotated[Path | None, _option(metavar="DIR", help="Where calls that start with :: look.")]
 Language = Annotated[str | None, _resource("--language", "-l", metavar="CODE", help="Such as sr or en.")]
 Dictionaries = Annotated[
@@ -90,7 +83,7 @@ def options_of(given: dict[str, Any], job: Job | None) -> dict[str, Any]:
         options = matcher_options(job, home)
     for name in MATCHER_OPTIONS:
         if (value := given.get(name)) not in (None, [], ()):
-            options[name] = value.value if isinstance(value, StrEnum) else value
+            options[name] = value
     if given.get("unless"):
         options["unless"] = typed(given["unless"])
     return options

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from flask import request
 
@@ -24,17 +24,10 @@ from wmspider.web.i18n import formatting
 
 MOST_SORTED = 5000
 _LONGEST_TEXT = 200
+_ON = ("1", "on", "true")
 
 
-class Line(Protocol):
-    @property
-    def left(self) -> str: ...
-    @property
-    def match(self) -> str: ...
-    @property
-    def right(self) -> str: ...
-
-
+Line = Mention | StoredMention
 L = TypeVar("L", bound=Line)
 # A mark sorts after every Latin letter, which gives the Serbian order: c č ć d dž đ … l lj … n nj.
 _IN_ORDER = {
@@ -65,7 +58,7 @@ def in_order(lines: Iterable[L], order: str) -> list[L]:
     return sorted(lines, key=ORDERS[order]) if order in ORDERS else list(lines)  # type: ignore[arg-type]
 
 
-def cut_ends(line: Mention | StoredMention) -> list[str]:
+def cut_ends(line: Line) -> list[str]:
     """Which contexts break off inside a sentence, as class names."""
     left, right, sentence = line.left, line.right, line.sentence
     cut = {
@@ -94,18 +87,13 @@ def _instant(name: str, *, end_of_day: bool = False) -> float | None:
     return at
 
 
-def _is_on(name: str) -> bool:
+def _choice(name: str, *choices: str) -> str:
     text = request.args.get(name, "").lower()
-    if text not in ("1", "on", "true", "", "0", "off", "false"):
-        refuse(name)
-    return text in ("1", "on", "true")
+    return text if text in ("", *choices) else refuse(name)
 
 
 def wants_oldest_first() -> bool:
-    order = request.args.get("order") or "newest"
-    if order not in ("newest", "oldest"):
-        refuse("order")
-    return order == "oldest"
+    return _choice("order", "newest", "oldest") == "oldest"
 
 
 def requested_filter() -> Filter:
@@ -117,7 +105,7 @@ def requested_filter() -> Filter:
         since=_instant("since"),
         until=_instant("until", end_of_day=True),
         text=text,
-        unread=_is_on("unread"),
+        unread=_choice("unread", *_ON, "0", "off", "false") in _ON,
         run_id=whole_number("run"),
     )
     # A run's job and times let an index find its mentions.

@@ -129,6 +129,11 @@ def masked(text: str) -> str:
     return "\n".join(piece.head + (token or piece.value) for token, piece in _numbered(text))
 
 
+def masked_line(text: str, line: int) -> int:
+    """The line of `masked(text)` that shows a line of `text`. A hidden value takes only one."""
+    return masked("\n".join(text.split("\n")[:line])).count("\n") + 1
+
+
 def moved_secret() -> str:
     return _("A hidden value cannot be moved or changed. Type it again in full, or remove it.")
 

@@ -188,9 +188,13 @@ def text(name: str) -> ResponseReturnValue:
                 _announce(name, _save_text(shown, original, path, digest))
                 return redirect(url_for("report.report", name=name), 303)
     except JobError as error:
-        problems = [
-            each._replace(line=syntax.line_of(shown, each.field) or each.line) for each in error.problems
-        ]
+        for each in error.problems:
+            line = (
+                each.line
+                if request.method == "POST"
+                else each.line and source.masked_line(original, each.line)
+            )
+            problems.append(each._replace(line=syntax.line_of(shown, each.field) or line))
     except WmspiderError as error:
         problems = [Problem("", str(error))]
     page = render_template(
