@@ -1,0 +1,122 @@
+"""What an element's tag, classes and ARIA role say of its content.
+
+The words are those that web designers commonly use, in English, Serbian and a few other languages.
+Marks are bits of a plain integer, since they are combined for every element of every page.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from wmspider.extract.outline import Attributes
+
+FURNITURE, RELATED, COMMENT, CAPTION, BYLINE, DATE, ASIDE, HIDDEN, PAYWALL, LEAD, BODY, TITLE, LIVE = (
+    1 << bit for bit in range(13)
+)
+NOT_BODY = FURNITURE | RELATED | COMMENT | CAPTION | BYLINE | DATE | ASIDE | HIDDEN
+
+# A word that ends in `*` stands for every word that begins so, and one that begins with it for every ending.
+_WORDS = {
+    FURNITURE: """nav navbar navigation* *menu breadcrumb* *footer masthead toolbar pagination pager paging
+        share* sharing social* follow newsletter* signup subscribe subscription* cta donat* login register
+        ad ads adv advert* adslot adunit dfp sponsor* promo promos promotion* banner* baner* reklam* werbung
+        anzeige publicidad cookie* consent gdpr modal popup dialog overlay tooltip dropdown tags tagovi taglist
+        topics keywords disclaimer disclosure copyright legal feedback rating poll anketa button btn print
+        search toc player controls skip podeli* podijeli* meni podnozje actions outbrain taboola nocontent""",
+    RELATED: """related* *related recommend* recirc* teaser* trending popular* mostread readmore readnext
+        suggest* similar crosslink* upnext povezan* slicn* srodn* procitaj* najcitanij* najnovij* preporuc*
+        preporuk* izdvaja* vezan* relacionad* correlat* verwandt* empfehl*""",
+    COMMENT: """comment comments commentlist commentbox commento* disqus* komentar* kommentare komentari
+        comentario* commentaires replies reply respond discussion""",
+    CAPTION: "*caption captions credit credits legend legenda bildunterschrift gallery galerija slideshow",
+    BYLINE: """byline* author authors authorbox autor autori autoren autores auteur potpis novinar writer bio
+        contributor* username poster postprofile userinfo""",
+    DATE: "date datum dateline datetime pubdate timestamp published time vreme vrijeme fecha meta metadata",
+    ASIDE: "sidebar* aside rail widget widgets",
+    PAYWALL: "paywall* regwall piano paid premium locked subscriber* pretplat* zakljucan*",
+    LEAD: """lead lede leadtext standfirst intro introduction subtitle subheadline subhead dek deck summary
+        abstract excerpt perex chapo ingress uvod* lid podnaslov vorspann entradilla spot""",
+    BODY: "articlebody body content text tekst sadrzaj story entry prose richtext",
+    TITLE: "title headline naslov",
+    LIVE: "live liveblog* ticker liveticker uzivo",
+}
+_EXACT = {word: mark for mark, words in _WORDS.items() for word in words.split() if "*" not in word}
+_AFFIXES = [
+    (
+        mark,
+        tuple(word[:-1] for word in words.split() if word.endswith("*")),
+        tuple(word[1:] for word in words.split() if word.startswith("*")),
+    )
+    for mark, words in _WORDS.items()
+]
+_PAIRS = {
+    **dict.fromkeys(["read more", "read next", "read also", "also read", "see also", "most read"], RELATED),
+    **dict.fromkeys(["more stories", "more news", "more from", "link list", "latest news"], RELATED),
+    **dict.fromkeys(["sign up", "sr only", "screen reader", "visually hidden"], FURNITURE),
+    **dict.fromkeys(["photo source", "image source", "image description", "foto potpis"], CAPTION),
+}
+_TAGS = {
+    **dict.fromkeys(["nav", "footer", "form", "button", "select", "menu", "dialog", "textarea"], FURNITURE),
+    **dict.fromkeys(["label", "search", "video", "audio", "text"], FURNITURE),
+    "aside": ASIDE,
+    "figcaption": CAPTION,
+    "address": BYLINE,
+    "time": DATE,
+}
+_ARIA = {
+    **dict.fromkeys(["navigation", "contentinfo", "banner", "dialog", "alertdialog", "menu"], FURNITURE),
+    **dict.fromkeys(["button", "search", "toolbar", "tooltip"], FURNITURE),
+    "complementary": ASIDE,
+    "comment": COMMENT,
+}
+_NAMING = ("class", "id", "itemprop", "data-testid", "data-component")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Classes that tell an element's state or subject, and utility classes, not what the element is.
+_STATE = re.compile(
+    r"(?<!\S)(?:(?:tag|category|topic|section|format|status)-|\S*[:\[])\S*"
+    r"|(?<![a-z])(?:has|with|without|no|not|enable|disable|show|hide)[-_A-Z]\S*"
+)
+_UNSEEN = re.compile(r"display\s*:\s*none")
+
+
+def marks_of(tag: str, attributes: Attributes) -> int:
+    marks = _TAGS.get(tag) or (_named(tag) if "-" in tag else 0)
+    if attributes:
+        for name in attributes:
+            if name in _NAMING:
+                marks |= _named(attributes[name])
+            elif name == "role":
+                marks |= _ARIA.get(attributes[name], 0)
+            elif name == "hidden" or (name == "style" and _UNSEEN.search(attributes[name])):
+                marks |= HIDDEN
+    return marks
+
+
+def _named(names: str) -> int:
+    return _names_marks(names[:300])
+
+
+@lru_cache(maxsize=8192)
+def _names_marks(names: str) -> int:
+    marks = 0
+    for name in names.split():
+        marks |= _name_marks(name)
+    return marks
+
+
+@lru_cache(maxsize=8192)
+def _name_marks(name: str) -> int:
+    marks, previous = 0, ""
+    for word in _WORD.findall(_STATE.sub("", name)):
+        word = word.lower()
+        marks |= _word_marks(word) | _PAIRS.get(f"{previous} {word}", 0)
+        previous = word
+    return marks
+
+
+@lru_cache(maxsize=8192)
+def _word_marks(word: str) -> int:
+    if word in _EXACT or len(word) < 4:
+        return _EXACT.get(word, 0)
+    return next((mark for mark, starts, ends in _AFFIXES if word.startswith(starts) or word.endswith(ends)), 0)
