@@ -57,6 +57,10 @@ class Declared:
         return bool(self.article or (self.meta("og:type") == "article" and self.meta(*_DATES)))
 
     @property
+    def is_news(self) -> bool:
+        return any("NewsArticle" in kind or kind == "LiveBlogPosting" for kind in self.types)
+
+    @property
     def is_listing(self) -> bool:
         return not self.article and bool(self.types & {"CollectionPage", "SearchResultsPage", "ProfilePage"})
 

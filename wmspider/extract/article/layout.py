@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import accumulate
 
-from wmspider.extract.article.marks import marks_of
+from wmspider.extract.article.marks import RELATED, marks_of
 from wmspider.extract.outline import Outline
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -62,7 +62,7 @@ class Layout:
             else:
                 linked = sum([len(part) + 1 for _, part in links]) / len(text)
             weight = 0.0
-            if linked < 0.7:
+            if linked < 0.7 or size * (1 - linked) > 2 * PARAGRAPH:
                 weight = size * (1 - linked / 2)
                 if text[-1] not in _SENTENCE_ENDS:
                     weight *= 0.1 if size < PARAGRAPH else 0.6
@@ -73,8 +73,15 @@ class Layout:
 
     def marks(self, element: int) -> int:
         if (marks := self._marks[element]) < 0:
-            marks = self._marks[element] = marks_of(self.tags[element], self.attributes[element])
+            marks = marks_of(self.tags[element], self.attributes[element])
+            # "Teaser" is also what some sites call an article's own lead, which links to nothing.
+            if marks & RELATED and not self._is_linked(element):
+                marks ^= RELATED
+            self._marks[element] = marks
         return marks
+
+    def _is_linked(self, element: int) -> bool:
+        return max(self.linked[self.starts[element] : self.ends[element]]) > 0.5
 
     def tag_of(self, block: int) -> str:
         return self.tags[self.owners[block]]  # type: ignore[no-any-return]

@@ -11,9 +11,8 @@ from functools import lru_cache
 
 from wmspider.extract.outline import Attributes
 
-FURNITURE, RELATED, COMMENT, CAPTION, BYLINE, DATE, ASIDE, HIDDEN, PAYWALL, LEAD, BODY, TITLE, LIVE = (
-    1 << bit for bit in range(13)
-)
+FURNITURE, RELATED, COMMENT, CAPTION, BYLINE, DATE, ASIDE, HIDDEN = (1 << bit for bit in range(8))
+PAYWALL, LEAD, TITLE, LIVE, MEDIA, EMBED = (1 << bit for bit in range(8, 14))
 NOT_BODY = FURNITURE | RELATED | COMMENT | CAPTION | BYLINE | DATE | ASIDE | HIDDEN
 
 # A word that ends in `*` stands for every word that begins so, and one that begins with it for every ending.
@@ -23,7 +22,7 @@ _WORDS = {
         ad ads adv advert* adslot adunit dfp sponsor* promo promos promotion* banner* baner* reklam* werbung
         anzeige publicidad cookie* consent gdpr modal popup dialog overlay tooltip dropdown tags tagovi taglist
         topics keywords disclaimer disclosure copyright legal feedback rating poll anketa button btn print
-        search toc player controls skip podeli* podijeli* meni podnozje actions outbrain taboola nocontent""",
+        search toc controls skip podeli* podijeli* meni podnozje actions outbrain taboola nocontent survey whatsapp""",
     RELATED: """related* *related recommend* recirc* teaser* trending popular* mostread readmore readnext
         suggest* similar crosslink* upnext povezan* slicn* srodn* procitaj* najcitanij* najnovij* preporuc*
         preporuk* izdvaja* vezan* relacionad* correlat* verwandt* empfehl*""",
@@ -37,7 +36,7 @@ _WORDS = {
     PAYWALL: "paywall* regwall piano paid premium locked subscriber* pretplat* zakljucan*",
     LEAD: """lead lede leadtext standfirst intro introduction subtitle subheadline subhead dek deck summary
         abstract excerpt perex chapo ingress uvod* lid podnaslov vorspann entradilla spot""",
-    BODY: "articlebody body content text tekst sadrzaj story entry prose richtext",
+    MEDIA: "img image images photo* picture* media video* lightbox foto* slika slike bild",
     TITLE: "title headline naslov",
     LIVE: "live liveblog* ticker liveticker uzivo",
 }
@@ -54,6 +53,8 @@ _PAIRS = {
     **dict.fromkeys(["read more", "read next", "read also", "also read", "see also", "most read"], RELATED),
     **dict.fromkeys(["more stories", "more news", "more from", "link list", "latest news"], RELATED),
     **dict.fromkeys(["sign up", "sr only", "screen reader", "visually hidden"], FURNITURE),
+    **dict.fromkeys(["video player", "audio player", "media player"], FURNITURE),
+    **dict.fromkeys(["social embed", "media embed"], EMBED),
     **dict.fromkeys(["photo source", "image source", "image description", "foto potpis"], CAPTION),
 }
 _TAGS = {
@@ -112,7 +113,7 @@ def _name_marks(name: str) -> int:
         word = word.lower()
         marks |= _word_marks(word) | _PAIRS.get(f"{previous} {word}", 0)
         previous = word
-    return marks
+    return marks & ~FURNITURE & ~MEDIA if marks & EMBED else marks
 
 
 @lru_cache(maxsize=8192)

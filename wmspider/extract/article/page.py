@@ -23,7 +23,6 @@ from wmspider.text.urls import canonical_url
 
 _TEXT = (Role.LEAD, Role.BODY)
 _DAY_IN_ADDRESS = re.compile(r"/(20\d\d[/-]\d\d?[/-]\d\d?)(?=[/-])")
-_NEWS_TYPES = frozenset({"NewsArticle", "LiveBlogPosting", "ReportageNewsArticle"})
 # How many blocks above the title and under the text may be the byline.
 _ABOVE, _BELOW, _HEAD = 3, 3, 30
 _MIN_TEASERS = 3
@@ -49,7 +48,7 @@ class PageReader:
         if title is None:
             title = titles.title_block(layout, self._titles, self._sites)
         teasers = find_teasers(layout, title, self._may_be_teased, declared_article=declared.is_article)
-        self._roles = roles = Roles(layout, title, teasers, may_be_thread=not declared.types & _NEWS_TYPES)
+        self._roles = roles = Roles(layout, title, teasers, declared)
         if title is None and roles.body and (title := titles.heading_over(layout, roles.body.core[0])) is not None:
             roles.of[title] = Role.TITLE
         self._title = title

@@ -7,19 +7,23 @@ from collections.abc import Sequence
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body, Context, find_body
 from wmspider.extract.article.comments import comment_blocks, later_posts
+from wmspider.extract.article.declared import Declared
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 from wmspider.extract.article.model import Role
 from wmspider.extract.article.teasers import Teaser
 
 _TEXT_TAGS = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "blockquote", "pre", "caption", "summary"}
 _MAX_NOTICE = 250
+_PROBE = 50
 
 
 class Roles:
     """`of` has a role for each block, and `hrefs` the raw link of each teaser. `body` is None without text."""
 
-    def __init__(self, layout: Layout, title: int | None, teasers: Sequence[Teaser], may_be_thread: bool) -> None:
+    def __init__(self, layout: Layout, title: int | None, teasers: Sequence[Teaser], declared: Declared) -> None:
         self._layout, self._title = layout, title
+        description = declared.meta("description", "og:description")
+        self._description = description[:_PROBE] if len(description) > _PROBE else ""
         self.of = [Role.FURNITURE] * len(layout.blocks)
         self.hrefs: dict[int, str] = {}
         weights = list(layout.weights)
@@ -38,7 +42,7 @@ class Roles:
                     self.of[at], self.hrefs[at] = Role.TEASER, teaser.href
         if body:
             self._mark_text(body, core)
-            if may_be_thread:
+            if not declared.is_news:
                 headed = [*headed, *later_posts(layout, body)]
         self._mark_comments(headed)
         if title is not None:
@@ -50,7 +54,10 @@ class Roles:
         whole = _inline_marks(layout, body.span)
         for at in body.span:
             found = self._context.of(layout.owners[at]) | whole.get(at, 0)
-            if roles[at] is not Role.TEASER:
+            if at <= body.core[0] and self._is_lead(at, found, body):
+                roles[at] = Role.LEAD
+                self.hrefs.pop(at, None)
+            elif roles[at] is not Role.TEASER:
                 roles[at] = self._role(at, found, body, at in core)
         following = Role.FURNITURE
         for at in reversed(body.span):
@@ -60,6 +67,16 @@ class Roles:
             elif roles[at] in (Role.BODY, Role.TEASER):
                 following = roles[at]
 
+    def _is_lead(self, at: int, found: int, body: Body) -> bool:
+        """Whether a block above the text is called a lead, or says what the page's description does."""
+        layout = self._layout
+        if layout.sizes[at] < PARAGRAPH or not layout.weights[at] or at == self._title:
+            return False
+        if at < body.core[0] and self._description and self._description in layout.blocks[at].text:
+            return not found & marks.CAPTION
+        others = marks.FURNITURE | marks.BYLINE | marks.COMMENT | marks.CAPTION
+        return bool(found & marks.LEAD and not found & others and self.of[at] is not Role.TEASER)
+
     def _role(self, at: int, found: int, body: Body, is_core: bool) -> Role:
         layout = self._layout
         text, size, weight = layout.blocks[at].text, layout.sizes[at], layout.weights[at]
@@ -67,10 +84,7 @@ class Roles:
         is_before = at < body.core[0]
         if found & marks.CAPTION or (size < _MAX_NOTICE and phrases.CREDIT.match(text)):
             return Role.CAPTION
-        if is_before and found & marks.LEAD and size >= PARAGRAPH and weight:
-            if not found & (marks.FURNITURE | marks.BYLINE | marks.COMMENT):
-                return Role.LEAD
-        if found & marks.NOT_BODY:
+        if found & marks.NOT_BODY & ~(marks.ASIDE if tag in HEADINGS else 0):
             return Role.FURNITURE
         if size < _MAX_NOTICE and phrases.NOTICE.match(text):
             return Role.FURNITURE
@@ -88,13 +102,16 @@ class Roles:
         if not weight:
             return Role.BODY if not is_before and at < body.core[-1] and tag in _TEXT_TAGS else Role.FURNITURE
         is_like_core = layout.path(layout.owners[at]) == layout.path(layout.owners[body.core[0]])
-        return Role.BODY if tag in _TEXT_TAGS or is_like_core else Role.FURNITURE
+        is_subhead = not is_before and at < body.core[-1] and layout.parents[layout.owners[at]] == body.container
+        return Role.BODY if tag in _TEXT_TAGS or is_like_core or (is_subhead and size > 20) else Role.FURNITURE
 
     def _is_in_figure(self, at: int, body: Body) -> bool:
         for element in self._layout.lineage(self._layout.owners[at]):
             tag = self._layout.tags[element]
-            if tag == "figure" or tag in ("table", "blockquote") or element in body.trusted:
-                return tag == "figure" and element not in body.trusted
+            if tag in ("table", "blockquote") or element in body.trusted:
+                return False
+            if tag == "figure" or self._layout.marks(element) & marks.MEDIA:
+                return self._layout.paragraphs(self._layout.starts[element], self._layout.ends[element]) < 3
         return False
 
     def _mark_comments(self, headed: Sequence[int]) -> None:

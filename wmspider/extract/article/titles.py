@@ -53,13 +53,12 @@ def heading_over(layout: Layout, first: int) -> int | None:
 
 
 def best_title(shown: str, declared: Sequence[str], sites: Sequence[str]) -> str:
-    """The title as the page shows it, less a kicker or label that no declared title has."""
+    """The title as the page shows it, less a kicker or label that some declared title lacks."""
     titles = [bare_title(title, sites) for title in declared]
     if not shown:
         return titles[0][:_MAX_TITLE] if titles else ""
-    if any(_words(title) == _words(shown) for title in titles):
-        return shown
-    return next((title for title in titles if title in shown and 2 * len(title) > len(shown)), shown)
+    inside = [title for title in titles if title in shown and 2 * len(title) > len(shown)]
+    return min(inside, key=len, default=shown)
 
 
 def bare_title(title: str, sites: Sequence[str]) -> str:
