@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wmspider.cli.inputs import read_document, warn
+from wmspider.cli.inputs import _bytes, warn
 from wmspider.cli.query import job_named
 from wmspider.errors import WmspiderError
 
 if TYPE_CHECKING:
+    from wmspider.extract import Document
     from wmspider.extract.article import Article
+    from wmspider.job import Job
 
 commands = typer.Typer()
 
@@ -26,13 +28,13 @@ def article(
     blocks: Annotated[bool, typer.Option("--blocks", help="Add every block, with its role.")] = False,
 ) -> None:
     """Print the title, date, authors and text of each article, as a line of JSON."""
-    from wmspider.extract.article import Article, read_article
+    from wmspider.extract.article import Article, ArticleSelectors, read_article
 
     chosen, failed = job_named(job), False
-    selectors = chosen.article.selectors() if chosen else None
+    selectors = ArticleSelectors(**dict(chosen.article)) if chosen else None
     for source in sources:
         try:
-            document, url = read_document(source, chosen)
+            document, url = _read(source, chosen)
             row = _row(source, read_article(document, url, selectors=selectors), blocks)
         except WmspiderError as error:
             warn(str(error))
@@ -40,6 +42,16 @@ def article(
         print(json.dumps(row, ensure_ascii=False))
     if failed:
         raise typer.Exit(1)
+
+
+def _read(source: str, job: Job | None) -> tuple[Document, str]:
+    from wmspider.extract import Unreadable, extract
+
+    body, content_type, url = _bytes(source, job)
+    try:
+        return extract(body, url=url, content_type=content_type), url
+    except Unreadable as error:
+        raise WmspiderError(error.cause, path=source) from None
 
 
 def _row(source: str, found: Article, with_blocks: bool) -> dict[str, object]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from wmspider.job.alarm import Reporting
+from wmspider.job.article import Articles
 from wmspider.job.fields import declared, tables
 from wmspider.job.query import Query
 from wmspider.job.schedule import Schedule
 from wmspider.job.source import Access, Limits, Source
 
 
-class Job(Source, Limits, Access, Schedule, Reporting, Query):
+class Job(Source, Articles, Limits, Access, Schedule, Reporting, Query):
     """A validated job."""
 
     one_of = (("url", "folder", "mailbox"), ("query", "graph", "phrases"))
@@ -25,3 +26,4 @@ class Job(Source, Limits, Access, Schedule, Reporting, Query):
                 yield value is None
             elif value is not None:
                 yield sorted(value) if isinstance(value, dict) else value
+        yield from ((part, selectors) for part, selectors in self.article if selectors)

@@ -16,17 +16,24 @@ _TRACKING = re.compile(
     re.I,
 )
 _COPY_PARAMETER = re.compile(
-    r"(?:amp|print|stampa)(?:=(?:1|true|yes|print)?)?$|(?:output(?:type)?|view|format|mode)=(?:amp|print)$", re.I
+    r"(?:amp|print|stampa)(?:=(?:1|true|yes|print)?)?$|(?:output(?:type)?|view|format|mode)=(?:amp|print)$",
+    re.I,
 )
-_COPY_PATH = re.compile(r"(?<=[^/])/(?:amp|print|stampa)(?=/?$)|^/(?:amp|print|stampa)(?=/.)|\.amp(?=(?:\.html)?$)")
-_FRONT = re.compile(r"/(?:[a-z]{2}(?:-\w{2,4})?/?|(?:lat|cir|cyr)/?)?(?:(?:index|default|home)\.\w+|naslovna/?)?", re.I)
+_COPY_PATH = re.compile(
+    r"(?<=[^/])/(?:amp|print|stampa)(?=/?$)|^/(?:amp|print|stampa)(?=/.)|\.amp(?=(?:\.html)?$)"
+)
+_FRONT = re.compile(
+    r"/(?:[a-z]{2}(?:-\w{2,4})?/?|(?:lat|cir|cyr)/?)?(?:(?:index|default|home)\.\w+|naslovna/?)?", re.I
+)
 _SECTION = re.compile(r"/(?:tags?|category|kategorija|rubrika|tema|search)/[^/]*/?$", re.I)
 _PAGE_WORD = "(?:page|paged|pg|strana|stranica|str|seite|pagina)"
 _PAGE_NUMBER = re.compile(
     rf"[?&](?:{_PAGE_WORD}|start|offset)=(\d+)|[-/_,]{_PAGE_WORD}[-/_]?(\d+)(?=/?$|\.\w+$|/?\?)", re.I
 )
 _BARE_NUMBER = re.compile(r"(?:[-/_,]|[?&]p=)(\d\d?)(?=/?$|\.\w+$)")
-_NEXT = re.compile(rf"\W*(?:{phrases.serbian('(?:sledeća|sljedeća|naredna) stran(?:ic)?a')}|next page)\W*$", re.I)
+_NEXT = re.compile(
+    rf"\W*(?:{phrases.serbian('(?:sledeća|sljedeća|naredna) stran(?:ic)?a')}|next page)\W*$", re.I
+)
 _SECOND_LEVELS = frozenset({"co", "com", "org", "net", "gov", "edu", "ac", "in"})
 
 
@@ -77,7 +84,9 @@ def _may_stand_for(address: str, read: str) -> bool:
     if own_path.startswith(path + "/"):
         is_page = _split_page(own_path)[0] == path or _BARE_NUMBER.fullmatch(own_path[len(path) :])
         return bool(is_page or (is_specific and not re.search(r"/(?:19|20)\d\d$", path)))
-    return not _SECTION.search(path) and not (re.search(r"\d{3}", own_path) and re.fullmatch(r"/[a-z]+", path))
+    return not _SECTION.search(path) and not (
+        re.search(r"\d{3}", own_path) and re.fullmatch(r"/[a-z]+", path)
+    )
 
 
 def _without(url: str, parameter: re.Pattern[str]) -> str:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from wmspider.extract.article import marks
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
@@ -33,16 +34,18 @@ class Body:
 
 
 class Context:
-    """The marks of an element together with those of its ancestors, less the `trusted` ones."""
+    """The marks of an element and its ancestors, less those of the `trusted` elements and of their like."""
 
     def __init__(self, layout: Layout, trusted: frozenset[int]) -> None:
-        self._layout, self._trusted = layout, trusted
+        self._layout = layout
+        self._void = {layout.path(element): layout.marks(element) for element in trusted}
         self._known = {layout.root: 0}
 
     def of(self, element: int) -> int:
         if (found := self._known.get(element)) is None:
             layout = self._layout
-            own = 0 if element in self._trusted else layout.marks(element)
+            if own := layout.marks(element):
+                own &= ~self._void.get(layout.path(element), 0)
             found = self._known[element] = own | self.of(layout.parents[element])
         return found
 
@@ -83,11 +86,10 @@ def find_body(layout: Layout, title: int | None, weights: Sequence[float]) -> Bo
 def _by_article(layout: Layout, group: list[int]) -> list[list[int]]:
     """A page that loads further articles below the first has one template for all, and an `h1` over each."""
     parts = [[group[0]]]
-    for previous, at in zip(group, group[1:], strict=False):
-        between = range(previous + 1, at)
-        if len(between) > 1 and any(layout.tag_of(other) == "h1" for other in between):
-            if layout.parents[layout.owners[at]] != layout.parents[layout.owners[previous]]:
-                parts.append([])
+    for previous, at in pairwise(group):
+        is_apart = layout.parents[layout.owners[at]] != layout.parents[layout.owners[previous]]
+        if is_apart and any(layout.tag_of(between) == "h1" for between in range(previous + 1, at)):
+            parts.append([])
         parts[-1].append(at)
     return parts
 

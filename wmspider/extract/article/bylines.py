@@ -9,13 +9,15 @@ from wmspider.extract.article import marks
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.layout import Layout
 from wmspider.extract.article.phrases import serbian
+from wmspider.extract.outline import Attributes
 from wmspider.text.normalize import normalize_text
 
 _WRITES = serbian(r"pišu|piše|napisal[aei]|napisao|(?:pri(?:premi|redi)|razgovara|izveštava)(?:l[ai]|o)?")
 _AUTHOR = serbian(r"autor(?:ka|ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i foto)?")
 _BY = "(?:written|posted|words|story|reporting) by|by|von|par|por"
 _LABEL = re.compile(
-    rf"(?:^|(?<=[\W\d]))(?:(?:{_WRITES}|{_AUTHOR}|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*", re.I
+    rf"(?:^|(?<=[\W\d]))(?:(?:{_WRITES}|{_AUTHOR}|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
+    re.I,
 )
 _SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme čitanja")
 _END = re.compile(
@@ -25,7 +27,7 @@ _BETWEEN = re.compile(r"\s*[,;/]\s*|\s+(?:i|и|and|und|et|y|&)\s+")
 _CHANGED = re.compile(
     serbian("ažurira|izmen|izmjen|dopunjen") + "|updat|modif|aktualisiert|actualiza|mis à jour", re.I
 )
-_NO_NAME = re.compile(r"https?:|www\.|^\W*$|^[\d\W]+$|^(?:admin\w*|unknown|null|none|n/a)$", re.I)
+_NO_NAME = re.compile(r"https?:|www\.|^\(|^\W*$|^[\d\W]+$|^(?:admin\w*|unknown|null|none|n/a)$", re.I)
 _FIGURES = re.compile(r"\d\d")
 _MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS = 160, 5, 20
 
@@ -54,7 +56,9 @@ class Bylines:
         self._layout = layout
         self._lines = [at for at in near if layout.sizes[at] <= _MAX_LINE]
         rank = {at: number for number, at in enumerate(near)}
-        self._inlines = sorted((each for each in layout.inlines if each[2] in rank), key=lambda each: rank[each[2]])
+        self._inlines = sorted(
+            (each for each in layout.inlines if each[2] in rank), key=lambda each: rank[each[2]]
+        )
 
     def labelled_authors(self) -> tuple[str, ...]:
         """The names after a word such as "Piše:"."""
@@ -79,12 +83,15 @@ class Bylines:
             inside = [
                 text
                 for tag, attributes, block, text in self._inlines
-                if block == at and (marks.marks_of(tag, attributes) & marks.BYLINE or _links_author(attributes))
+                if block == at
+                and (marks.marks_of(tag, attributes) & marks.BYLINE or _links_author(attributes))
             ]
             owner = layout.owners[at]
             if not inside and (layout.marks(owner) | layout.marks(layout.parents[owner])) & marks.BYLINE:
                 inside = [layout.blocks[at].text]
-            innermost = [text for text in inside if not any(other != text and other in text for other in inside)]
+            innermost = [
+                text for text in inside if not any(other != text and other in text for other in inside)
+            ]
             if found := tuple(filter(_is_proper, names(innermost))):
                 return found
         return ()
@@ -113,7 +120,7 @@ class Bylines:
         yield from changed
 
 
-def _links_author(attributes: marks.Attributes) -> bool:
+def _links_author(attributes: Attributes) -> bool:
     href = attributes.get("href", "")
     return "author" in attributes.get("rel", "") or "/author/" in href or "/autor/" in href
 

@@ -3,44 +3,62 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body
-from wmspider.extract.article.layout import HEADINGS, Layout
+from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
+from wmspider.extract.outline import Attributes
 
-_MAX_HEADING = 32
+_MAX_HEADING, _MAX_HEADINGS = 32, 10
+# More paragraphs than this in one element are an article sooner than a comment.
+_MAX_RUN = 3
 _PROFILE = re.compile(r"(?:^|[/?&])(?:members?|memberlist|users?|u|profile?|korisnik|clan)[/.=]", re.I)
 _POST = re.compile(r"post|message|poruka|reply|comment|komentar", re.I)
 
 
 def comment_blocks(layout: Layout, title: int | None) -> list[int]:
     """What follows a heading such as "Komentari (3)" under the text, to the end of its section."""
-    start = 0 if title is None else title + 1
+    start, tried = 0 if title is None else title + 1, 0
     for at in range(start, len(layout.blocks) - 1):
         if layout.sizes[at] > _MAX_HEADING or layout.linked[at] or not layout.paragraphs(start, at):
             continue
         if not phrases.COMMENTS.match(layout.blocks[at].text):
             continue
-        section = layout.around(at, at + 1)
-        # A counter among the share buttons stands above the text, or holds nothing.
-        after = layout.paragraphs(at, layout.ends[section])
-        if layout.tag_of(at) in HEADINGS or (layout.paragraphs(start, at) > 1 and _is_list(layout, at, section)):
-            if after or layout.tag_of(at) in HEADINGS:
-                return list(range(at, layout.ends[section]))
+        if (tried := tried + 1) > _MAX_HEADINGS:
+            break
+        section = layout.span(layout.around(at, at + 1))
+        under = range(at, section.stop)
+        # A counter among the share buttons may stand above the text, or in the middle of it.
+        if layout.tag_of(at) in HEADINGS or section.start == at or layout.paragraphs(start, at) > 2:
+            own = _longest_run(layout, range(start, at))
+            if _longest_run(layout, under) <= max(own, _MAX_RUN) and not _goes_on(layout, start, under):
+                return list(under)
     return []
 
 
-def _is_list(layout: Layout, heading: int, section: int) -> bool:
-    """Whether no two paragraphs follow each other at the start of a section, as an article's would."""
-    end = min(layout.ends[section], heading + 8)
-    return all(layout.paragraphs(at, at + 2) < 2 for at in range(heading, end - 1)) and (
-        layout.paragraphs(heading, end) > 0 and layout.starts[section] == heading
+def _longest_run(layout: Layout, span: range) -> int:
+    """The most paragraphs that one element holds directly."""
+    parents = Counter(layout.parents[layout.owners[at]] for at in span if layout.weights[at] >= PARAGRAPH)
+    return max(parents.values(), default=0)
+
+
+def _goes_on(layout: Layout, start: int, under: range) -> bool:
+    """Whether the text above a label that is no heading goes on under it."""
+    if layout.tag_of(under.start) in HEADINGS:
+        return False
+    above, below = (
+        {layout.path(layout.owners[at]) for at in span if layout.weights[at] >= PARAGRAPH}
+        for span in (range(start, under.start), under)
     )
+    return not above.isdisjoint(below) or not layout.paragraphs(under.start, under.start + min(len(under), 8))
 
 
 def later_posts(layout: Layout, body: Body) -> list[int]:
     """The blocks after the first post, if the text lies in like posts that each name their own writer."""
-    signed = {at for tag, attributes, at, _ in layout.inlines if at in body.span and _names_writer(tag, attributes)}
+    signed = {
+        at for tag, attributes, at, _ in layout.inlines if at in body.span and _names_writer(tag, attributes)
+    }
     for post in layout.lineage(layout.owners[body.core[0]]):
         if layout.marks(post) & marks.LIVE:
             break
@@ -50,14 +68,16 @@ def later_posts(layout: Layout, body: Body) -> list[int]:
         posts = [
             other
             for other in range(parent)
-            if layout.parents[other] == parent and layout.tags[other] == tag and _is_post(layout, other, signed)
+            if layout.parents[other] == parent
+            and layout.tags[other] == tag
+            and _is_post(layout, other, signed)
         ]
         if len(posts) > 1:
             return list(range(layout.starts[posts[1]], layout.ends[posts[-1]]))
     return []
 
 
-def _names_writer(tag: str, attributes: marks.Attributes) -> bool:
+def _names_writer(tag: str, attributes: Attributes) -> bool:
     return bool(marks.marks_of(tag, attributes) & marks.BYLINE or _PROFILE.search(attributes.get("href", "")))
 
 
@@ -66,4 +86,6 @@ def _is_post(layout: Layout, element: int, signed: set[int]) -> bool:
     if not _POST.search(attributes.get("class", "") + attributes.get("id", "")):
         return False
     span = layout.span(element)
-    return len(span) > 1 and any(at in signed or layout.marks(layout.owners[at]) & marks.BYLINE for at in span)
+    return len(span) > 1 and any(
+        at in signed or layout.marks(layout.owners[at]) & marks.BYLINE for at in span
+    )

@@ -40,7 +40,8 @@ _DAYS = [
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 _CLOCK = (
     r"(?P<hour>\d\d?)(?::|[.h](?=\d\d(?![.\d])))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r" ?(?:(?P<half>[AaPp])\.?[Mm]\b\.?)? ?(?P<zone>[A-Z]{1,4}\b)? ?(?P<offset>[-+]\d\d:?\d\d(?!\d)|\+\d\d?\b)?"
+    r" ?(?:(?P<half>[AaPp])\.?[Mm]\b\.?)?"
+    r" ?(?P<zone>[A-Z]{1,4}\b)? ?(?P<offset>[-+]\d\d:?\d\d(?!\d)|\+\d\d?\b)?"
 )
 _CLOCK_AFTER = re.compile(rf"(?:\W|T|godine|године|[gг]\.|[uу]\b|at|um|à|a las){{0,7}}?{_CLOCK}")
 _CLOCK_BEFORE = re.compile(rf"(?<!\d){_CLOCK}\W{{1,4}}$")
@@ -103,7 +104,9 @@ def _time(day: date, clock: re.Match[str]) -> date:
             zone = timezone(timedelta(hours=hours, minutes=minutes) * (-1 if offset[0] == "-" else 1))
         elif clock["zone"] in _ZONES:
             zone = timezone(timedelta(hours=_ZONES[clock["zone"]]))
-        return datetime(day.year, day.month, day.day, hour, int(clock["minute"]), int(clock["second"] or 0), 0, zone)
+        return datetime(
+            day.year, day.month, day.day, hour, int(clock["minute"]), int(clock["second"] or 0), 0, zone
+        )
     except ValueError:
         return day
 

@@ -16,8 +16,8 @@ _DATES = """article:published_time og:article:published_time datepublished artic
     article.published published_time publish-date publishdate publish_date pubdate og:pubdate publication_date
     parsely-pub-date sailthru.date dc.date.issued dcterms.issued citation_publication_date citation_date
     dcterms.created dc.date.created datecreated dc.date dcterms.date date""".split()  # noqa: SIM905
-_AUTHORS = """author article:author og:article:author dc.creator dcterms.creator citation_author parsely-author
-    sailthru.author byl authors""".split()  # noqa: SIM905
+_AUTHORS = """author article:author og:article:author dc.creator dcterms.creator citation_author
+    parsely-author sailthru.author byl authors""".split()  # noqa: SIM905
 _MAX_VALUE = 1000
 
 
@@ -68,7 +68,10 @@ class Declared:
     def is_paid(self) -> bool:
         free = self.article.get("isAccessibleForFree", self.meta("isaccessibleforfree"))
         flags = [data.get("isAccessibleForFree") for data in self._objects]
-        return "false" in map(str.lower, map(str, [free, *flags])) or self.meta("article:content_tier") == "locked"
+        return (
+            "false" in map(str.lower, map(str, [free, *flags]))
+            or self.meta("article:content_tier") == "locked"
+        )
 
     def titles(self) -> list[str]:
         return [title for title in (_text(self.article.get("headline")), *self.metas(*_TITLES)) if title]
@@ -94,7 +97,9 @@ class Declared:
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict):
                 if "name" not in item and "@id" in item:
-                    named = (data for data in self._objects if data.get("@id") == item["@id"] and "name" in data)
+                    named = (
+                        data for data in self._objects if data.get("@id") == item["@id"] and "name" in data
+                    )
                     item = next(named, item)
                 item = item.get("name")
             yield from filter(None, map(_text, item if isinstance(item, list) else [item]))

@@ -20,15 +20,17 @@ _WORDS = {
     FURNITURE: """nav navbar navigation* *menu breadcrumb* *footer masthead toolbar pagination pager paging
         share* sharing social* follow newsletter* signup subscribe subscription* cta donat* login register
         ad ads adv advert* adslot adunit dfp sponsor* promo promos promotion* banner* baner* reklam* werbung
-        anzeige publicidad cookie* consent gdpr modal popup dialog overlay tooltip dropdown tags tagovi taglist
-        topics keywords disclaimer disclosure copyright legal feedback rating poll anketa button btn print
-        search toc controls skip podeli* podijeli* meni podnozje actions outbrain taboola nocontent survey whatsapp""",
+        anzeige publicidad cookie* consent gdpr modal popup dialog overlay tooltip dropdown tags
+        tagovi taglist topics keywords disclaimer disclosure copyright legal feedback rating poll anketa button
+        btn print search toc controls skip podeli* podijeli* meni podnozje actions
+        outbrain taboola nocontent survey whatsapp""",
     RELATED: """related* *related recommend* recirc* teaser* trending popular* mostread readmore readnext
         suggest* similar crosslink* upnext povezan* slicn* srodn* procitaj* najcitanij* najnovij* preporuc*
         preporuk* izdvaja* vezan* relacionad* correlat* verwandt* empfehl*""",
     COMMENT: """comment comments commentlist commentbox commento* disqus* komentar* kommentare komentari
         comentario* commentaires replies reply respond discussion""",
-    CAPTION: "*caption captions credit credits legend legenda bildunterschrift gallery galerija slideshow",
+    CAPTION: "*caption captions credit credits legend legenda bildunterschrift gallery galerija"
+    " slideshow carousel slider",
     BYLINE: """byline* author authors authorbox autor autori autoren autores auteur potpis novinar writer bio
         contributor* username poster postprofile userinfo""",
     DATE: "date datum dateline datetime pubdate timestamp published time vreme vrijeme fecha meta metadata",
@@ -120,4 +122,6 @@ def _name_marks(name: str) -> int:
 def _word_marks(word: str) -> int:
     if word in _EXACT or len(word) < 4:
         return _EXACT.get(word, 0)
-    return next((mark for mark, starts, ends in _AFFIXES if word.startswith(starts) or word.endswith(ends)), 0)
+    return next(
+        (mark for mark, starts, ends in _AFFIXES if word.startswith(starts) or word.endswith(ends)), 0
+    )

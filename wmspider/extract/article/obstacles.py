@@ -21,7 +21,7 @@ _MAX_TEASER, _MAX_PAID_TEASER = 1500, 900
 
 
 def find_obstacle(title: str, text: Sequence[str], *, is_signed: bool, is_scripted: bool) -> Obstacle | None:
-    """What a page with no teasers is, if its `text` is only a notice. News of an outage `is_signed` or dated."""
+    """What a page is if its `text` is only a notice. News of an outage is told by its byline or date."""
     size = sum(map(len, text))
     if size > _MAX_CONSENT or (is_signed and size):
         return None

@@ -49,7 +49,11 @@ class PageReader:
             title = titles.title_block(layout, self._titles, self._sites)
         teasers = find_teasers(layout, title, self._may_be_teased, declared_article=declared.is_article)
         self._roles = roles = Roles(layout, title, teasers, declared)
-        if title is None and roles.body and (title := titles.heading_over(layout, roles.body.core[0])) is not None:
+        if (
+            title is None
+            and roles.body
+            and (title := titles.heading_over(layout, roles.body.core[0])) is not None
+        ):
             roles.of[title] = Role.TITLE
         self._title = title
         corrections.apply(roles.of)
@@ -122,7 +126,9 @@ class PageReader:
         if text:
             near += range(text[-1] - 1, text[-1] + 1 + _BELOW)
         other = (Role.TITLE, Role.TEASER, Role.COMMENT, Role.CAPTION)
-        return Bylines(layout, [at for at in dict.fromkeys(near) if 0 <= at < len(roles) and roles[at] not in other])
+        return Bylines(
+            layout, [at for at in dict.fromkeys(near) if 0 <= at < len(roles) and roles[at] not in other]
+        )
 
     def _published(self) -> str | None:
         return (
@@ -154,7 +160,10 @@ class PageReader:
         shown, blocks = self._layout.blocks, self._document.blocks
         roles, hrefs = self._roles.of, self._roles.hrefs
         if self._outline.unshown:
-            roles = [Role.FURNITURE if role is Role.BODY and not self._is_declared(at) else role for at, role in enumerate(roles)]
+            roles = [
+                Role.FURNITURE if role is Role.BODY and not self._is_declared(at) else role
+                for at, role in enumerate(roles)
+            ]
         if blocks[: len(shown)] != shown:
             places = {block.text: at for at, block in enumerate(shown) if roles[at] not in _TEXT}
             places |= {shown[at].text: at for at in self._text}
@@ -169,7 +178,11 @@ class PageReader:
             if is_added and (normalize_text(block.text) == title or block.text in self._document.title):
                 roles[index] = Role.TITLE
         resolved = {href: canonical_url(href, self._base) for href in set(hrefs.values())}
-        targets = {at: target for at, href in hrefs.items() if roles[at] is Role.TEASER and (target := resolved[href])}
+        targets = {
+            at: target
+            for at, href in hrefs.items()
+            if roles[at] is Role.TEASER and (target := resolved[href])
+        }
         return roles, targets
 
     def _is_declared(self, at: int) -> bool:

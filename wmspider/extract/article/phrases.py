@@ -1,4 +1,4 @@
-"""Set phrases of news pages, in Serbian (both scripts) and its neighbours, English, and some other languages."""
+"""Set phrases of news pages, in Serbian (both scripts), Croatian, English and a few other languages."""
 
 from __future__ import annotations
 
@@ -47,9 +47,9 @@ CREDIT = _any(
 )
 # A line that a site puts in or after every article.
 NOTICE = _any(
-    "(?:za)?pratite nas|bonus video|preuzmite (?:našu |\\w+ )?aplikaciju|sva prava zadržana|podeli(?:te)?\\W*$"
-    "|tekst se nastavlja|(?:oglas|reklama)\\W*$|tagovi\\W|prijavite se (?:na|za) ",
-    "follow us|sign up (?:for|to|here)|subscribe (?:to|for|now)|share (?:this|on)|click here|©|copyright "
+    "(?:za)?pratite nas|bonus video|preuzmite (?:našu |\\w+ )?aplikaciju|sva prava zadržana"
+    "|podeli(?:te)?\\W*$|tekst se nastavlja|(?:oglas|reklama)\\W*$|tagovi\\W|prijavite se (?:na|za) ",
+    "follow us|sign up (?:for|to|here)|subscribe (?:to|for|now)|share (?:this|on)|©|copyright "
     "|(?:advertisement|anzeige|werbung|publicidad|publicité)\\W*$|(?:story|article) continues|tags\\s*:",
     r"[^\w©]*",
 )

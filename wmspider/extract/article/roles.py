@@ -18,9 +18,11 @@ _PROBE = 50
 
 
 class Roles:
-    """`of` has a role for each block, and `hrefs` the raw link of each teaser. `body` is None without text."""
+    """`of` has a role for each block, and `hrefs` the raw link of each teaser."""
 
-    def __init__(self, layout: Layout, title: int | None, teasers: Sequence[Teaser], declared: Declared) -> None:
+    def __init__(
+        self, layout: Layout, title: int | None, teasers: Sequence[Teaser], declared: Declared
+    ) -> None:
         self._layout, self._title = layout, title
         description = declared.meta("description", "og:description")
         self._description = description[:_PROBE] if len(description) > _PROBE else ""
@@ -102,8 +104,12 @@ class Roles:
         if not weight:
             return Role.BODY if not is_before and at < body.core[-1] and tag in _TEXT_TAGS else Role.FURNITURE
         is_like_core = layout.path(layout.owners[at]) == layout.path(layout.owners[body.core[0]])
-        is_subhead = not is_before and at < body.core[-1] and layout.parents[layout.owners[at]] == body.container
-        return Role.BODY if tag in _TEXT_TAGS or is_like_core or (is_subhead and size > 20) else Role.FURNITURE
+        is_subhead = (
+            not is_before and at < body.core[-1] and layout.parents[layout.owners[at]] == body.container
+        )
+        return (
+            Role.BODY if tag in _TEXT_TAGS or is_like_core or (is_subhead and size > 20) else Role.FURNITURE
+        )
 
     def _is_in_figure(self, at: int, body: Body) -> bool:
         for element in self._layout.lineage(self._layout.owners[at]):

@@ -30,7 +30,7 @@ class Teaser(NamedTuple):
 def find_teasers(
     layout: Layout, title: int | None, is_teased: Callable[[str], bool], *, declared_article: bool
 ) -> list[Teaser]:
-    """`is_teased` says whether a raw link may be a teaser's. A declared article's own text is given credit."""
+    """`is_teased` says whether a raw link may be a teaser's. A declared article has no long teasers."""
     headlines = [(at, href) for at, href in _headlines(layout) if at != title]
     runs = [(href, [at for at, _ in run]) for href, run in groupby(headlines, lambda headline: headline[1])]
     firsts = [blocks[0] for _, blocks in runs]
@@ -104,7 +104,9 @@ def _card(layout: Layout, headline: int, low: int, high: int, *, any_length: boo
             break
         if not _is_excerpt(layout, range(start, end)):
             is_post = any_length and layout.tag_of(headline) in HEADINGS
-            if not is_post or (card is not None and layout.paragraphs(layout.starts[card], layout.ends[card])):
+            if not is_post or (
+                card is not None and layout.paragraphs(layout.starts[card], layout.ends[card])
+            ):
                 break
         card = element
     return card
@@ -137,7 +139,11 @@ def _side_by_side(
             end = at + 1
             while end < layout.ends[element] and end not in boundaries and end - at <= _MAX_CARD_BLOCKS:
                 end += 1
-            if layout.paragraphs(at + 1, end) <= 1 and _is_excerpt(layout, range(at, end)) and is_teased(href):
+            if (
+                layout.paragraphs(at + 1, end) <= 1
+                and _is_excerpt(layout, range(at, end))
+                and is_teased(href)
+            ):
                 teasers.append(Teaser(range(at, end), href, True))
         if len(teasers) < 2:
             continue

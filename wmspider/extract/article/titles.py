@@ -28,7 +28,9 @@ def title_block(layout: Layout, declared: Sequence[str], sites: Sequence[str]) -
             continue
         if tag != "h1":
             text = layout.blocks[at].text
-            if not shortest / 3 < len(text) < longest * 1.5 or not any(text[-12:] in title for title in declared):
+            if not shortest / 3 < len(text) < longest * 1.5 or not any(
+                text[-12:] in title for title in declared
+            ):
                 continue
         words = _words(layout.blocks[at].text)
         if not words or words in site_words:
