@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 
 from wmspider.text.folding import fold
@@ -45,6 +46,7 @@ _CLOCK = (
 )
 _CLOCK_AFTER = re.compile(rf"(?:\W|T|godine|године|[gг]\.|[uу]\b|at|um|à|a las){{0,7}}?{_CLOCK}")
 _CLOCK_BEFORE = re.compile(rf"(?<!\d){_CLOCK}\W{{1,4}}$")
+_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:T[\d:.]{5,18}(?:Z|[-+]\d\d:\d\d)?)?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)(?:T?(\d\d):?(\d\d):?(\d\d)?(.*))?")
 _EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _MAX_TEXT = 300
@@ -57,6 +59,10 @@ def read_date(text: str) -> str | None:
 
     Figures are read day first, unless only the other order is a date. "Yesterday" is no date.
     """
+    if _ISO.fullmatch(text):
+        # A sitemap has tens of thousands of these.
+        with suppress(ValueError):
+            return iso_date(datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text))
     text = " ".join(text[:_MAX_TEXT].split())
     if epoch := _EPOCH.fullmatch(text):
         return iso_date(datetime.fromtimestamp(int(epoch[1]), UTC))

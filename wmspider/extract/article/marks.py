@@ -21,8 +21,8 @@ _WORDS = {
         share* sharing social* follow newsletter* signup subscribe subscription* cta donat* login register
         ad ads adv advert* adslot adunit dfp sponsor* promo promos promotion* banner* baner* reklam* werbung
         anzeige publicidad cookie* consent gdpr modal popup dialog overlay tooltip dropdown tags
-        tagovi taglist topics keywords disclaimer disclosure copyright legal feedback rating poll anketa button
-        btn print search toc controls skip podeli* podijeli* meni podnozje actions
+        tagovi taglist topics keywords disclaimer disclosure copyright legal feedback rating poll anketa
+        button btn print search toc controls skip podeli* podijeli* meni podnozje actions
         outbrain taboola nocontent survey whatsapp""",
     RELATED: """related* *related recommend* recirc* teaser* trending popular* mostread readmore readnext
         suggest* similar crosslink* upnext povezan* slicn* srodn* procitaj* najcitanij* najnovij* preporuc*

@@ -35,7 +35,7 @@ def _listing(document: Document, url: str) -> Article:
 def _file(document: Document, url: str, hint: Metadata) -> Article:
     """A document or a mail is all text. A short first line is the title of one that declares none."""
     own, blocks = document.metadata, document.blocks
-    title = own.title or document.title or hint.title
+    title = own.title or hint.title
     first = normalize_text(blocks[0].text[: _MAX_TITLE + 1]) if blocks else ""
     if not title and len(first) <= _MAX_FIRST_LINE and len(blocks) > 1 and not first.endswith((".", ",")):
         title = first
