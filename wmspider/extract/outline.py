@@ -29,7 +29,8 @@ class Outline:
 
     `elements` are those that hold whole blocks, each after its children. `declarations` are the attributes
     of `<meta>` and `<link>`, and `linked_data` the objects of JSON-LD. `unshown` are the blocks of an
-    article that only JSON-LD holds. `select` builds a tree when it is first called.
+    article that only JSON-LD or a script holds. A page `is_scripted` if it has scripts and shows no frame.
+    `select` builds a tree when it is first called.
     """
 
     blocks: Sequence[Block]
@@ -38,5 +39,5 @@ class Outline:
     declarations: Sequence[Attributes]
     linked_data: Sequence[Mapping[str, Any]]
     unshown: Sequence[Block]
-    has_scripts: bool
+    is_scripted: bool
     select: Callable[[Sequence[str]], list[Selected]]

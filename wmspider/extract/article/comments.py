@@ -64,13 +64,10 @@ def later_posts(layout: Layout, body: Body) -> list[int]:
             break
         if not _is_post(layout, post, signed):
             continue
-        parent, tag = layout.parents[post], layout.tags[post]
+        parent, path = layout.parents[post], layout.path(post)
+        siblings = (other for other in range(parent) if layout.parents[other] == parent)
         posts = [
-            other
-            for other in range(parent)
-            if layout.parents[other] == parent
-            and layout.tags[other] == tag
-            and _is_post(layout, other, signed)
+            other for other in siblings if layout.path(other) == path and _is_post(layout, other, signed)
         ]
         if len(posts) > 1:
             return list(range(layout.starts[posts[1]], layout.ends[posts[-1]]))

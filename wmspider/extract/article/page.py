@@ -114,7 +114,9 @@ class PageReader:
         if self._outline.unshown or self._corrections.has_body or self._document.moved_to:
             return None
         text = [self._layout.blocks[at].text for at in self._text]
-        is_scripted = self._outline.has_scripts and not self._document.embedded and not self._declared.is_paid
+        is_scripted = (
+            self._outline.is_scripted and not self._declared.is_paid and Role.COMMENT not in self._roles.of
+        )
         return find_obstacle(title, text, is_signed=is_signed, is_scripted=is_scripted)
 
     @cached_property

@@ -14,6 +14,7 @@ from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, one_line
 from wmspider.extract.formats.linked_data import read_objects, unshown_article
 from wmspider.extract.formats.redirects import refresh_target, script_targets
+from wmspider.extract.formats.script_state import scripted_article
 from wmspider.extract.formats.selectors import PageTree, narrowed
 from wmspider.extract.formats.streaming import stream
 from wmspider.extract.formats.walker import TEMPLATE_END, Walker
@@ -24,6 +25,8 @@ _CHUNK = 16 * 1024
 _MAX_TITLE = 400
 # A page this short says no more than that it has moved.
 _STUB_BLOCKS, _STUB_LENGTH = 10, 300
+# A page with less text than this is only the frame that a script fills.
+_SHELL_BLOCK, _SHELL_LENGTH = 150, 1500
 _TITLE_PARTS = re.compile(r" (?:[-–—|•·»«>/]|::) ")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
@@ -41,7 +44,7 @@ def read_html(
     walker = _walk(markup, seconds)
     title = one_line(walker.title or "")
     objects = read_objects(walker.linked_data)
-    declared = _declared_text(objects, walker.blocks)
+    declared = _declared_text(objects, walker.blocks) or _scripted_text(walker)
     blocks, problems = walker.blocks, []
     if select or remove:
         if (kept := narrowed(markup, select, remove)) is None:
@@ -62,7 +65,7 @@ def read_html(
         declarations=walker.declarations,
         linked_data=objects,
         unshown=declared,
-        has_scripts=bool(walker.scripts),
+        is_scripted=bool(walker.scripts) and not walker.shows_frame,
         select=PageTree(markup).select,
     )
     return Document(
@@ -100,6 +103,15 @@ def _declared_text(objects: Sequence[Mapping[str, Any]], shown: Sequence[Block])
     lines = [headline, *([body] if "</p>" in body else body.splitlines())]
     known = {block.text for block in shown}
     return [block for block in fragment_blocks("<p>".join(lines)) if block.text not in known]
+
+
+def _scripted_text(walker: Walker) -> list[Block]:
+    """The paragraphs that the script of a page with no running text holds."""
+    if any(len(block.text) > _SHELL_BLOCK and not block.links for block in walker.blocks):
+        return []
+    if sum(len(block.text) for block in walker.blocks) > _SHELL_LENGTH:
+        return []
+    return fragment_blocks(scripted_article(walker.scripts) or "")
 
 
 def _unshown(title: str, blocks: Sequence[Block]) -> list[Block]:

@@ -17,6 +17,8 @@ _LOCATION = re.compile(
     r"""\blocation(?:(?:\.href|\[["']href["']\])?\s*=(?!=)|\.(?:replace|assign)\s*\()\s*+"""
     rf"(?:(?:window\.)?location\.origin\s*\+\s*)?(?:{_STRING}|([A-Za-z_$][\w$]*+)\s*(?:[;)}}\n]|$))"
 )
+# A longer script is an application, which goes to many places.
+_MAX_SCRIPT = 2000
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 
 
@@ -28,7 +30,7 @@ def refresh_target(content: str) -> str:
 
 def script_targets(scripts: Iterable[str]) -> Iterator[str]:
     """The raw addresses that scripts go to, where they are written out or stand in one variable."""
-    for script in scripts:
+    for script in (script for script in scripts if len(script) <= _MAX_SCRIPT):
         for found in _LOCATION.finditer(script):
             literal: re.Match[str] | None = found
             if name := found[4]:

@@ -39,7 +39,6 @@ _MAX_LABEL, _MAX_TIME = 32, 80
 _MAX_PIECES, _HEADLINE_WORDS = 8, 3
 # Deeper elements are left out of the outline, so that work on nested ranges stays linear.
 _MAX_DEPTH = 100
-_MAX_REDIRECT_SCRIPT = 2000
 
 _new_block = tuple.__new__
 
@@ -48,7 +47,7 @@ class Walker:
     """A target for lxml's HTML parser. Once closed, it holds the page's blocks, links, title and outline.
 
     `refreshes` holds the content of each meta refresh, and whether it is meant only for readers without
-    scripts. `scripts` holds those that may redirect, and `linked_data` the text of JSON-LD.
+    scripts. `linked_data` holds the text of JSON-LD, and `scripts` that of every other script.
     """
 
     def __init__(self) -> None:
@@ -63,6 +62,7 @@ class Walker:
         self.refreshes: list[tuple[str, bool]] = []
         self.scripts: list[str] = []
         self.linked_data: list[str] = []
+        self.shows_frame = False
 
         # The open block. Each `_at` is an index into its pieces, or -1.
         self._pieces: list[str] = []
@@ -89,7 +89,7 @@ class Walker:
                 self.flush()
             self._open.append((tag, attributes, len(self.blocks), 0))
             if tag == "body" and "onload" in attributes:
-                self.scripts.append(attributes["onload"][:_MAX_REDIRECT_SCRIPT])
+                self.scripts.append(attributes["onload"])
         elif kind is None and "-" not in tag:
             return
         elif kind is None or kind < _BREAK:
@@ -276,7 +276,7 @@ class Walker:
         if "type" in attributes and "ld+json" in attributes["type"].lower():
             self.linked_data.append("".join(pieces))
         else:
-            self.scripts.append("".join(pieces) if sum(map(len, pieces)) < _MAX_REDIRECT_SCRIPT else "")
+            self.scripts.append("".join(pieces))
 
     def _note_pointer(self, tag: str, attributes: Attributes) -> None:
         if tag in ("meta", "link"):
@@ -296,6 +296,7 @@ class Walker:
         elif tag == "area":
             self.hrefs.append(attributes.get("href", "").strip())
         elif tag in ("frame", "iframe") or (tag != "input" and "pdf" in attributes.get("type", "")):
+            self.shows_frame |= not self._hidden.in_noscript
             self.embedded.append((attributes.get("src") or attributes.get("data", "")).strip())
 
 
