@@ -65,7 +65,7 @@ def page_of(*lines):
     return b"BT /F 10 Tf 12 TL 50 750 Td " + shown + b" ET"
 
 
-def pdf(*pages, forms=(), trailer=b"", catalog=b"", page_entries=b"", extras=()):
+def pdf(*pages, forms=(), trailer=b"", catalog=b"", page_entries=b"", extras=(), info=b"/Title(Bilten)"):
     """A PDF of these content streams. Each of `forms` is a stream that `/X0 Do` and so on can draw.
 
     `extras` are objects 6, 7 and so on, where there are no forms; a tuple holds a stream's content.
@@ -84,7 +84,7 @@ def pdf(*pages, forms=(), trailer=b"", catalog=b"", page_entries=b"", extras=())
         b"<</Font<</F 4 0 R>>/XObject<<%s>>>>" % names,
         b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica"
         b"/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/cacute 3/ccaron]>>>>",
-        b"<</Title(Bilten)>>",
+        b"<<%s>>" % info,
         *(stream(form, b"/Subtype/Form/BBox[0 0 600 800]/Resources 3 0 R") for form in forms),
         *(stream(*extra) if isinstance(extra, tuple) else extra for extra in extras),
     ]

@@ -104,7 +104,7 @@ def test_docx_gives_the_text_as_it_now_stands():
     )
     others = {
         "word/footnotes.xml": f"<w:footnotes {WORD}><w:p>{run('Fusnota')}</w:p></w:footnotes>",
-        "docProps/core.xml": "<core><title>Izveštaj</title><creator>Neko</creator></core>",
+        "docProps/core.xml": "<cp:coreProperties><dc:title>Izveštaj</dc:title></cp:coreProperties>",
     }
     document = read(docx(body, **others))
     assert (document.title, texts(document)) == ("Izveštaj", ["Okvir", "Boris Tadić", "Ćelija", "Fusnota"])

@@ -1,12 +1,13 @@
-"""What the entries of RSS, Atom, JSON Feed and sitemaps have in common: their text and their order."""
+"""What the entries of RSS, Atom, JSON Feed and sitemaps have in common: their text, metadata and order."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
 
+from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date, timestamp
-from wmspider.extract.document import Block, one_line
+from wmspider.extract.document import Block, Metadata, one_line
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.records import without_entities
 
@@ -17,6 +18,8 @@ _TAG = re.compile(
     r"</\w|/>|<!--|<\w+\s[\w\s-]{1,40}=|<(?:[abipu]|[bh]r|div|em|h[1-6]|img|li|[ou]l|span|strong)>", re.I
 )
 _MOST_ESCAPINGS = 3
+# RSS writes an author as "ana@example.org (Ana Lipić)", and some feeds as a mail header does.
+_MAIL_ADDRESS = re.compile(r"(?<!\S)[^\s@]++@\S++(?:\s*+\(([^()]*+)\))?")
 
 
 def markup_blocks(markup: str) -> list[Block]:
@@ -52,6 +55,12 @@ def _uncut(text: str) -> str:
 
 def line(blocks: Iterable[Block]) -> str:
     return one_line(" ".join(block.text for block in blocks))
+
+
+def entry_metadata(title: str, published: Iterable[str], authors: Iterable[str]) -> Metadata:
+    """`published` holds the dates of publication that an entry gives, the most trusted first."""
+    bylines = (_MAIL_ADDRESS.sub(r"\1", author) for author in authors)
+    return Metadata(title, next(filter(None, map(read_date, published)), None), names(bylines))
 
 
 def changed_at(stamps: Iterable[str]) -> float:

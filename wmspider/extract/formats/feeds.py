@@ -8,15 +8,23 @@ from collections.abc import Iterator
 from urllib.parse import urljoin
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document
-from wmspider.extract.formats.entries import changed_at, entry_blocks, line, markup_blocks, newest_first
+from wmspider.extract.document import Block, Document, Metadata
+from wmspider.extract.formats.entries import (
+    changed_at,
+    entry_blocks,
+    entry_metadata,
+    line,
+    markup_blocks,
+    newest_first,
+)
 from wmspider.extract.formats.html import base_url
 from wmspider.extract.formats.plain import paragraphs
 from wmspider.extract.formats.records import Field, Record, records, start_tags, without_entities
 from wmspider.text.decoding import decode, decode_text
 
 # Names without their prefix, since each feed picks its own prefixes.
-_DATES = ("updated", "modified", "pubdate", "published", "date", "issued", "lastmod")
+_PUBLISHED = ("pubdate", "published", "issued", "date")
+_DATES = (*_PUBLISHED, "updated", "modified", "lastmod")
 _CONTAINERS = ("media:group", "media:content")
 _OTHER_TEXT = re.compile(
     "(?:sub)?title|description|summary|abstract|lead|intro|teaser|excerpt|caption|content|encoded|body"
@@ -41,13 +49,19 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
         base = base_url(base, tag.attribute("xml:base"))
     blocks: list[Block] = []
     dated = []
+    entries: dict[str, Metadata] = {}
+    channel = next(records(head, ("channel", "feed")), None)
+    # In Atom, a feed's author wrote every entry that names none.
+    feed_authors = _authors(channel) if channel and atom else []
     for record in records(text, ("item", "entry")):
         entry = _Entry(record, base, atom)
         link = entry.link()
         dated.append((changed_at(field.text() for field in record.named(*_DATES)), link))
         blocks += entry.blocks(link)
+        if link and link not in entries:
+            published = (field.text() for name in _PUBLISHED for field in record.named(name))
+            entries[link] = entry_metadata(line(entry.title()), published, _authors(record) or feed_authors)
         limits.check_blocks(len(blocks))
-    channel = next(records(head, ("channel", "feed")), None)
     return Document(
         kind="feed",
         media_type="application/atom+xml" if atom else "application/rss+xml",
@@ -58,8 +72,20 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
         blocks=blocks,
         links=newest_first(dated),
         dated=dated,
+        entries=entries,
         next_page=_next_page(head + _after_entries(text), base),
     )
+
+
+def _authors(record: Record) -> list[str]:
+    """A field holds a name, or in Atom an element for the name among others."""
+    found = []
+    for field in record.named("creator") or record.named("author"):
+        parts = field.children()
+        named = [part for part in parts if part.local == "name"]
+        if named or not any(part.local in ("email", "uri") for part in parts):
+            found += [line(markup_blocks(each.markup())) for each in named or [field]]
+    return found
 
 
 def _after_entries(text: str) -> str:

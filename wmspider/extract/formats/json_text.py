@@ -7,8 +7,15 @@ import re
 from typing import Any
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, one_line
-from wmspider.extract.formats.entries import changed_at, entry_blocks, markup_blocks, newest_first
+from wmspider.extract.document import Block, Document, Metadata, one_line
+from wmspider.extract.formats.entries import (
+    changed_at,
+    entry_blocks,
+    entry_metadata,
+    line,
+    markup_blocks,
+    newest_first,
+)
 from wmspider.extract.formats.plain import paragraphs, read_text
 from wmspider.text.decoding import decode
 
@@ -60,6 +67,7 @@ def _feed(text: str) -> dict[str, Any] | None:
 def _read_feed(feed: dict[str, Any], url: str, encoding: str) -> Document:
     blocks: list[Block] = []
     dated = []
+    entries: dict[str, Metadata] = {}
     clock = limits.MarkupClock()
     for item in _objects(feed.get("items")):
         link = _link(item)
@@ -68,6 +76,9 @@ def _read_feed(feed: dict[str, Any], url: str, encoding: str) -> Document:
         # The two versions of the content say the same, so reading both could alert twice.
         content = markup_blocks(_string(item, "content_html")) or paragraphs(_string(item, "content_text"))
         blocks += entry_blocks(link, title, summary, content)
+        if link and link not in entries:
+            published = [_string(item, "date_published")]
+            entries[link] = entry_metadata(line(title), published, _authors(item) or _authors(feed))
         limits.check_blocks(len(blocks))
         clock.check()
     return Document(
@@ -80,6 +91,7 @@ def _read_feed(feed: dict[str, Any], url: str, encoding: str) -> Document:
         blocks=blocks,
         links=newest_first(dated),
         dated=dated,
+        entries=entries,
         next_page=_address(feed, "next_url") or None,
     )
 
@@ -88,6 +100,11 @@ def _link(item: dict[str, Any]) -> str:
     name = _address(item, "id")
     permanent = name if name.startswith(("http://", "https://")) else ""
     return _address(item, "url") or permanent or _address(item, "external_url")
+
+
+def _authors(fields: dict[str, Any]) -> list[str]:
+    """Version 1 has one `author`, and 1.1 a list of `authors`."""
+    return [_string(each, "name") for each in _objects(fields.get("authors") or [fields.get("author")])]
 
 
 def _address(fields: dict[str, Any], key: str) -> str:

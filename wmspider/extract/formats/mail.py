@@ -9,11 +9,12 @@ from email.errors import MessageError
 from email.feedparser import BytesFeedParser
 from email.header import decode_header
 from email.message import Message
-from email.utils import parsedate_to_datetime
+from email.utils import getaddresses, parsedate_to_datetime
 from typing import Any
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.article.dates import read_date
+from wmspider.extract.document import Block, Document, Metadata, Unreadable, one_line
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.plain import paragraphs
@@ -40,6 +41,9 @@ def read_mail(body: bytes, url: str, read_attachment: Reader) -> Document:
         title=_title(message),
         blocks=blocks,
         problems=attachments.problems,
+        metadata=Metadata(
+            _header(message, "subject"), read_date(_header(message, "date")), _senders(message)
+        ),
     )
 
 
@@ -151,11 +155,15 @@ def _unquoted(text: str) -> str:
 
 def _header(message: Message, name: str) -> str:
     """A header's text, whether it has encoded words or raw bytes in any encoding."""
+    return _decoded_words(_raw_header(message, name))
+
+
+def _raw_header(message: Message, name: str) -> str:
     raw = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")
     if not raw.isascii() or "\0" in raw:
         charset = None if name == "content-type" else _header(message, "content-type")
         raw = _header_text(raw.encode(errors="surrogateescape"), charset)
-    return _decoded_words(raw)
+    return raw
 
 
 def _header_text(data: bytes, content_type: str | None) -> str:
@@ -183,6 +191,15 @@ def _filename(part: Message) -> str:
     except (ValueError, LookupError, TypeError):
         return "attachment"
     return _decoded_words(decode_text(name.encode(errors="replace")))
+
+
+def _senders(message: Message) -> tuple[str, ...]:
+    """Each sender's name, or else address. An encoded name may hold a comma, so it is decoded last."""
+    try:
+        senders = getaddresses([one_line(_raw_header(message, "from"))])
+    except RecursionError:  # comments inside comments
+        return ()
+    return tuple(filter(None, (_decoded_words(name) or address for name, address in senders)))
 
 
 def _title(message: Message) -> str:

@@ -19,7 +19,8 @@ from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, Unreadable, one_line
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.ole import unwrapped
-from wmspider.extract.formats.records import start_tags
+from wmspider.extract.formats.properties import file_metadata
+from wmspider.extract.formats.records import records, start_tags
 from wmspider.extract.formats.streaming import stream
 from wmspider.text.decoding import decode_text
 
@@ -59,7 +60,6 @@ _ODT = _Vocabulary(
     characters={"s": " ", "tab": " ", "line-break": " "},
     unseen=("tracked-changes", "note-citation", "creator", "creator-initials", "date", "desc", "binary-data"),
 )
-_TITLE = _Vocabulary(paragraphs=("title",), characters={})
 
 
 class _Paragraphs:
@@ -132,8 +132,12 @@ class _Package:
         with self._open(name) as member:
             return member.read(size)
 
-    def title(self, name: str) -> str:
-        return one_line(" ".join(block.text for block in self.blocks(name, _TITLE)))
+    def properties(self, name: str, *keys: str) -> list[str]:
+        """The text of each of these elements in the member that describes the document, or ""."""
+        record = next(records(decode_text(self.head(name)), ("coreproperties", "meta")), None)
+        return [
+            one_line("; ".join(field.text() for field in record.named(key))) if record else "" for key in keys
+        ]
 
     def _charge(self, name: str) -> int:
         size = self._archive.getinfo(name).file_size
@@ -165,12 +169,14 @@ def read_office(body: bytes, url: str, read_embedded: Reader) -> Document:
 def _read_package(package: _Package, url: str, attachments: Attachments) -> Document:
     parts = [name for name in package.names if _DOCX_PART.fullmatch(name)]
     if any("document" in name for name in parts):
-        kind, media_type, properties = "docx", _DOCX_TYPE, "docProps/core.xml"
+        kind, media_type = "docx", _DOCX_TYPE
+        title, created, author = package.properties("docProps/core.xml", "title", "created", "creator")
         parts.sort(key=lambda name: ("document" not in name, name))
         blocks = [block for name in parts for block in package.blocks(name, _DOCX)]
         embedded = list(dict.fromkeys(_docx_embedded(package)))
     elif package.head("mimetype").startswith(_ODT_TYPE.encode()):
-        kind, media_type, properties = "odt", _ODT_TYPE, "meta.xml"
+        kind, media_type = "odt", _ODT_TYPE
+        title, created, author = package.properties("meta.xml", "title", "creation-date", "initial-creator")
         if b"encryption-data" in package.head("META-INF/manifest.xml"):
             raise Unreadable("locked with a password")
         if "content.xml" not in package.names:
@@ -180,10 +186,16 @@ def _read_package(package: _Package, url: str, attachments: Attachments) -> Docu
         embedded = list(filter(_ODT_OBJECT.fullmatch, package.names))
     else:
         raise Unreadable("an archive, or an office format that is not read", skipped=True)
-    title = package.title(properties)
     blocks += [block for name in embedded for block in _embedded_blocks(package, name, attachments)]
     return Document(
-        kind, media_type, f".{kind}", url, title=title, blocks=blocks, problems=attachments.problems
+        kind,
+        media_type,
+        f".{kind}",
+        url,
+        title=title,
+        blocks=blocks,
+        problems=attachments.problems,
+        metadata=file_metadata((block.text for block in blocks), title, created, author),
     )
 
 

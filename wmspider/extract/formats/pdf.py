@@ -18,10 +18,12 @@ from wmspider.extract import limits
 from wmspider.extract.document import Block, Document, Unreadable, one_line
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.plain import paragraphs
+from wmspider.extract.formats.properties import file_metadata
 
 _PAGE_NUMBER = re.compile(
     r"\W*(?:(?:strana|страна|str|стр|page)\W*)?\d{1,4}(?:\W+(?:(?:od|од|of) )?\d{1,4})?\W*", re.I
 )
+_PDF_DATE = re.compile(r"^(?:D:)?(\d{8,14})(Z|[-+][\d']+|).*")
 # pdfium joins a hyphenated line to the next, and marks the place with either of the first two.
 _SPELLING = str.maketrans(
     {"\x02": "-\n", "\ufffe": "-\n", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"}
@@ -106,14 +108,20 @@ def read_pdf(body: bytes, url: str, allowed: limits.Limits, read_attachment: Rea
             blocks += attachments.read(base64.b64decode(answer["file"]), answer["name"])
     if not blocks:
         raise Unreadable(problems[0])
+    title, created, author = (
+        one_line(next((answer[key] for answer in answers if key in answer), ""))
+        for key in ("Title", "CreationDate", "Author")
+    )
+    created = _PDF_DATE.sub(lambda date: date[1] + date[2].replace("'", ""), created)
     return Document(
         kind="pdf",
         media_type="application/pdf",
         extension=".pdf",
         base=url,
-        title=one_line(answers[0].get("title", "")),
+        title=title,
         blocks=blocks,
         problems=problems + attachments.problems,
+        metadata=file_metadata(pages[0].splitlines() if pages else (), title, created, author),
     )
 
 

@@ -1,8 +1,8 @@
 """The process in which pdfium runs, so that a crash or a hang costs one document.
 
 It is run as a script and imports nothing of wmspider. A request is a line of JSON and then the
-file's bytes. The answer is lines of JSON: `title`; `page` for each page; `note` for each filled field or
-comment; `file`, in base64, with its `name` for each attachment; and `end` with a problem or null.
+file's bytes. The answer is lines of JSON: each property; `page` for each page; `note` for each filled field
+or comment; `file`, in base64, with its `name` for each attachment; and `end` with a problem or null.
 """
 
 from __future__ import annotations
@@ -69,8 +69,9 @@ def _answers(body: bytes, request: dict[str, Any]) -> Iterator[Mapping[str, str 
         return
     problem, room = None, request["characters"]
     with contextlib.closing(pdf):
-        with contextlib.suppress(ValueError):
-            yield {"title": pdf.get_metadata_value("Title")[:500].replace("\0", "")}
+        for key in ("Title", "CreationDate", "Author"):
+            with contextlib.suppress(ValueError):
+                yield {key: pdf.get_metadata_value(key)[:500].replace("\0", "")}
         with contextlib.suppress(pypdfium2.PdfiumError):
             pdf.init_forms()
         is_filled = False

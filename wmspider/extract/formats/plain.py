@@ -12,6 +12,7 @@ from wmspider.text.decoding import decode
 
 # No editor wraps at this width, so a longer line is a whole paragraph.
 _UNWRAPPED = 200
+_OPENING = 10_000
 _RARE_LINE_ENDS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _BULLET = re.compile(r"[-*•▪◦–]\s|\d{1,2}\)\s")
@@ -24,7 +25,10 @@ _FIRST_WORD = re.compile(r"\w+")
 
 def read_text(body: bytes, url: str, content_type: str | None) -> Document:
     text, encoding = decode(body, content_type)
-    return Document("text", "text/plain", ".txt", url, encoding, blocks=paragraphs(text))
+    from wmspider.extract.formats.properties import file_metadata  # most runs read no plain text
+
+    metadata = file_metadata(text[:_OPENING].splitlines())
+    return Document("text", "text/plain", ".txt", url, encoding, blocks=paragraphs(text), metadata=metadata)
 
 
 def paragraphs(text: str) -> list[Block]:

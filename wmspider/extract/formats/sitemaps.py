@@ -6,7 +6,7 @@ import re
 
 from wmspider.extract import limits
 from wmspider.extract.document import Document
-from wmspider.extract.formats.entries import changed_at, newest_first
+from wmspider.extract.formats.entries import changed_at, entry_metadata, line, markup_blocks, newest_first
 from wmspider.extract.formats.plain import paragraphs, read_text
 from wmspider.extract.formats.records import records
 from wmspider.text.decoding import decode
@@ -19,13 +19,18 @@ def read_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
     text, encoding = decode(body, content_type)
     is_index = _INDEX.search(text, 0, limits.STRAY_OUTPUT)
     dated = []
+    entries = {}
     for record in records(text, ("sitemap",) if is_index else ("url",)):
         link = next((field.text() for field in record.fields if field.name == "loc"), "")
-        news = [child for field in record.named("news") for child in field.children()]
-        stamps = record.named("lastmod") + [field for field in news if field.local == "publication_date"]
-        dated.append((changed_at(field.text() for field in stamps), link))
+        news = {child.local: child for field in record.named("news") for child in field.children()}
+        published = [news["publication_date"].text()] if "publication_date" in news else []
+        dated.append((changed_at([*published, *(field.text() for field in record.named("lastmod"))]), link))
+        if news and link:
+            title = line(markup_blocks(news["title"].markup())) if "title" in news else ""
+            entries[link] = entry_metadata(title, published, ())
     kind = "sitemap-index" if is_index else "sitemap"
-    return Document(kind, "application/xml", ".xml", url, encoding, links=newest_first(dated), dated=dated)
+    links = newest_first(dated)
+    return Document(kind, "application/xml", ".xml", url, encoding, links=links, dated=dated, entries=entries)
 
 
 def read_text_sitemap(body: bytes, url: str, content_type: str | None) -> Document:
