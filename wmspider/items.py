@@ -1,8 +1,9 @@
-"""The values that travel from a page to the store."""
+"""The values that travel from a page to the store. The item for a page with text is `run.page.PageItem`."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +36,39 @@ class Copy:
     media_type: str
     extension: str
     encoding: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NotModifiedItem:
+    """The server says that the page is as it was stored."""
+
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class RedirectItem:
+    """The URL leads to `target`, where its chain of redirects ended. `inside`: from a private address."""
+
+    url: str
+    target: str
+    inside: bool = False
+
+
+class Fault(StrEnum):
+    """Why a page was not read."""
+
+    ERROR = "error"
+    ROBOTS = "robots"
+    NOT_TEXT = "not-text"
+    DAMAGED = "damaged"
+
+
+@dataclass(frozen=True, slots=True)
+class FailureItem:
+    """A page that was not read. `cause` is for people. One that `is_final` is not tried again at once."""
+
+    url: str
+    fault: Fault
+    cause: str
+    is_seed: bool = False
+    is_final: bool = False

@@ -1,5 +1,7 @@
-import textwrap
+import json
+import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -13,16 +15,12 @@ def other_site():
 
 
 @pytest.fixture
-def patch_crawl(workspace):
-    """Run this code in every later crawl, before it starts. With no code, crawls are plain again."""
-
-    def patch(code=""):
-        text = f"from wmspider.settings import *\n{textwrap.dedent(code)}"
-        (workspace.path / "patched.py").write_text(text, encoding="utf-8")
-        workspace.env |= {
-            "SCRAPY_SETTINGS_MODULE": "patched",
-            "PYTHONPATH": str(workspace.path),
-            "PYTHONDONTWRITEBYTECODE": "1",
-        }
-
-    return patch
+def own_components(workspace):
+    """Makes the home a Scrapy project with components.py in it, and gives the options that set settings."""
+    shutil.copy(Path(__file__).with_name("components.py"), workspace.path)
+    (workspace.path / "scrapy.cfg").write_text("[settings]\ndefault = wmspider.settings\n")
+    del workspace.env["SCRAPY_SETTINGS_MODULE"]
+    return lambda **settings: [
+        f"-s{name}={value if isinstance(value, str) else json.dumps(value)}"
+        for name, value in settings.items()
+    ]

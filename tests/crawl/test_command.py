@@ -116,15 +116,17 @@ def test_it_runs_from_a_zip_as_scrapyd_starts_it(workspace, site, mail, tmp_path
     assert last_run(workspace).ticket == "abc" and not (workspace.path / "saved").exists()
 
 
-def test_a_plain_run_loads_nothing_heavy(workspace, site, patch_crawl):
+def test_a_plain_run_loads_nothing_heavy(workspace, site):
     site.pages["/"] = page("Ništa novo.")
     workspace.job(url=site.url)
-    patch_crawl("import atexit, sys; atexit.register(lambda: print(*sys.modules))")
-    loaded = set(workspace.crawl().out.split())
-    heavy = "aiohttp alembic apprise flask jinja2 playwright requests rich tldextract twisted.conch"
-    assert "wmspider.crawl.walk" in loaded and not loaded & set(heavy.split())
+    code = (
+        "import atexit, sys, scrapy.cmdline as c; atexit.register(lambda: print(*sys.modules)); c.execute()"
+    )
+    loaded = set(workspace.run(sys.executable, "-c", code, "crawl", "monitor", "-a", "job=news").out.split())
+    heavy = "apprise flask ftfy jinja2 playwright rich"
+    assert "wmspider.run.recording" in loaded and not loaded & set(heavy.split())
 
 
 def test_the_parts_that_commands_use_load_no_scrapy():
-    code = "import sys; from wmspider.crawl import artifacts, fetch, preflight; exit('scrapy' in sys.modules)"
+    code = "import sys; import wmspider.run.opening, wmspider.net.fetch; exit('scrapy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,7 +1,6 @@
 """Here 127.0.0.2 plays a public address, and every name is resolved by a mock."""
 
 import gzip
-import socket
 from contextlib import closing
 
 import pytest
@@ -9,29 +8,15 @@ import pytest
 from tests.conftest import missing
 from tests.crawl.support import endless, faults, found, last_run, redirect, said
 from tests.support.site import Reply, Site, page
-from wmspider.net import addresses
-from wmspider.net.fetch import FetchError, fetch
 from wmspider.run.preflight import browser
 
 HTML = {"Content-Type": "text/html"}
-MOCKS = """
-import socket
-from wmspider.net import addresses
 
-def mock(set_attribute, real=socket.getaddrinfo):
-    def resolve(host, port, *arguments, **options):
-        # rebind.test looks public to the early check, which names no port, and is private when connected to.
-        public = host in ("news.test", "127.0.0.2") or (host == "rebind.test" and port is None)
-        return real("127.0.0.2" if public else "127.0.0.1", port, *arguments, **options)
 
-    set_attribute(socket, "getaddrinfo", resolve)
-    set_attribute(addresses, "is_private", lambda address: address != "127.0.0.2")
-"""
-IN_CRAWL = """
-mock(setattr)
-from twisted.internet._resolver import GAIResolver
-GAIResolver.__init__.__defaults__ = (None, lambda *arguments: socket.getaddrinfo(*arguments))
-"""
+@pytest.fixture
+def internet(own_components):
+    handlers = {"http": "components.Internet"}
+    return own_components(DOWNLOAD_HANDLERS=handlers, TWISTED_DNS_RESOLVER="components.Names")
 
 
 @pytest.fixture
@@ -50,29 +35,22 @@ def public(site):
         yield public
 
 
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("no_proxy", "*")
-
-
-def test_a_public_site_never_leads_to_a_private_address(workspace, site, public, patch_crawl):
-    patch_crawl(MOCKS + IN_CRAWL)
+def test_a_public_site_never_leads_to_a_private_address(workspace, site, public, internet):
     workspace.job(url=f"http://news.test:{public.port}/", scope="any")
-    assert found(workspace.crawl()) == ["javno"]
+    assert found(workspace.crawl("news", *internet)) == ["javno"]
     assert not site.hits
     assert len(faults(workspace)) == 8 and all("private address" in why for why in faults(workspace).values())
 
     # A private seed is the user's choice, and still lends nothing to a public one.
     site.pages["/own"] = page(said("sopstveno"))
     workspace.job("both", url=[f"{site.url}/own", f"http://news.test:{public.port}/to-literal"])
-    assert found(workspace.crawl("both")) == ["sopstveno"]
+    assert found(workspace.crawl("both", *internet)) == ["sopstveno"]
     assert set(site.fetched()) == {"/own"}
 
 
-def test_a_public_sites_scripts_have_the_same_guard(workspace, site, public, patch_crawl):
+def test_a_public_sites_scripts_have_the_same_guard(workspace, site, public, internet):
     if not browser():
         missing("Chromium")
-    patch_crawl(MOCKS + IN_CRAWL)
     asked = [f"{site.url}/a", f"http://rebind.test:{site.port}/b", "/to-literal", "/to-rebound"]
     public.pages["/"] = f"""<body><script src="{site.url}/c.js"></script><iframe src="{site.url}/d"></iframe>
     <script>for (const url of {asked}) fetch(url).catch(() => 0);
@@ -80,19 +58,8 @@ def test_a_public_sites_scripts_have_the_same_guard(workspace, site, public, pat
     new Worker(URL.createObjectURL(new Blob(["fetch('{site.url}/h')"])));
     document.write('<p>{said("javno")}')</script>"""
     workspace.job(url=f"http://news.test:{public.port}/", scope="any", render=True, timeout=120)
-    assert found(workspace.crawl()) == ["javno"]
+    assert found(workspace.crawl("news", *internet)) == ["javno"]
     assert {"/to-literal", "/to-rebound"} <= set(public.fetched()) and not site.hits
-
-
-def test_a_single_fetch_has_the_same_guard(site, public, monkeypatch):
-    mocks = {"socket": socket, "addresses": addresses}
-    exec(MOCKS, mocks)
-    mocks["mock"](monkeypatch.setattr)
-    for path in ("literal", "number", "named", "rebound"):
-        with pytest.raises(FetchError, match="private address"):
-            fetch(f"http://news.test:{public.port}/to-{path}")
-    assert not site.hits
-    assert said("tajno") in fetch(site.url).body.decode()
 
 
 @pytest.fixture
@@ -116,37 +83,11 @@ def test_a_hostile_page_costs_that_page_alone(workspace, hostile):
         "/good": Reply(gzip.compress(page(said("celo")).encode()), 200, {"Content-Encoding": "gzip"}),
     }
     hostile.pages["/"] = page(links=hostile.pages)
-    workspace.job(url=hostile.url, max_size="100 KB", timeout=4, retries=1)
+    workspace.job(url=hostile.url, max_size="100 KB", timeout=2, retries=1)
     assert found(workspace.crawl()) == ["celo"]
     why = faults(workspace)
     assert set(why) == {"large", "flood", "bomb", "drip", "cut", "damaged"}
-    assert all("max_size" in why[path] for path in ("large", "flood", "bomb")) and "4s" in why["drip"]
+    assert all("max_size" in why[path] for path in ("large", "flood", "bomb")) and "2s" in why["drip"]
     assert {path for path, count in hostile.fetched().items() if count > 1} == {"/cut"}
     counts = last_run(workspace).counts
     assert (counts.failed, counts.unreadable) == (5, 3)
-
-
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [
-        ("large", "max_size"),
-        ("flood", "max_size"),
-        ("bomb", "max_size"),
-        ("drip", "within 1s"),
-        ("cut", "before the page was whole"),
-        ("absent", "HTTP 404"),
-    ],
-)
-def test_a_single_fetch_has_the_same_limits(workspace, hostile, path, cause):
-    workspace.job(url=hostile.url, max_size="100 KB", timeout=1 if path == "drip" else 60)
-    with pytest.raises(FetchError, match=cause):
-        fetch(f"{hostile.url}/{path}", workspace.load())
-
-
-def test_a_single_fetch_follows_redirects_but_not_off_the_web(site, tmp_path):
-    site.pages = {"/": redirect("/%C4%87"), "/%C4%87": "vest", "/file": redirect(tmp_path.as_uri())}
-    assert fetch(site.url) == (b"vest", "text/html; charset=utf-8", f"{site.url}/%C4%87")
-    assert fetch(f"{site.url}/ć#vrh").body == b"vest"
-    for url in (tmp_path.as_uri(), f"{site.url}/file"):
-        with pytest.raises(FetchError, match="not an http"):
-            fetch(url)

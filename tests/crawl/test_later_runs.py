@@ -125,13 +125,13 @@ def test_one_sites_known_pages_leave_the_budget_to_anothers_new_ones(workspace, 
 
 def test_a_slow_seed_gets_its_share_and_one_that_hangs_holds_up_nothing(workspace, site, other_site):
     site.fallback = lambda request: page(links=[f"{request.path}{n}" for n in range(9)])
-    other_site.pages = {"/": Reply(page(links=["/a"]), wait=1), "/a": page(said("sporo"))}
+    other_site.pages = {"/": Reply(page(links=["/a"]), wait=0.5), "/a": page(said("sporo"))}
     site.pages["/p"] = page(links=["/q", "/r"])
     workspace.job(url=[f"{site.url}/p", other_site.url], levels=9, max_pages=5)
     fetched(workspace, site, "sporo")
 
     other_site.pages["/"], site.hits[:] = Reply(wait=60), []
-    workspace.job("hung", url=[f"{site.url}/p", other_site.url], max_pages=4, max_time="12s")
+    workspace.job("hung", url=[f"{site.url}/p", other_site.url], max_pages=4, max_time="3s")
     found(workspace.crawl("hung"))
     assert set(site.fetched()) == {"/p", "/q", "/r"}
 

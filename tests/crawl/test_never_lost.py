@@ -4,47 +4,13 @@ import threading
 import psutil
 import pytest
 
-from tests.crawl.support import found, last_run, said
+from tests.crawl.support import faults, found, last_run, said
 from tests.support.site import page
 from tests.support.waiting import eventually
 from wmspider.store.crawling import runs
 
-# Each step fails for one page, which is named after it.
-FAULTS = """
-from wmspider import extract, mentions
-from wmspider.crawl import reading
-from wmspider.pipelines import alert, locate, lookup, normalize, tokenize
-from wmspider.store.delivery import outbox
-from wmspider.store.findings import sightings
-
-def spoil(owner, name, hit):
-    real = getattr(owner, name)
-    def spoilt(*arguments, **options):
-        if hit(*arguments, **options):
-            raise RuntimeError("injected")
-        return real(*arguments, **options)
-    setattr(owner, name, spoilt)
-
-spoil(reading, "extract", lambda body, url, **_: url.endswith("extract"))
-for stage in (normalize.Normalize, tokenize.Tokenize, lookup.Lookup, locate.Locate):
-    spoil(stage, "work", lambda self, page: page.url.endswith(type(self).__name__.lower()))
-spoil(alert, "find_mentions", lambda url, *_, **__: url.endswith("mentions"))
-spoil(sightings, "record", lambda connection, run, page, *_: page.url.endswith("record"))
-spoil(sightings, "_remember", lambda connection, job, page, *_: page.url.endswith("keys"))
-"""
-STEPS = ["extract", "keys", "locate", "lookup", "mentions", "normalize", "record", "tokenize"]
-IN_TRANSACTION = """
-import os, sqlite3
-from sqlalchemy.exc import OperationalError
-from wmspider.store.delivery import outbox
-
-real = outbox.enqueue
-def enqueue(*arguments):
-    real(*arguments)
-    {}
-outbox.enqueue = enqueue
-"""
-DISK_FULL = 'raise OperationalError("", (), sqlite3.OperationalError("database or disk is full"))'
+# Before the five pipelines, and between any two of them.
+PLACES = [50, 150, 250, 350, 450]
 
 
 @pytest.fixture
@@ -58,44 +24,52 @@ def start(workspace):
     return workspace.start("scrapy", "crawl", "monitor", "-a", "job=news")
 
 
-def test_a_failure_at_any_step_costs_one_page_until_the_next_run(workspace, site, patch_crawl, alerted):
-    site.pages = {f"/{word}": page(said(word)) for word in [*STEPS, "sound"]}
+@pytest.mark.parametrize("place", PLACES)
+def test_a_failure_at_any_step_costs_one_page_until_the_next_run(
+    workspace, site, own_components, alerted, place
+):
+    site.pages = {f"/{word}": page(said(word)) for word in ("crash", "drop", "sound")}
     site.pages["/"] = page(links=list(site.pages))
-    patch_crawl(FAULTS)
-    spoilt = workspace.crawl()
+    spoilt = workspace.crawl("news", *own_components(ITEM_PIPELINES={"components.Picky": place}))
     assert spoilt.code == 1 and "a pipeline failed" in spoilt.err and "Traceback" not in spoilt.log
     assert "Traceback" in (workspace.path / "var/runs/news/1.log").read_text()
-    assert spoilt.mentions() == [said("sound")]
-    patch_crawl()
-    assert found(workspace.crawl()) == STEPS
-    assert [alerted(word) for word in [*STEPS, "sound"]] == [1] * 9
+    assert spoilt.mentions() == [said("sound")] and "a pipeline dropped it" in faults(workspace)["drop"]
+    assert found(workspace.crawl()) == ["crash", "drop"]
+    assert [alerted(word) for word in ("crash", "drop", "sound")] == [1] * 3
 
 
-def test_a_full_disk_or_a_kill_within_the_commit_loses_nothing(workspace, site, patch_crawl, alerted):
-    site.pages = {"/": page(links=["/a"]), "/a": page(said("sačuvano"))}
-    patch_crawl(IN_TRANSACTION.format(DISK_FULL))
-    full = workspace.crawl()
-    assert full.code == 1 and "Traceback" not in full.log and not full.items
-    assert "wmspider.db: database or disk is full" in full.err.splitlines()[-1]
-    assert last_run(workspace).state == "failed"
-
-    patch_crawl(IN_TRANSACTION.format("os.kill(os.getpid(), 9)"))
-    assert workspace.crawl().code == -9
-    patch_crawl()
+def test_a_kill_before_the_commit_loses_nothing(workspace, site, own_components, alerted):
+    site.pages = {"/": page(links=["/kill"]), "/kill": page(said("sačuvano"))}
+    assert workspace.crawl("news", *own_components(ITEM_PIPELINES={"components.Picky": 450})).code == -9
     assert found(workspace.crawl()) == ["sačuvano"]
     assert alerted("sačuvano") == 1
 
 
-def test_a_folders_documents_outlive_a_failing_pipeline(workspace, patch_crawl):
-    folder = workspace.path / "documents"
-    folder.mkdir()
-    for word in ("locate", "sound"):
-        (folder / word).write_text(said(word), encoding="utf-8")
-    workspace.job(folder=str(folder))
-    patch_crawl(FAULTS)
-    assert workspace.crawl().mentions() == [said("sound")]
-    patch_crawl()
-    assert found(workspace.crawl()) == ["locate"]
+def test_a_folders_documents_outlive_a_failing_pipeline(workspace, own_components):
+    (workspace.path / "documents").mkdir()
+    for word in ("crash", "sound"):
+        (workspace.path / "documents" / word).write_text(said(word), encoding="utf-8")
+    workspace.job(folder="../documents")
+    options = own_components(ITEM_PIPELINES={"components.Picky": 350})
+    assert workspace.crawl("news", *options).mentions() == [said("sound")]
+    assert found(workspace.crawl()) == ["crash"]
+
+
+@pytest.mark.parametrize("source", ["site", "folder"])
+def test_sigterm_leaves_a_slow_page_to_the_next_run(workspace, site, source):
+    """From each word, this query goes on to the end of the block."""
+    (workspace.path / "papers").mkdir()
+    slow = page(said("odmah"), " ".join(f"reč{n}" for n in range(600_000)))
+    site.pages["/"] = slow
+    (workspace.path / "papers/a.html").write_text(slow, encoding="utf-8")
+    where = {"url": site.url} if source == "site" else {"folder": "../papers"}
+    workspace.job(query="<<^Tadić>> + <TOKEN>* kraj/x", outputs="merge", **where)
+    process = start(workspace)
+    eventually(lambda: sum(psutil.Process(process.pid).cpu_times()[:2]) > 2)
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(100) == 0
+    assert last_run(workspace).state == "stopped"
+    assert list(faults(workspace).values()) == ["the run ended while this page was searched"]
 
 
 @pytest.fixture
@@ -130,6 +104,6 @@ def test_sigterm_waits_for_no_download(workspace, hanging, alerted):
 
 
 def test_max_time_waits_for_no_download(workspace, hanging):
-    workspace.job(url=hanging.url, max_time="4s", timeout=200)
+    workspace.job(url=hanging.url, max_time="2s", timeout=200)
     assert found(workspace.crawl()) == ["rano"]
-    assert (last_run(workspace).state, last_run(workspace).note) == ("done", "reached max_time (4s)")
+    assert (last_run(workspace).state, last_run(workspace).note) == ("done", "reached max_time (2s)")

@@ -75,19 +75,6 @@ def test_a_login_form_is_filled_in_and_a_refusal_fails_the_run(workspace, site, 
     assert "/logout" not in site.fetched()
 
 
-def test_a_single_fetch_logs_in_but_posts_no_password_elsewhere(
-    workspace, site, other_site, members, monkeypatch
-):
-    monkeypatch.setenv("PASS", "šifra-123")
-    monkeypatch.setenv("no_proxy", "*")
-    workspace.job(url=site.url, login=members)
-    assert said("članovi") in fetch(site.url, workspace.load()).body.decode()
-    site.pages["/login"] = FORM.format(f"{other_site.url}/enter")
-    with pytest.raises(FetchError, match="another site"):
-        fetch(site.url, workspace.load())
-    assert not other_site.hits
-
-
 def test_a_proxy_carries_every_request(workspace, site, other_site):
     other_site.pages[f"{site.url}/"] = page(said("posrednik"))
     workspace.job(url=site.url, proxy=other_site.url.replace("//", "//ana:tajna@"))

@@ -71,12 +71,12 @@ def test_a_tried_query_goes_to_the_job_form_unsaved(client, home):
     assert home.job_files() == {}
 
 
-def test_the_workbench_is_bounded_in_size_and_time(client, monkeypatch):
+def test_the_workbench_is_bounded_in_size_and_time(client, workspace):
     many = tried(client, kind="query", query="a", text="a " * 600)
     assert (len(matches(many)), "stopped early" in many.text_content()) == (500, True)
     assert "200,000" in client.errors(client.submit("/workbench", phrases="a", text="a" * 200_001))["text"]
-    monkeypatch.setattr(trial, "SEARCH_SECONDS", -1)
-    assert matches(tried(client, kind="query", query="a", text="a\na b")) == ["a"]
+    path, hurried = workspace.job(url="http://news.test", query="a"), trial.Target("text", "a\na b", "", -1)
+    assert trial.try_query(path.read_text(), path, workspace.home, (), hurried).cut_short
 
 
 def test_bounded_work_runs_apart_and_is_stopped_at_its_limit(tmp_path):

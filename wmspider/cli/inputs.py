@@ -17,30 +17,32 @@ _LARGEST = 500_000_000
 
 
 class Source(NamedTuple):
-    """No match crosses from one of its `texts` to the next."""
+    """No match crosses from one of its `texts` to the next. One that `is_verbatim` is a single text."""
 
     name: str
     texts: Sequence[str]
+    is_verbatim: bool = False
 
 
 def read_source(name: str, job: Job | None = None, *, plain_whole: bool = False) -> Source:
     """The blocks that a crawl would search. With `plain_whole`, plain text stays one text, as in Unitex."""
-    from wmspider.extract import Unreadable, decode_text, extract, normalized
+    from wmspider.extract import Unreadable, decode_text
     from wmspider.extract.sniff import sniff
+    from wmspider.run.reading import read_document
+    from wmspider.text.normalize import normalize_text
 
     body, content_type, url = _bytes(name, job)
     if not body.strip():
         return Source(name, [])
     if plain_whole and sniff(body, content_type, url) == "text":
-        return Source(name, [decode_text(body, content_type)])
-    select, remove = (job.select, job.remove) if job else ((), ())
+        return Source(name, [decode_text(body, content_type)], is_verbatim=True)
     try:
-        document = extract(body, url=url, content_type=content_type, select=select, remove=remove)
+        document = read_document(job, body, url, content_type)
     except Unreadable as error:
         raise WmspiderError(error.cause, path=name) from None
     for problem in document.problems:
         warn(f"{name}: {problem}")
-    return Source(name, [text for block in document.blocks if (text := normalized(block).text)])
+    return Source(name, [text for block in document.blocks if (text := normalize_text(block.text))])
 
 
 def _bytes(name: str, job: Job | None) -> tuple[bytes, str | None, str]:

@@ -129,13 +129,19 @@ def _lines(
     matcher: Matcher, sources: Iterable[Source], context: int, shown: set[int] | None = None
 ) -> Iterator[Line]:
     """With `shown`, a block that stands on several pages counts on the first alone."""
-    for name, texts in sources:
-        located = matcher.locate(matcher.tokenize(texts))
-        if located.exhausted:
+    from wmspider.search.limits import UNLIMITED
+    from wmspider.search.searcher import Searcher
+
+    searcher = Searcher({"": matcher}, UNLIMITED)
+    for name, texts, is_verbatim in sources:
+        page = searcher.search_verbatim(texts[0]) if is_verbatim else searcher.search(texts)
+        result = page.results[""]
+        if result.cut:
             warn(f"{name}: the query hit the step budget, so some matches may be missing")
-        offsets = [0, *accumulate(len(text) + 1 for text in texts)]
-        for index, matches in sorted(located.matches.items()):
-            text, offset = texts[index], offsets[index]
+        offsets = accumulate((len(text) + 1 for text in page.texts), initial=0)
+        for text, offset in zip(page.texts, offsets, strict=False):
+            if not (matches := result.matches.get(text)):
+                continue
             if shown is not None:
                 if hash(text) in shown:
                     continue

@@ -1,1 +1,1 @@
-"""The parts of a run. `preflight`, `fetch` and `artifacts` can be imported without Scrapy."""
+"""Scrapy components. The rules that they apply are in `frontier`, `net` and `run`."""

@@ -23,14 +23,14 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-from wmspider.crawl import faults
-from wmspider.crawl.ledger import ledger_of
-from wmspider.crawl.logs import logger
-from wmspider.crawl.responses import download, header
+from wmspider.crawl import errors
+from wmspider.crawl.meta import Fetch, context_of, fetch_of
+from wmspider.crawl.responses import download, header, is_inside
 from wmspider.errors import WmspiderError
 from wmspider.extract import decode_text
 from wmspider.job.values import format_duration
 from wmspider.net.addresses import site_of
+from wmspider.run.log import logger
 from wmspider.run.preflight import browser
 
 _ARGUMENTS = [
@@ -69,7 +69,7 @@ class _Chromium(PlaywrightBrowserProvider):  # type: ignore[misc]
 
 class Browser:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._ledger = crawler, ledger_of(crawler)
+        self._crawler, self._context = crawler, context_of(crawler)
         self._handler = handler = ScrapyPlaywrightDownloadHandler(crawler)
         handler.browser_provider_cls = _Chromium
         handler.config = replace(handler.config, max_pages_per_context=2, navigation_timeout_ms=0)
@@ -79,7 +79,7 @@ class Browser:
         crawler.signals.connect(handler.close, signals.engine_stopped)
 
     async def render(self, request: Request, response: Response) -> Response:
-        job = self._ledger.job
+        job = self._context.job
         leaving: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         meta = {
             "playwright": True,
@@ -92,7 +92,7 @@ class Browser:
         visit = Request(response.url, meta=meta)
         async with self._turns:
             rendering = asyncio.create_task(self._handler.download_request(visit))
-            halting = asyncio.create_task(self._ledger.halted.wait())
+            halting = asyncio.create_task(self._context.control.halted.wait())
             endings: list[asyncio.Future[Any]] = [rendering, halting, leaving]
             await asyncio.wait(endings, timeout=job.timeout, return_when="FIRST_COMPLETED")
             if leaving.done():  # if it left while it was loading, it never finishes
@@ -102,8 +102,8 @@ class Browser:
             if page := visit.meta.get("playwright_page"):
                 with suppress(BrowserError):
                     await page.close()
-        if cut_short and self._ledger.halted.is_set():
-            raise faults.Halted("the run is ending")
+        if cut_short and self._context.control.halted.is_set():
+            raise errors.Halted
         if cut_short and not leaving.done():
             raise WmspiderError(f"it was not rendered within {format_duration(job.timeout)}")
         text = _served(response) if cut_short else rendering.result().text
@@ -117,7 +117,7 @@ class Browser:
 
     async def _settle(self, page: Page) -> None:
         with suppress(BrowserError):
-            seconds = min(_SETTLING, self._ledger.job.timeout / 2)
+            seconds = min(_SETTLING, self._context.job.timeout / 2)
             await page.wait_for_load_state("networkidle", timeout=1000 * seconds)
 
     async def _prepare(
@@ -146,16 +146,16 @@ class Browser:
     async def _relay(self, route: Route, page: Request) -> None:
         url = route.request.url
         try:
-            response = self._scripts.get(url) or await download(self._crawler, self._request(route, page))
+            response = self._scripts.get(url) or await self._download(route, page)
         except Exception as error:
             if site_of(url) == site_of(page.url) and url not in self._refused:
                 self._refused.add(url)
-                why = faults.explain(error, self._ledger.job)
-                self._ledger.report(page.url, f"rendered without {url}: {why}")
+                why = errors.explain(error, self._context.job)
+                self._context.faults.report(page.url, f"rendered without {url}: {why}")
             await route.abort()
             return
         is_script = route.request.resource_type == "script" and response.status == 200
-        if is_script and not response.meta.get("inside") and self._has_room(response):
+        if is_script and not is_inside(response) and self._has_room(response):
             self._scripts[url] = response
         passed = ("content-type", "access-control-allow-origin", "access-control-allow-credentials")
         headers = {name: value for name in passed if (value := header(response, name))}
@@ -164,13 +164,11 @@ class Browser:
     def _has_room(self, script: Response) -> bool:
         return sum(len(kept.body) for kept in (script, *self._scripts.values())) < _CACHED
 
-    def _request(self, route: Route, page: Request) -> Request:
+    async def _download(self, route: Route, page: Request) -> Response:
         wanted = route.request
         headers = {name: value for name, value in wanted.headers.items() if name not in _NOT_PASSED}
         is_own = site_of(wanted.url) == site_of(page.url)
-        meta = {"trusted": page.meta.get("inside", False), "unpaced": True, "dont_retry": True}
         # Under scope = "any", a stranger's script must not borrow the login to the job's own site.
-        meta["anonymous"] = not is_own
-        return Request(
-            wanted.url, method=wanted.method, headers=headers, body=wanted.post_data_buffer, meta=meta
-        )
+        fetch = Fetch(is_trusted=fetch_of(page).is_inside, is_anonymous=not is_own, is_from_script=True)
+        request = Request(wanted.url, method=wanted.method, headers=headers, body=wanted.post_data_buffer)
+        return await download(self._crawler, request, fetch)

@@ -11,14 +11,17 @@ from typing import Any
 from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
-logger = logging.getLogger("wmspider.crawl")
-DETAIL = {"detail": True}  # as `extra`: for the run's file alone
+from wmspider.run.log import logger
+
 # These would repeat, in other words, failures that the run reports itself.
 _ECHOES = ("scrapy.core.downloader.handlers.http11", "scrapy.downloadermiddlewares", "scrapy-playwright")
 
 
 class Formatter(LogFormatter):
-    """Most pages hold no new mention, and that is not worth a line."""
+    """Most pages hold no new mention, and that is not worth a line. The run reports failed items itself."""
+
+    def item_error(self, *args: Any, **kwargs: Any) -> Any:
+        return super().item_error(*args, **kwargs) | {"level": logging.DEBUG}
 
     def dropped(self, *args: Any, **kwargs: Any) -> Any:
         return None
@@ -58,13 +61,15 @@ def install(settings: BaseSettings) -> None:
         logging.getLogger("scrapy").setLevel(logging.WARNING)
         for name in _ECHOES:
             logging.getLogger(name).setLevel(logging.ERROR)
+        logging.getLogger("scrapy.statscollectors").setLevel(logging.INFO)  # for STATS_DUMP
 
 
-def also_to(path: Path, settings: BaseSettings) -> None:
+def add_file(path: Path, settings: BaseSettings) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     _attach(_File(path, "w", "utf-8", errors="replace"), settings)
 
 
-def last_words(cause: str) -> None:
+def report_failure(cause: str) -> None:
     """Say why the run failed on standard error, where cron and scrapyd look, and in any log file."""
     for handler in list(logging.root.handlers):
         if type(handler) is logging.StreamHandler:

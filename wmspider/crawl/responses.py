@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from urllib.parse import quote, urljoin
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from wmspider.crawl.meta import FETCH, Fetch, fetch_of
 from wmspider.errors import WmspiderError
 from wmspider.net.addresses import PRINTABLE, as_written, site_of
 from wmspider.net.credentials import is_as_safe
@@ -25,6 +27,17 @@ def header(response: Response, name: str) -> str | None:
     return value.decode("latin-1") if value else None
 
 
+def last_modified(response: Response) -> str | None:
+    """The page's Last-Modified, unless it is this very second: the page may change again within it."""
+    stamp = header(response, "Last-Modified")
+    return None if stamp == header(response, "Date") else stamp
+
+
+def is_inside(response: Response) -> bool:
+    """Whether the response came from a private address."""
+    return response.request is not None and fetch_of(response.request).is_inside
+
+
 def redirect_of(response: Response) -> str | None:
     location = response.headers.get("Location")
     if response.status not in (301, 302, 303, 307, 308) or not location:
@@ -35,10 +48,11 @@ def redirect_of(response: Response) -> str | None:
         return "about:invalid"
 
 
-async def download(crawler: Crawler, request: Request) -> Response:
+async def download(crawler: Crawler, request: Request, fetch: Fetch) -> Response:
     """Follow redirects. A request's body and headers are never sent on to another site."""
     meta = dict(request.meta)
     for _ in range(_MOST_REDIRECTS):
+        request.meta[FETCH] = replace(fetch)
         response = await crawler.engine.download_async(request)
         location = redirect_of(response)
         if location is None:
@@ -47,9 +61,8 @@ async def download(crawler: Crawler, request: Request) -> Response:
             raise RedirectFault("it redirects to something that is not a web address")
         location = as_written(location, canonical)
         if site_of(location) != site_of(request.url):
-            meta["trusted"] = response.meta.get("inside", False)
-            if "anonymous" in meta:
-                meta["anonymous"] = True
+            is_anonymous = fetch.is_anonymous or fetch.is_from_script
+            fetch = replace(fetch, is_trusted=is_inside(response), is_anonymous=is_anonymous)
         if response.status in (307, 308) and request.body and is_as_safe(location, request.url):
             request = request.replace(url=location, meta=meta)
         else:

@@ -44,7 +44,7 @@ class Node:
     updated: float = 0
     status: Status = Status.WAITING
     links: Links | None = None
-    postponed: Callable[[], list[str]] | None = None
+    lazy_links: Callable[[], list[str]] | None = None
 
 
 class Frontier:
@@ -80,7 +80,7 @@ class Frontier:
             node.inside = links.inside
         return links
 
-    def plant(self, urls: Sequence[str]) -> list[Node]:
+    def add_seeds(self, urls: Sequence[str]) -> list[Node]:
         known = self._states(urls)
         self._seed_sites.update(map(site_of, urls))
         return [self._add(Node(url, 1, known.get(url), is_seed=True, trusted=True)) for url in urls]
@@ -97,7 +97,7 @@ class Frontier:
         """The node that `source` redirects to, and others that this shorter path makes wanted."""
         node = self.nodes.get(url)
         if node is None:
-            node = Node(url, source.level, self._states([url]).get(url), trusted=_vouches(source, url))
+            node = Node(url, source.level, self._states([url]).get(url), trusted=_passes_trust(source, url))
             return self._add(node), []
         return node, self.follow(source, Links([url]))
 
@@ -107,7 +107,7 @@ class Frontier:
             return []
 
         def is_its_own(site: str) -> bool:
-            # A private seed would vouch for a stranger's link, and a public one bar a private seed's pages.
+            # A private seed would lend trust to a stranger's link; a public one would bar a private page.
             return site == site_of(seed.url) or not (seed.inside or site in self._seed_sites)
 
         own = [url for url in urls if url not in self.nodes and is_its_own(site_of(url))]
@@ -142,7 +142,7 @@ class Frontier:
                     fresh.append(self._add(new))
                 continue
             if not node.trusted:
-                node.trusted = _vouches(parent, url)
+                node.trusted = _passes_trust(parent, url)
             if level < node.level:
                 node.level = level
                 if node.status in (Status.WAITING, Status.FETCHING):
@@ -177,7 +177,7 @@ class Frontier:
         hops = parent.hops + 1 if level == parent.level else 0
         if steps > _CALENDAR_STEPS:
             return None
-        return Node(url, level, trusted=_vouches(parent, url), hops=hops, steps=steps)
+        return Node(url, level, trusted=_passes_trust(parent, url), hops=hops, steps=steps)
 
     def _needs_request(self, node: Node) -> bool:
         """For a node that has just left the last level."""
@@ -186,8 +186,8 @@ class Frontier:
         )
 
     def _has_links_below(self, node: Node) -> bool:
-        if node.links and node.postponed:
-            node.links, node.postponed = Links(node.links.beside, node.postponed()), None
+        if node.links and node.lazy_links:
+            node.links, node.lazy_links = Links(node.links.beside, node.lazy_links()), None
         return node.links is not None and node.links.below is not None
 
     def _add(self, node: Node) -> Node:
@@ -201,5 +201,6 @@ class Frontier:
         return node
 
 
-def _vouches(parent: Node, url: str) -> bool:
+def _passes_trust(parent: Node, url: str) -> bool:
+    """Whether a link from `parent` may lead to a private address."""
     return parent.trusted and (parent.inside or site_of(url) == site_of(parent.url))

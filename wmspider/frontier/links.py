@@ -41,7 +41,7 @@ class Links(NamedTuple):
         return cls(known.pop("beside", []), **known)
 
 
-class Resolver:
+class LinkResolver:
     """Menus repeat on every page, so each link that does not depend on its page is resolved once."""
 
     def __init__(self) -> None:
@@ -59,7 +59,7 @@ class Resolver:
         updated = [(url, time) for time, href in recent for url in self._resolve([href], *place)]
         return Links(beside, self._resolve(document.links, *place), updated)
 
-    def postponed(self, document: Document) -> Callable[[], list[str]]:
+    def lazy_links(self, document: Document) -> Callable[[], list[str]]:
         """The links below, kept small until a shorter path to the page makes them count."""
         packed = zlib.compress(json.dumps(document.links).encode(), 1)
         place = (document.base, document.encoding or "utf-8")

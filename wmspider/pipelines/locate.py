@@ -1,24 +1,14 @@
-"""Matches and their outputs."""
+"""Matches and their outputs. A long or slow page is searched in a thread."""
 
 from __future__ import annotations
 
-from wmspider.pipelines.page import PageItem
-from wmspider.pipelines.slow import SlowSearch
-from wmspider.pipelines.stage import Stage
+from wmspider.pipelines.stage import Stage, briefly
+from wmspider.run.page import PageItem
 from wmspider.run.threads import in_thread
 
 
 class Locate(Stage):
-    async def perform(self, page: PageItem) -> None:
-        await super().perform(page)
-        if page.fresh:
-            await in_thread(SlowSearch(self.ledger, page).run)
-
-    def work(self, page: PageItem) -> None:
-        if not page.batch:
-            return
-        result = self.matcher.locate(page.batch)
-        exhausted = set(result.exhausted)
-        for index, passage in enumerate(page.fresh):
-            page.record(passage, result.matches.get(index, ()), is_partial=index in exhausted)
-        page.batch, page.fresh = None, []
+    async def process_page(self, page: PageItem) -> None:
+        briefly(self.searcher.locate, page)
+        if page.search and not page.search.is_finished:
+            await in_thread(self.searcher.finish, page.search)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from wmspider.pipelines.page import PageItem
-from wmspider.pipelines.stage import Stage
+from wmspider.pipelines.stage import Stage, briefly
+from wmspider.run.page import PageItem
 
 
 class Lookup(Stage):
-    def work(self, page: PageItem) -> None:
-        if page.batch:
-            self.matcher.lookup(page.batch)
+    async def process_page(self, page: PageItem) -> None:
+        briefly(self.searcher.lookup, page)

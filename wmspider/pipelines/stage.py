@@ -1,45 +1,47 @@
-"""What the four matching pipelines have in common."""
+"""What the four searching pipelines have in common."""
 
 from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from typing import Self
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
-from wmspider.crawl.ledger import Ledger, ledger_of
+from wmspider.crawl.meta import context_of
 from wmspider.fst.interrupt import Interrupted, until
-from wmspider.pipelines.page import PageItem
+from wmspider.run.context import RunContext
+from wmspider.run.page import PageItem
+from wmspider.search.searcher import PageSearch
 
-_BRIEF = 1.0  # seconds for which downloads and the heartbeat may wait
+_ON_THE_REACTOR = 1.0  # seconds for which downloads and the heartbeat may wait
 
 
 class Stage(ABC):
-    """Pages pass a stage one at a time and in order, so the matcher is never shared between threads."""
+    """Pages pass a stage one at a time and in order. Other items pass untouched."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.matcher = ledger.matcher
+    def __init__(self, context: RunContext) -> None:
+        self.searcher, self._searching = context.searcher, context.searching
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(ledger_of(crawler))
+        return cls(context_of(crawler))
 
-    async def process_item(self, item: PageItem) -> PageItem:
-        with self.ledger.handling(item):
-            async with self.ledger.matching:
-                await self.perform(item)
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, PageItem):
+            async with self._searching:
+                await self.process_page(item)
         return item
 
-    async def perform(self, page: PageItem) -> None:
-        """Work on the reactor, briefly. A slower page loses its batch, and `Locate` starts anew."""
-        end = time.monotonic() + _BRIEF
-        try:
-            with until(lambda: time.monotonic() > end):
-                self.work(page)
-        except Interrupted:
-            page.batch = None
-
     @abstractmethod
-    def work(self, page: PageItem) -> None: ...
+    async def process_page(self, page: PageItem) -> None: ...
+
+
+def briefly(step: Callable[[PageSearch], None], page: PageItem) -> None:
+    """Take a step of the search on the reactor. If that is too slow, `Locate` starts anew in a thread."""
+    if page.search:
+        end = time.monotonic() + _ON_THE_REACTOR
+        with suppress(Interrupted), until(lambda: time.monotonic() > end):
+            step(page.search)

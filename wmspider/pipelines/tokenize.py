@@ -1,12 +1,11 @@
-"""Tokens, for the blocks that are still to be matched."""
+"""Tokens, for the blocks that are still to be searched."""
 
 from __future__ import annotations
 
-from wmspider.pipelines.page import PageItem
-from wmspider.pipelines.stage import Stage
+from wmspider.pipelines.stage import Stage, briefly
+from wmspider.run.page import PageItem
 
 
 class Tokenize(Stage):
-    def work(self, page: PageItem) -> None:
-        if page.fresh and not page.is_long:
-            page.batch = self.matcher.tokenize([passage.text for passage in page.fresh])
+    async def process_page(self, page: PageItem) -> None:
+        briefly(self.searcher.tokenize, page)

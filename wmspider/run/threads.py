@@ -12,12 +12,12 @@ from typing import Any, ParamSpec, TypeVar
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_TURN = 0.3  # seconds
-_turns: dict[asyncio.Future[Any], float] = {}  # work under way, and when its turn ends
+_LONGEST_WAIT = 0.3  # seconds
+_store_work: dict[asyncio.Future[Any], float] = {}  # under way, and until when it is waited for
 
 
 def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
-    """Unlike a pool's thread, this one cannot keep a stopped run alive while a server hangs."""
+    """Run `work` in a daemon thread, which cannot keep a stopped run alive while a server hangs."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -31,19 +31,19 @@ def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asynci
     return asyncio.wrap_future(outcome)
 
 
-def in_turn(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
-    """`in_thread` for work that is usually brief. Reading and matching give way to it for a moment.
+def in_store_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+    """`in_thread` for brief work on the store, which `wait_for_store` waits for.
 
     lxml lets go of the interpreter at every tag and a database driver at every row, so side by side
     they spend much of their time on handing it over.
     """
     future = in_thread(work, *args, **kwargs)
-    _turns[future] = time.monotonic() + _TURN
-    future.add_done_callback(_turns.pop)
+    _store_work[future] = time.monotonic() + _LONGEST_WAIT
+    future.add_done_callback(_store_work.pop)
     return future
 
 
-async def give_way() -> None:
-    """Wait until the work begun with `in_turn` has ended or has had its moment. Downloads go on."""
-    while _turns and (left := max(_turns.values()) - time.monotonic()) > 0:
-        await asyncio.wait(list(_turns), timeout=left)
+async def wait_for_store() -> None:
+    """Wait up to 0.3 s for store threads, so that parsing does not compete for the GIL. Downloads go on."""
+    while _store_work and (left := max(_store_work.values()) - time.monotonic()) > 0:
+        await asyncio.wait(list(_store_work), timeout=left)

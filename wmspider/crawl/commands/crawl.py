@@ -11,9 +11,11 @@ from typing import Any, ClassVar
 
 from scrapy import signals
 from scrapy.commands import crawl
+from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
 from wmspider.crawl import logs
+from wmspider.crawl.meta import RunningSpider
 from wmspider.errors import WmspiderError
 
 
@@ -34,17 +36,23 @@ class Command(crawl.Command):
         crawling = self.crawler_process.crawl(crawler, **opts.spargs)
         self.crawler_process.start()
         gc.freeze()  # spares the collections at exit
-        error = crawling.exception() if isinstance(crawling, asyncio.Future) and crawling.done() else None
-        ledger = getattr(crawler.spider, "ledger", None)
-        if ledger is not None:
-            cause = ledger.abandon(error)
-        elif error is None or isinstance(error, WmspiderError):
-            cause = error and str(error)
-        else:
-            raise error
+        cause = close_run(crawler, crawling)
         if cause:
-            logs.last_words(cause)
+            logs.report_failure(cause)
         self.exitcode = int(bool(cause) or self.crawler_process.bootstrap_failed)
+
+
+def close_run(crawler: Crawler, crawling: object) -> str | None:
+    """Give the job back, whatever has happened. Returns why the run failed or was refused, if it was."""
+    error = crawling.exception() if isinstance(crawling, asyncio.Future) and crawling.done() else None
+    if isinstance(spider := crawler.spider, RunningSpider):
+        if error:
+            spider.context.faults.fail(error)
+        spider.supervisor.close()
+        return spider.context.control.failure
+    if error and not isinstance(error, WmspiderError):
+        raise error
+    return str(error) if error else None
 
 
 def _tune_interpreter() -> None:

@@ -18,8 +18,6 @@ from wmspider.web.editor.checks import require_confined
 from wmspider.web.workbench.drawing import Drawing, draw
 
 if TYPE_CHECKING:
-    from sqlalchemy import URL
-
     from wmspider.fst import Matcher
 
 MOST_MATCHES = 500
@@ -33,7 +31,8 @@ class Target(NamedTuple):
 
     kind: str
     value: str
-    database: URL
+    database: str
+    seconds: float = SEARCH_SECONDS
 
 
 @dataclass(slots=True)
@@ -54,7 +53,7 @@ def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target:
         require_confined(job, home, fresh)
         matcher = _drawn(job, home, outcome)
         if target.value:
-            _search(matcher, _pages(job, target), outcome)
+            _search(matcher, _pages(job, target), target.seconds, outcome)
     except JobError as error:
         outcome.problems = error.problems
     except WmspiderError as error:
@@ -79,12 +78,12 @@ def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
     if target.kind == "text":
         yield "", "", target.value.splitlines()
     elif target.kind == "address":
-        from wmspider.extract import extract
         from wmspider.net.fetch import fetch
+        from wmspider.run.reading import read_document
 
         # Without the job: its credentials must not go to an address typed here.
         body, content_type, url = fetch(target.value)
-        document = extract(body, url=url, content_type=content_type, select=job.select, remove=job.remove)
+        document = read_document(job, body, url, content_type)
         yield url, document.title, [block.text for block in document.blocks]
     else:
         from wmspider.store import Store
@@ -94,24 +93,27 @@ def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
             yield from pages.texts(store, target.value)
 
 
-def _search(matcher: Matcher, pages: Iterator[tuple[str, str, list[str]]], outcome: Outcome) -> None:
-    from wmspider.extract import Block, normalized
-    from wmspider.mentions import find_mentions
+def _search(
+    matcher: Matcher, pages: Iterator[tuple[str, str, list[str]]], seconds: float, outcome: Outcome
+) -> None:
+    from wmspider.extract import Block
+    from wmspider.search.limits import Limits
+    from wmspider.search.mentions import page_mentions
+    from wmspider.search.searcher import Searcher
 
-    deadline = None
+    limits = Limits(seconds, matches=MOST_MATCHES + 1)
+    searcher, deadline = Searcher({"": matcher}, limits), None
     seen: set[str] = set()  # of earlier pages: a menu or a sidebar is on all of them
-    for url, title, blocks in pages:
-        deadline = deadline or time.monotonic() + SEARCH_SECONDS
+    for url, title, texts in pages:
+        deadline = deadline or time.monotonic() + seconds
         outcome.pages += 1
-        for block in (normalized(Block(text)) for text in blocks if text not in seen):
-            located = matcher.locate(matcher.tokenize([block.text]))
-            outcome.cut_short |= bool(located.exhausted)
-            if matches := located.matches.get(0, [])[: MOST_MATCHES + 1]:
-                outcome.found += [
-                    replace(each, title=title) for each in find_mentions(url, block, matches, base=url)
-                ]
-            if len(outcome.found) > MOST_MATCHES or time.monotonic() > deadline:
-                del outcome.found[MOST_MATCHES:]
-                outcome.cut_short = True
-                return
-        seen.update(blocks)
+        blocks = [Block(text) for text in texts if text not in seen]
+        page = searcher.search([block.text for block in blocks])
+        mentions = page_mentions(page, "", blocks, limits, url=url, base=url)
+        outcome.found += [replace(mention, title=title) for mention in mentions]
+        is_over = len(outcome.found) > MOST_MATCHES or time.monotonic() > deadline
+        outcome.cut_short |= is_over or page.results[""].cut is not None
+        if is_over:
+            del outcome.found[MOST_MATCHES:]
+            return
+        seen.update(texts)

@@ -71,7 +71,9 @@ def _tried(form: Form, job: str, target: str, value: str) -> trial.Outcome:
     try:
         text, typed = form.draft(path)
         fresh = checks.allowed(text, form.original, typed, path)[1]
-        place = trial.Target(target, value.replace("\0", " "), store.url)
+        place = trial.Target(
+            target, value.replace("\0", " "), store.url.render_as_string(hide_password=False)
+        )
         outcome = bounded.call(trial.SECONDS, trial.try_query, text, path, home, fresh, place)
     except JobError as error:
         outcome.problems = error.problems

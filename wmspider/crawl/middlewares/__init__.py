@@ -1,0 +1,1 @@
+"""Downloader and spider middlewares. `settings.py` says why each replaces a stock one."""

@@ -1,0 +1,6 @@
+"""The run's logger."""
+
+import logging
+
+logger = logging.getLogger("wmspider.crawl")
+DETAIL = {"detail": True}  # as `extra`: for the run's own log file alone

@@ -1,0 +1,119 @@
+"""From a spider's arguments to a run that holds its job."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from wmspider import alerts
+from wmspider.alerts import redaction
+from wmspider.errors import WmspiderError
+from wmspider.frontier.levels import Frontier
+from wmspider.frontier.links import Links
+from wmspider.frontier.scope import Scope
+from wmspider.frontier.traversal import Traversal, seeds_of
+from wmspider.fst import Matcher
+from wmspider.home import Home
+from wmspider.job import Job, load_job
+from wmspider.job.values import DAY
+from wmspider.mentions import RULE_VERSION
+from wmspider.net.pacing import Pacer
+from wmspider.run import search_time
+from wmspider.run.context import RunContext
+from wmspider.run.control import StopControl
+from wmspider.run.faults import FaultLog
+from wmspider.run.log import logger
+from wmspider.run.preflight import prepare
+from wmspider.run.writer import PageWriter
+from wmspider.search.limits import Limits
+from wmspider.search.searcher import Searcher
+from wmspider.store import Store, visits
+from wmspider.store.crawling import pages, runs
+from wmspider.store.findings import rekeying
+from wmspider.store.findings.sightings import Alerting
+
+_TRIES, _TRIED_WITHIN = 24, 30 * DAY  # for a page that was never read, and is no longer linked
+
+
+def job_of(home: Home, arguments: Mapping[str, str]) -> Job:
+    """Any argument but `job` overrides a field of the job. Those that begin with `_` are scrapyd's."""
+    overrides = {name: value for name, value in arguments.items() if name != "job" and name[:1] != "_"}
+    if bundle := arguments.get("_bundle"):
+        from wmspider.store.cluster import bundles
+
+        with Store.open(home) as store:
+            return bundles.load(store, home, bundle, overrides)
+    if name := arguments.get("job"):
+        return load_job(home, name, overrides)
+    jobs = ", ".join(list(home.job_files())[:20]) or "none"
+    raise WmspiderError(f"name a job: scrapy crawl monitor -a job=NAME (in {home.jobs}: {jobs})")
+
+
+def open_run(
+    home: Home, job: Job, ticket: str | None = None, *, is_remote: bool = False
+) -> tuple[RunContext, list[str]]:
+    """The run, and the warnings about its job. Raises WmspiderError if the job is bad or already running."""
+    matcher, warnings = prepare(job, home)
+    pacer = Pacer(home, job.delay)
+    store = Store.open(home)
+    state = runs.job_states(store).get(job.name) if job.baseline else None
+    is_baseline = job.baseline and not (state and state.baselined)
+    alerting = Alerting(alerts.routes(job), job.once_per == "page", is_baseline)
+    rekeying.apply_ignore(store, job.name, job.ignore)
+    revision = _revision(job, matcher, search_time.bump_search_generation(store, job))
+    traversal = _traversal(store, job, revision)
+    run = runs.start(store, job.name, ticket)
+    redaction.install(job, home)
+    counts, control = runs.Counts(), StopControl()
+    faults = FaultLog(job, home, control)
+    context = RunContext(
+        home=home,
+        job=job,
+        store=store,
+        run=run,
+        revision=revision,
+        is_baseline=is_baseline,
+        is_remote=is_remote,
+        counts=counts,
+        control=control,
+        faults=faults,
+        searcher=Searcher({job.name: matcher}, Limits(search_time.seconds(job)), control.must_leave),
+        writer=PageWriter(
+            lambda some, marks: visits.commit(store, run, some, alerting, marks), counts, faults
+        ),
+        traversal=traversal,
+        pacer=pacer,
+    )
+    return context, warnings
+
+
+def for_dry_run(home: Home, job: Job, scratch: str) -> tuple[Home, Job]:
+    """A home and a job with which a run stores nothing that lasts, and tells nobody."""
+    silent = job.model_copy(update={"alarm": type(job.alarm)()})
+    return replace(home, path=Path(scratch), database_url=None), silent
+
+
+def _traversal(store: Store, job: Job, revision: str) -> Traversal:
+    last = runs.history(store, job.name, 1)
+    frontier = Frontier(
+        job.levels,
+        Scope(job, list(seeds_of(job))),
+        lambda urls: pages.states(store, job.name, urls),
+        lambda url: Links.from_json(pages.links(store, job.name, url)),
+        catching_up=any(run.state != "done" or run.counts.waiting for run in last),
+    )
+    unread: list[str] = []
+    if frontier.catching_up or any(run.counts.failed or run.counts.unreadable for run in last):
+        unread = pages.never_read(
+            store, job.name, since=store.clock() - _TRIED_WITHIN, most_failures=_TRIES - 1
+        )
+    return Traversal(job, frontier, revision, store.clock, unread, logger.warning)
+
+
+def _revision(job: Job, matcher: Matcher, search_generation: int) -> str:
+    """A hash of all that decides which mentions a page gives. A page searched under another one is due."""
+    searching = (search_generation,) if search_generation else ()  # a 0 would make every stored page due
+    parts = (matcher.revision, RULE_VERSION, *job.revision_parts(), *searching)
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()

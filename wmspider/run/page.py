@@ -1,0 +1,47 @@
+"""The item for a page that was read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from wmspider.extract import Document
+from wmspider.search.searcher import PageSearch
+from wmspider.text.normalize import normalize_text
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class PageItem:
+    """One page on its way through the pipelines.
+
+    `known_hash` is the stored `text_hash`, if the page was last searched with the present query. `document`
+    is None for a file that gave no text. `on_done` is called when the page has left the pipelines.
+    """
+
+    url: str
+    body: bytes
+    document: Document | None
+    known_hash: bytes | None = None
+    links: Any = None
+    etag: str | None = None
+    last_modified: str | None = None
+    marks: Mapping[str, str] | None = None
+    on_done: Callable[[], None] = lambda: None
+
+    # The pipelines fill these in.
+    search: PageSearch | None = None
+    text_hash: bytes = b""
+    is_recorded: bool = False
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.text_hash == self.known_hash
+
+    def outline(self) -> dict[str, object]:
+        title, blocks = (self.document.title, self.document.blocks) if self.document else ("", [])
+        texts = [text for block in blocks if (text := normalize_text(block.text))]
+        return {"url": self.url, "title": title, "blocks": texts}
+
+    def __repr__(self) -> str:
+        return f"PageItem({self.url!r})"

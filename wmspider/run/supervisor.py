@@ -1,0 +1,190 @@
+"""What goes on beside the crawl: the heartbeat, the time limit, delivery, and the run's end."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from wmspider import alerts
+from wmspider.errors import WmspiderError
+from wmspider.frontier.levels import MOST_URLS
+from wmspider.job.values import format_duration
+from wmspider.net import pacing
+from wmspider.run import artifacts
+from wmspider.run.context import RunContext
+from wmspider.run.log import logger
+from wmspider.run.summary import tally
+from wmspider.run.threads import in_store_thread, in_thread
+from wmspider.store import retention
+from wmspider.store.crawling import runs
+from wmspider.store.delivery import outbox
+
+_PROGRESS = 30.0  # seconds between lines in the log
+_LAST_DELIVERY = 3.0  # seconds, once asked to stop
+
+
+class Supervisor:
+    """Call `start`, `wind_down` and `finish` in turn, and `close` whatever happened.
+
+    `channels` names those that this run delivers on; None is all.
+    """
+
+    def __init__(self, context: RunContext, channels: Sequence[str] | None = None) -> None:
+        self._context, self._control, self._channels = context, context.control, channels
+        self._began = self._shown = time.monotonic()
+        self._crawled, self._over = asyncio.Event(), asyncio.Event()
+        self._delivered = alerts.Delivered()
+        self._errors: set[str] = set()
+        self._is_finished = False
+        self._send_files: Callable[[], object] | None = None
+        if context.is_remote:
+            from wmspider.store.cluster.run_files import Sender
+
+            place = (context.home, context.job.name, context.run.id)
+            files = [artifacts.log_path(*place), artifacts.feed_path(*place)]
+            self._send_files = Sender(context.store, context.run, files).send
+
+    def start(self) -> None:
+        logger.info("Run %d of %s has started", self._context.run.id, self._context.job.name)
+        self._delivering = asyncio.create_task(self._every(1, self._deliver, self._crawled))
+        self._beating = asyncio.create_task(self._every(1, self._beat, self._over))
+
+    def check_time(self) -> None:
+        now, max_time = time.monotonic(), self._context.job.max_time
+        if now - self._began >= max_time:
+            self._control.halt(f"reached max_time ({format_duration(max_time)})")
+        elif now - self._shown >= _PROGRESS:
+            self._shown = now
+            logger.info("So far: %s", tally(self.counts))
+
+    @property
+    def counts(self) -> runs.Counts:
+        counts, traversal = self._context.counts, self._context.traversal
+        waiting = traversal.not_reached if self._crawled.is_set() else len(traversal.queued)
+        return replace(
+            counts,
+            skipped=counts.skipped + len(traversal.not_due),
+            unreadable=counts.unreadable + len(traversal.frontier.not_text),
+            waiting=counts.waiting + waiting,
+        )
+
+    async def _every(self, seconds: float, step: Callable[[], Awaitable[None]], until: asyncio.Event) -> None:
+        while not until.is_set():
+            try:
+                await asyncio.wait_for(until.wait(), seconds)
+            except TimeoutError:
+                await self._attempt(step())
+
+    async def _attempt(self, step: Awaitable[object]) -> None:
+        try:
+            await step
+        except Exception as error:
+            self._context.faults.fail(error)
+
+    async def _beat(self) -> None:
+        context = self._context
+        if await in_store_thread(
+            runs.beat, context.store, context.run, self.counts, context.faults.take_unsaved()
+        ):
+            self._control.stop("stopped on request")
+        if self._send_files:
+            await in_thread(self._send_files)
+
+    async def _deliver(self, final: bool = False) -> None:
+        context = self._context
+        self._delivered = done = await in_store_thread(
+            alerts.deliver, context.store, context.home, context.job, final=final, channels=self._channels
+        )
+        context.counts.alerts += done.sent
+        for error in done.errors:
+            if error not in self._errors:
+                self._errors.add(error)
+                logger.warning("%s", error)
+
+    async def _deliver_the_rest(self) -> None:
+        await self._delivering
+        await self._deliver(final=True)
+
+    async def wind_down(self) -> None:
+        """Commit the last pages, and send their alerts."""
+        self._crawled.set()
+        await self._context.writer.flush()
+        if self._context.job.url:
+            self._judge_crawl()
+        with suppress(TimeoutError):
+            patience = _LAST_DELIVERY if self._control.is_stopped else None
+            await asyncio.wait_for(self._attempt(self._deliver_the_rest()), patience)
+
+    def _judge_crawl(self) -> None:
+        control, traversal, faults = self._control, self._context.traversal, self._context.faults
+        if traversal.budget <= 0 and traversal.not_reached:
+            control.halt(f"reached max_pages ({self._context.job.max_pages:,})")
+        elif traversal.frontier.is_full:
+            control.halt(f"kept only the first {MOST_URLS:,} links")
+        elif traversal.announced and not control.halted.is_set():
+            logger.warning("A middleware dropped the requests for %d pages", len(traversal.announced))
+        if not (traversal.has_read_any or control.is_stopped or traversal.has_only_caught_up):
+            faults.fail(f"no seed could be read: {faults.first or control.note or 'none was fetched'}")
+
+    async def finish(self) -> None:
+        """Put the run's end on record, and give the job back."""
+        control = self._control
+        if not control.is_stopped:
+            await self._attempt(in_thread(self._clean_up))
+        self._over.set()
+        await self._beating
+        await self._attempt(in_thread(self._record_end))
+        await self._attempt(self._tell_health())
+        if self._context.is_baseline and self.counts.waiting and not (control.failure or control.is_stopped):
+            logger.warning("The baseline was cut short: old mentions on the pages not reached will alert")
+        logger.info("%s", self._summary())
+        if self._send_files:
+            await self._attempt(in_thread(self._send_files))
+
+    def close(self) -> None:
+        """Give the job back if the run never reached its end."""
+        context = self._context
+        if not self._is_finished:
+            if not self._control.failure:
+                self._control.stop("stopped by a signal")
+                logger.info("Run %d of %s was stopped by a signal", context.run.id, context.job.name)
+            with suppress(WmspiderError):
+                self._record_end()
+        context.store.close()
+
+    def _clean_up(self) -> None:
+        job, store, home = self._context.job, self._context.store, self._context.home
+        if job.retention:
+            retention.expire(store, job.name, job.retention)
+        runs.trim(store, job.name, job.keep_runs)
+        artifacts.trim(home, job.name, job.keep_runs)
+        pacing.forget_idle(home)
+
+    def _record_end(self) -> None:
+        context, control, counts = self._context, self._control, self.counts
+        if unsaved := context.faults.take_unsaved():
+            runs.beat(context.store, context.run, counts, unsaved)
+        state: runs.State = "failed" if control.failure else "stopped" if control.is_stopped else "done"
+        runs.finish(context.store, context.run, state, counts, control.failure or control.note)
+        self._is_finished = True
+
+    async def _tell_health(self) -> None:
+        store, job = self._context.store, self._context.job
+        await in_thread(alerts.report_health, store, job)
+        backlog = (await in_thread(outbox.backlog, store, job.name)).get(job.name)
+        if backlog and backlog.waiting > self._delivered.waiting and not self._control.is_stopped:
+            await self._deliver(final=True)
+
+    def _summary(self) -> str:
+        context, control, delivered = self._context, self._control, self._delivered
+        parts = [tally(self.counts)]
+        parts += [f"{delivered.waiting} waiting to be sent"] if delivered.waiting else []
+        parts += [f"{delivered.failed} refused"] if delivered.failed else []
+        notes = [control.note] if control.note else []
+        notes += ["this was the baseline, so nothing was alerted"] if context.is_baseline else []
+        ending = "failed after" if control.failure else "took"
+        head = f"Run {context.run.id} of {context.job.name} {ending} {time.monotonic() - self._began:.1f} s"
+        return "; ".join([f"{head}: {', '.join(parts)}", *notes])
