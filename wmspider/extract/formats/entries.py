@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date, timestamp
@@ -18,6 +19,8 @@ _TAG = re.compile(
     r"</\w|/>|<!--|<\w+\s[\w\s-]{1,40}=|<(?:[abipu]|[bh]r|div|em|h[1-6]|img|li|[ou]l|span|strong)>", re.I
 )
 _MOST_ESCAPINGS = 3
+# An entry's date is asked for twice: for its order, and as its date of publication.
+_read_date = lru_cache(maxsize=8)(read_date)
 # RSS writes an author as "ana@example.org (Ana Lipić)", and some feeds as a mail header does.
 _MAIL_ADDRESS = re.compile(r"(?<!\S)[^\s@]++@\S++(?:\s*+\(([^()]*+)\))?")
 
@@ -60,12 +63,12 @@ def line(blocks: Iterable[Block]) -> str:
 def entry_metadata(title: str, published: Iterable[str], authors: Iterable[str]) -> Metadata:
     """`published` holds the dates of publication that an entry gives, the most trusted first."""
     bylines = (_MAIL_ADDRESS.sub(r"\1", author) for author in authors)
-    return Metadata(title, next(filter(None, map(read_date, published)), None), names(bylines))
+    return Metadata(title, next(filter(None, map(_read_date, published)), None), names(bylines))
 
 
 def changed_at(stamps: Iterable[str]) -> float:
     """The latest of these dates, in seconds since the epoch; minus infinity if none can be read."""
-    return max(map(timestamp, filter(None, map(read_date, stamps))), default=float("-inf"))
+    return max(map(timestamp, filter(None, map(_read_date, stamps))), default=float("-inf"))
 
 
 def newest_first(dated: Iterable[tuple[float, str]]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from urllib.parse import urljoin
 
 from wmspider.extract import limits
@@ -60,7 +61,7 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
         blocks += entry.blocks(link)
         if link and link not in entries:
             published = (field.text() for name in _PUBLISHED for field in record.named(name))
-            entries[link] = entry_metadata(line(entry.title()), published, _authors(record) or feed_authors)
+            entries[link] = entry_metadata(line(entry.title), published, _authors(record) or feed_authors)
         limits.check_blocks(len(blocks))
     return Document(
         kind="feed",
@@ -68,7 +69,7 @@ def read_feed(body: bytes, url: str, content_type: str | None) -> Document:
         extension=".xml",
         base=base,
         encoding=encoding,
-        title=line(_Entry(channel, base, atom).title()) if channel else "",
+        title=line(_Entry(channel, base, atom).title) if channel else "",
         blocks=blocks,
         links=newest_first(dated),
         dated=dated,
@@ -124,12 +125,13 @@ class _Entry:
         names.append(record.tag.attribute("rdf:about"))
         return next((link for link in names if link.startswith(("http://", "https://"))), "")
 
+    @cached_property
     def title(self) -> list[Block]:
         return self._named(("title",)) or self._named(("dc:title", "atom:title"))
 
     def blocks(self, link: str) -> list[Block]:
         others = [block for field in _other_fields(self._record.fields) for block in self._blocks(field)]
-        return entry_blocks(link, self.title(), self._named(_SUMMARY), self._named(_CONTENT), others)
+        return entry_blocks(link, self.title, self._named(_SUMMARY), self._named(_CONTENT), others)
 
     def _named(self, names: tuple[str, ...]) -> list[Block]:
         return [
