@@ -21,6 +21,7 @@ class Home:
     smtp_url: str | None = field(default=None, repr=False)
     mail_from: str = DEFAULT_MAIL_FROM
     password: str | None = field(default=None, repr=False)
+    smtp_helo: str | None = None
 
     @classmethod
     def find(cls, settings: _Settings | None = None) -> Home:
@@ -38,6 +39,7 @@ class Home:
             smtp_url=setting("SMTP_URL"),
             mail_from=setting("MAIL_FROM") or DEFAULT_MAIL_FROM,
             password=setting("PASSWORD"),
+            smtp_helo=setting("SMTP_HELO"),
         )
 
     @property

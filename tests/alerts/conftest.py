@@ -1,5 +1,6 @@
 import json
 import threading
+from collections import namedtuple
 from contextlib import closing
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,11 +21,12 @@ class Desk:
     def __init__(self, workspace, store, smtp_url):
         self.workspace, self.store = workspace, store
         self.home = replace(workspace.home, smtp_url=smtp_url)
+        self.url = dead_url()
         self.saved = workspace.path / "saved"
         self.alarm(email="desk@example.org")
 
     def alarm(self, timezone="Europe/Belgrade", **fields):
-        self.workspace.job(url=dead_url(), timezone=timezone, alarm=fields)
+        self.workspace.job(url=self.url, timezone=timezone, alarm=fields)
         self.job = self.workspace.load()
 
     def record(self, *visits):
@@ -68,27 +70,37 @@ def desk(workspace, mail):
         yield Desk(workspace, store, mail.url)
 
 
+Request = namedtuple("Request", "headers raw post")
+
+
 class Hook:
-    """A web hook that Apprise's json:// can reach. A refusal quotes the path, as some services do."""
+    """A web hook or service that takes JSON. A refusal quotes the path, as some services do.
+
+    `answer` may give a status and a body for a request's JSON; otherwise `status` goes with every answer.
+    """
 
     def __init__(self):
-        self.posts, self.status = [], 200
+        self.posts, self.requests, self.status, self.answer = [], [], 200, lambda post: None
         hook = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if hook.status == 200:
-                    hook.posts.append(body)
-                self.send_response(hook.status)
+                raw = self.rfile.read(int(self.headers["Content-Length"]))
+                post = json.loads(raw)
+                hook.requests.append(Request(self.headers, raw, post))
+                status, body = hook.answer(post) or (hook.status, self.path)
+                if status == 200:
+                    hook.posts.append(post)
+                self.send_response(status)
                 self.end_headers()
-                self.wfile.write(self.path.encode())
+                self.wfile.write(body.encode())
 
             def log_message(self, *_):
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"json://127.0.0.1:{self._server.server_port}"
+        self.place = f"127.0.0.1:{self._server.server_port}"
+        self.url = f"json://{self.place}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def close(self):

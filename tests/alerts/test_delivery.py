@@ -228,7 +228,7 @@ def test_a_sender_on_another_machine_keeps_its_batch_until_it_falls_silent(any_d
     any_desk.find("jedan")
     any_desk.deliver()
     mail.refuse.clear()
-    other = batches.claim(any_desk.store, "news", routes(any_desk.job)[0], ())
+    other = batches.claim(any_desk.store, "news", routes(any_desk.job)[0])
     with any_desk.store.write() as connection:
         connection.execute(update(tables.batches).values(host="elsewhere"))
     any_desk.wait(50)

@@ -15,9 +15,9 @@ from imapclient import imap_utf7
 from tests.sources.conftest import Reader
 from tests.sources.dovecot import PASSWORD
 from tests.support.waiting import dead_url
-from wmspider.alerts import wording
+from wmspider.alerts import Audience, wording
 from wmspider.alerts.channels import mail as alert_mail
-from wmspider.alerts.message import Message
+from wmspider.alerts.message import Outgoing
 from wmspider.errors import WmspiderError
 from wmspider.job import JobError
 from wmspider.sources import check_source, imap, mbox
@@ -201,8 +201,8 @@ def test_bookmarks_work_on_each_database(workspace, store, tmp_path):
 
 def test_our_alerts_and_their_echoes_are_ignored_but_not_a_persons_reply(workspace):
     workspace.job(url=dead_url())
-    job, address = workspace.load(), alert_mail.sender(workspace.home)
-    alert = alert_mail.compose(job, address, address, Message("t0", "mentions", 0, wording.samples(job, 0)))
+    job, address = Audience.of(workspace.load()), alert_mail.sender(workspace.home)
+    alert = alert_mail.compose(job, address, address, Outgoing("t0", "mentions", 0, wording.samples(job, 0)))
     answer = {"In-Reply-To": alert["Message-ID"], "Subject": "Re: Tadić"}
     forward = letter("f", Subject="Fwd: vesti")
     forward.add_attachment(alert)

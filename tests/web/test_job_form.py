@@ -49,7 +49,7 @@ def test_a_new_job_needs_only_an_address_and_a_phrase(client, home):
 
 
 def test_the_form_reaches_every_field_of_a_job(client, by_hand):
-    wanted = {name for name in Job.model_fields if name not in ("name", "path", *tables(Job))}
+    wanted = {name for name in Job.model_fields if name not in ("name", "path", "overrides", *tables(Job))}
     wanted |= {f"{table}.{name}" for table, model in tables(Job).items() for name in model.model_fields}
     assert wanted <= set(client.page("/jobs/news/edit").xpath("//main//form//*/@name"))
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from wmspider.alerts import timing
-from wmspider.alerts.channels import CHANNELS, routes
+from wmspider.alerts import recipients, timing
+from wmspider.alerts.audience import Audience
+from wmspider.alerts.channels import CHANNELS, notice_routes
 from wmspider.alerts.sender import Sender
-from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job, load_job
+from wmspider.job import Job
 from wmspider.store import Store, processes
 from wmspider.store.crawling import runs
-from wmspider.store.delivery import batches, notices, outbox, rerouting
+from wmspider.store.delivery import audiences, batches, notices, outbox, rerouting
 from wmspider.store.delivery.batches import Cutoff, Queue
 from wmspider.store.delivery.outbox import Route
 
@@ -22,6 +23,7 @@ _LIMITS = timing.Limits()
 # Senders outlive the call that started them, so that a slow route holds up no other.
 _senders: dict[tuple[Store, str], dict[Route, Sender]] = {}
 _senders_lock = threading.Lock()
+logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -37,7 +39,7 @@ class Delivered:
 def deliver(
     store: Store,
     home: Home,
-    job: Job,
+    owner: Job | Audience,
     *,
     final: bool = False,
     channels: Collection[str] | None = None,
@@ -48,85 +50,98 @@ def deliver(
     With `final`, everything but hourly and daily digests is due, and the call waits for the outcome.
     Without, a slow route carries on in the background.
     """
-    result, mine = Delivered(), routes(job)
-    _advance(store, job, {}, result)
-    queues = batches.queues(store, job.name)
-    back = [route for route in mine if route in queues and queues[route].orphaned]
-    for route in back:
-        rerouting.revive(store, job.name, route)
-    if _reroute(store, home, job, [route for route in queues if route not in mine]) or back:
-        queues = batches.queues(store, job.name)
+    result, key = Delivered(), Audience.of(owner).key
+    _advance(store, key, {}, result)
+    present, queues = recipients.refresh(store, home, owner), batches.queues(store, key)
+    if _reroute(store, present, queues):
+        queues = batches.queues(store, key)
     due = {
-        route: Sender(store, home, job, route, cutoff, limits)
-        for route in mine
+        route: Sender(store, home, present.audience, route, cutoff, limits)
+        for route in present.routes
         if route in queues and (channels is None or route.channel in channels)
-        if (cutoff := _due(store, job, route, queues[route], final)) is not None
+        if (cutoff := _due(store, present.audience, route, queues[route], final)) is not None
     }
-    while busy := [each for each in _advance(store, job, due, result) if final or not each.is_slow()]:
+    while busy := [each for each in _advance(store, key, due, result) if final or not each.is_slow()]:
         busy[0].join(0.05)
     if queues:
-        result.waiting, result.failed, _ = outbox.backlog(store, job.name).get(job.name, outbox.Backlog())
+        result.waiting, result.failed, _ = outbox.backlog(store, key).get(key, outbox.Backlog())
     if final:
-        outbox.expire(store, job.name)
+        outbox.expire(store, key)
     return result
 
 
 def report_health(store: Store, job: Job) -> None:
     """After a run has ended, queue the "failing" or "recovered" notice if one is owed."""
-    people = [route for route in routes(job) if CHANNELS[route.channel].for_people]
-    notices.queue_owed(store, job.name, people, job.alarm.after_failures)
+    notices.queue_owed(store, job.name, notice_routes(job), job.alarm.after_failures)
 
 
-def _due(store: Store, job: Job, route: Route, queue: Queue, final: bool) -> Cutoff | None:
+def cancel_all(store: Store, key: str) -> None:
+    """Record that an audience is deleted, and give up its undelivered alerts."""
+    audiences.change(store, key, lambda known, _: replace(known or audiences.Record(), deleted=True))
+    for route in batches.queues(store, key):
+        _batch_all(store, key, route)
+        rerouting.cancel(store, key, route)
+
+
+def _due(store: Store, audience: Audience, route: Route, queue: Queue, final: bool) -> Cutoff | None:
     """Which unbatched alerts may go, or None if the route has nothing to do now."""
     now = store.clock()
-    digest = job.alarm.digest if CHANNELS[route.channel].for_people else None
+    digest = audience.alarm.digest if CHANNELS[route.channel].for_people else None
     if digest is None:
         cutoff = Cutoff()
     elif digest.at is not None:
-        cutoff = Cutoff(timing.last_daily(now, digest.at, job.zone))
+        cutoff = Cutoff(timing.last_daily(now, digest.at, audience.zone))
     elif digest.every == "hour":
-        cutoff = Cutoff(timing.last_hour(now, job.zone))
+        cutoff = Cutoff(timing.last_hour(now, audience.zone))
     else:
         cutoff = Cutoff(ended_runs_only=not final)
-    if queue.due_at is not None:
-        return cutoff if final or (queue.due_at <= now and not queue.leased) else None
-    if queue.oldest_unbatched is None:
+    if queue.due_at is not None and (final or (queue.due_at <= now and not queue.leased)):
+        return cutoff
+    if queue.blocked or queue.leased or queue.oldest_unbatched is None:
         return None
     if digest is not None:
-        return cutoff if batches.has_due(store, job.name, route, cutoff) else None
+        return cutoff if batches.has_due(store, audience.key, route, cutoff) else None
     if final:
         return cutoff
-    recent = batches.count_since(store, job.name, route, now - timing.BUSY_WINDOW)
-    return cutoff if now - queue.oldest_unbatched >= timing.batching_delay(recent) else None
+    recent = batches.count_since(store, audience.key, route, now - timing.BUSY_WINDOW)
+    # An age below zero means that the clock has gone back.
+    return None if 0 <= now - queue.oldest_unbatched < timing.batching_delay(recent) else cutoff
 
 
-def _reroute(store: Store, home: Home, job: Job, unknown: list[Route]) -> bool:
-    """Pass the alerts of recipients that were edited out on to the present ones. Returns whether any were."""
-    if not unknown:
-        return False
-    run = runs.active(store).get(job.name)
-    if run and run.process != processes.this_process():
-        return False  # That run may have recipients of its own, given with -a.
-    try:
-        # Only the file says who was edited out: `job` may be older, or overridden for one run.
-        present = routes(load_job(home, job.name))
-    except WmspiderError:
-        return False
-    gone = [route for route in unknown if route not in present]
+def _reroute(store: Store, present: recipients.Recipients, queues: dict[Route, Queue]) -> bool:
+    """Bring the queues in line with the file's recipients. Returns whether any has changed."""
+    key, record = present.audience.key, present.record
+    back = [route for route in present.routes if route in queues and queues[route].orphaned]
+    for route in back:
+        rerouting.revive(store, key, route)
+    gone = [route for route in queues if record and route not in (*present.routes, *record.routes)]
+    run = runs.active(store).get(key) if gone else None
+    # Another process's run may have recipients of its own, given with -a.
+    if record is None or (run and run.process != processes.this_process()):
+        return bool(back)
     for route in gone:
-        while batches.create(store, job.name, route, Cutoff(), CHANNELS[route.channel].split):
-            pass
-        rerouting.reroute(
-            store, job.name, route, [successor for successor in present if successor.channel == route.channel]
-        )
-    return bool(gone)
+        _batch_all(store, key, route)
+        if route not in record.former:
+            rerouting.reroute(
+                store, key, route, sorted(to for to in record.routes if to.channel == route.channel)
+            )
+        elif count := rerouting.cancel(store, key, route):
+            cause = (
+                "they were found by an earlier job of this name, or before its source or query was replaced"
+            )
+            logger.warning("%s: alerts for %s are cancelled (%d): %s", key, route.label, count, cause)
+    return bool(back or gone)
 
 
-def _advance(store: Store, job: Job, due: dict[Route, Sender], result: Delivered) -> list[Sender]:
+def _batch_all(store: Store, key: str, route: Route) -> None:
+    while batches.create(store, key, route, Cutoff(), CHANNELS[route.channel].split):
+        pass
+
+
+def _advance(store: Store, key: str, due: dict[Route, Sender], result: Delivered) -> list[Sender]:
     """Count the senders that have ended, start the `due` ones on free routes, and return those at work."""
     with _senders_lock:
-        working = _senders.pop((store, job.name), {})
+        working = _senders.pop((store, key), {})
         for route, sender in list(working.items()):
             if sender.is_stuck() or not sender.is_alive():
                 del working[route]
@@ -138,5 +153,5 @@ def _advance(store: Store, job: Job, due: dict[Route, Sender], result: Delivered
             working[route] = due.pop(route)
             working[route].start()
         if working:
-            _senders[store, job.name] = working
+            _senders[store, key] = working
         return list(working.values())

@@ -3,26 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
+from wmspider.store.delivery.outbox import Kind
 from wmspider.store.findings.mentions import StoredMention
 
 
+@dataclass(slots=True)
+class Progress:
+    """For a message that takes several requests, so that a resend makes only those that failed.
+
+    `done` names the requests that were accepted, and `save` stores it. `down` gives the cause for each
+    target that has failed in this pass over the queue, and is not tried again in it.
+    """
+
+    done: set[str] = field(default_factory=set)
+    save: Callable[[set[str]], None] = lambda done: None
+    down: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, slots=True)
-class Message:
-    """One message for one recipient. A resend is made from an equal message."""
+class Outgoing:
+    """One message for one recipient: mentions, or a notice's `title` and `note`. A resend is equal to it."""
 
     token: str
-    kind: Literal["mentions", "failing", "recovered", "test"]
+    kind: Kind | Literal["test"]
     created_at: float
     mentions: Sequence[StoredMention] = ()
+    title: str | None = None
     note: str | None = None
     part: int = 1
     parts: int = 1
     copy: Callable[[str], Copy | None] = lambda digest: None
+    progress: Progress = field(default_factory=Progress)
 
 
 class ChannelDown(WmspiderError):
@@ -35,3 +51,10 @@ class Refused(WmspiderError):
     def __init__(self, cause: str, *, permanent: bool) -> None:
         super().__init__(cause)
         self.permanent = permanent
+
+
+class PartlySent(Refused):
+    """Some of a recipient's targets have the message. Later alerts must not wait for the others."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, permanent=False)

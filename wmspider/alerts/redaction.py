@@ -14,7 +14,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job
+from wmspider.job.fields import Model
 
 _MASK = "***"
 _USER_INFO = re.compile(r"://([^:/]*):(.*)@", re.DOTALL)
@@ -22,11 +22,11 @@ _installed: set[str] = set()
 _installing = threading.Lock()
 
 
-def redact(text: str, job: Job | None, home: Home) -> str:
+def redact(text: str, job: Model | None, home: Home) -> str:
     return _pattern(_secrets(job, home)).sub(_MASK, text)
 
 
-def install(job: Job | None, home: Home) -> None:
+def install(job: Model | None, home: Home) -> None:
     """From now on every log record hides these secrets, and those installed before."""
     with _installing:
         _installed.update(_secrets(job, home))
@@ -69,7 +69,7 @@ def _encoded(secret: bytes) -> tuple[str, ...]:
     return quote(secret, safe=""), quote_plus(secret), repr(secret)[2:-1]
 
 
-def _secrets(job: Job | None, home: Home) -> Iterator[str]:
+def _secrets(job: Model | None, home: Home) -> Iterator[str]:
     yield home.password or ""
     for url in (home.smtp_url, home.database_url):
         yield from _credentials(url or "")
@@ -81,13 +81,13 @@ def _secrets(job: Job | None, home: Home) -> Iterator[str]:
             value = secret.reveal()
             yield value
             yield from _credentials(value)
-            if field == "alarm.notify":
+            if field.removeprefix("alarm.") == "notify":
                 yield from _tokens(value)
             elif field.startswith("headers."):
                 yield from re.findall(r"^(?:Bearer|Basic|Token)\s+(\S+)", value, re.IGNORECASE)
-    if job.auth:
+    if auth := getattr(job, "auth", None):
         with suppress(WmspiderError):
-            yield _basic(job.auth.user.reveal(), job.auth.password.reveal())
+            yield _basic(auth.user.reveal(), auth.password.reveal())
 
 
 def _credentials(url: str) -> Iterator[str]:

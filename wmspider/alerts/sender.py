@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from wmspider.alerts import timing
+from wmspider.alerts import recipients, timing
+from wmspider.alerts.audience import Audience
 from wmspider.alerts.channels import CHANNELS
-from wmspider.alerts.message import Message, Refused
+from wmspider.alerts.message import Outgoing, PartlySent, Progress, Refused
 from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job
 from wmspider.store import Store, StoreError
 from wmspider.store.delivery import batches
 from wmspider.store.delivery.batches import Batch, Cutoff
@@ -23,7 +23,7 @@ from wmspider.store.delivery.outbox import Route
 from wmspider.store.findings import mentions
 
 _RENEW_EVERY = 15.0
-_TRY_NEXT_EVERY = 4
+_TRY_NEXT_EVERY = 4  # attempts; the message itself may be what breaks the channel
 logger = logging.getLogger(__name__)
 
 
@@ -31,13 +31,21 @@ class Sender(threading.Thread):
     """Sends one route's batches. A daemon, since a batch cut off at any point is simply sent again."""
 
     def __init__(
-        self, store: Store, home: Home, job: Job, route: Route, cutoff: Cutoff, limits: timing.Limits
+        self,
+        store: Store,
+        home: Home,
+        audience: Audience,
+        route: Route,
+        cutoff: Cutoff,
+        limits: timing.Limits,
     ) -> None:
-        super().__init__(name=f"alerts-{job.name}-{route.channel}", daemon=True)
+        super().__init__(name=f"alerts-{audience.key}-{route.channel}", daemon=True)
         self.sent, self.channel_is_up = 0, False
-        self._store, self._home, self._job, self._route = store, home, job, route
+        self._store, self._home, self._audience, self._route = store, home, audience, route
         self._channel, self._cutoff, self._limits = CHANNELS[route.channel], cutoff, limits
         self._causes: list[str] = []
+        self._down: dict[str, str] = {}
+        self._last_tried, self._tried_next = 0, False
         self._started_at = self._progress_at = time.monotonic()
 
     def is_stuck(self) -> bool:
@@ -52,55 +60,77 @@ class Sender(threading.Thread):
         return [f"{self._route.label}: {cause}" for cause in dict.fromkeys(self._causes + stuck)]
 
     def run(self) -> None:
-        tried: set[int] = set()
+        queue = (self._store, self._audience.key, self._route)
         try:
             # Old batches go first, so that during an outage new alerts gather instead of making many mails.
-            up, more = self._drain(tried), True
+            up, more = self._drain(), True
             while up and more:
-                more = batches.create(
-                    self._store, self._job.name, self._route, self._cutoff, self._channel.split
-                )
-                up = self._drain(tried)
+                more = batches.create(*queue, self._cutoff, self._channel.split)
+                up = self._drain()
             self.channel_is_up = up
         except Exception as error:
             self._note(error)
 
-    def _drain(self, tried: set[int]) -> bool:
-        """Try each batch once. Returns whether the channel is up."""
-        while batch := batches.claim(self._store, self._job.name, self._route, tried):
-            tried.add(batch.id)
-            self._progress_at = time.monotonic()
-            try:
-                with self._leased(batch):
-                    self._channel.send(self._job, self._home, self._route.recipient, self._message(batch))
-            except Exception as error:
-                permanent = isinstance(error, Refused) and error.permanent
-                delay = None if permanent else timing.back_off(batch.attempts)
-                batches.mark_unsent(self._store, batch, self._note(error), delay)
-                # Now and then the next one is tried anyway, in case this message is itself the fault.
-                if not isinstance(error, Refused) and batch.attempts % _TRY_NEXT_EVERY:
-                    return False
-            else:
-                batches.mark_sent(self._store, batch)
-                self.sent += batch.size
+    def _drain(self) -> bool:
+        """Try each batch once. Returns whether the channel is up and its recipient still listed."""
+        while self._route in recipients.refresh(self._store, self._home, self._audience).routes:
+            batch = batches.claim(self._store, self._audience.key, self._route, after=self._last_tried)
+            if batch is None:
+                return True
+            self._last_tried, self._progress_at = batch.id, time.monotonic()
+            if not self._send(batch):
+                break
+        return False
+
+    def _send(self, batch: Batch) -> bool:
+        """Send and settle. Returns whether the next batch is worth trying."""
+        try:
+            with self._leased(batch):
+                self._channel.send(self._audience, self._home, self._route.recipient, self._message(batch))
+        except Exception as error:
+            permanent = isinstance(error, Refused) and error.permanent
+            delay = None if permanent else timing.back_off(batch.attempts)
+            partly = isinstance(error, PartlySent)
+            batches.mark_unsent(self._store, batch, self._note(error), delay, partly_sent=partly)
+            try_next = batch.attempts % _TRY_NEXT_EVERY == 0
+            if try_next and self._down and not self._tried_next:
+                self._down, self._tried_next = {}, True
+            return try_next or isinstance(error, Refused)
+        batches.mark_sent(self._store, batch)
+        self.sent += batch.size
         return True
 
-    def _message(self, batch: Batch) -> Message:
-        found = mentions.by_id(self._store, batches.mention_ids(self._store, batch))
-        note = batch.note and redact(batch.note, self._job, self._home)
-        copy = partial(mentions.copy, self._store)
-        return Message(batch.token, batch.kind, batch.created_at, found, note, batch.part, batch.parts, copy)
+    def _message(self, batch: Batch) -> Outgoing:
+        def save(done: set[str]) -> None:
+            self._progress_at = time.monotonic()
+            batches.save_progress(self._store, batch, done)
+
+        return Outgoing(
+            batch.token,
+            batch.kind,
+            min(batch.created_at, self._store.clock()),
+            mentions.by_id(self._store, batches.mention_ids(self._store, batch)),
+            batch.title and self._redact(batch.title),
+            batch.note and self._redact(batch.note),
+            batch.part,
+            batch.parts,
+            partial(mentions.copy, self._store),
+            Progress(set((batch.progress or "").split()), save, self._down),
+        )
 
     @contextmanager
     def _leased(self, batch: Batch) -> Iterator[None]:
-        done = threading.Event()
+        done, clock = threading.Event(), self._store.clock
 
-        def renew() -> None:
-            while not done.wait(_RENEW_EVERY) and not self.is_stuck():
-                with suppress(StoreError):
-                    batches.renew(self._store, batch)
+        def renew(renewed_at: float) -> None:
+            # Others judge the lease by the clock, so a jump of the clock must renew it at once.
+            while not done.wait(0.1) and not self.is_stuck():
+                if abs(clock() - renewed_at) >= _RENEW_EVERY:
+                    renewed_at = clock()
+                    with suppress(StoreError):
+                        batches.renew(self._store, batch)
 
-        threading.Thread(target=renew, daemon=True).start()
+        threading.Thread(target=renew, args=(batch.heartbeat_at,), daemon=True).start()
         try:
             yield
         finally:
@@ -111,5 +141,8 @@ class Sender(threading.Thread):
         if not isinstance(error, WmspiderError):
             logger.debug("Sending to %s failed", self._route.label, exc_info=error)
             cause = f"{type(error).__name__}: {error}"
-        self._causes.append(" ".join(redact(cause, self._job, self._home).split())[:500])
+        self._causes.append(" ".join(self._redact(cause).split())[:500])
         return self._causes[-1]
+
+    def _redact(self, text: str) -> str:
+        return redact(text, self._audience.settings, self._home)

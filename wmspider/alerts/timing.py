@@ -14,7 +14,7 @@ class Limits:
     """Seconds until a slow route is left to the background, and until a silent one is given up."""
 
     background_after: float = 3.0
-    stuck_after: float = 180.0
+    stuck_after: float = 720.0  # a mail server may take 10 minutes over a mail
 
 
 def batching_delay(recent_batches: int) -> float:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wmspider.alerts.message import Message
+from wmspider.alerts.audience import Audience
+from wmspider.alerts.message import Outgoing
 from wmspider.errors import WmspiderError
-from wmspider.job import Job
 from wmspider.reports import view
 from wmspider.store.findings.mentions import StoredMention
 
@@ -25,48 +25,50 @@ class Mail(NamedTuple):
     html: str | None
 
 
-def mail(job: Job, message: Message) -> Mail:
-    context = _context(job, message)
+def mail(audience: Audience, message: Outgoing) -> Mail:
+    context = _context(audience, message)
     if not message.mentions:
-        return Mail(_subject(job, context), _built_in("notice.txt", context), None)
-    plain, html = _custom(job, "mail.txt", context), _custom(job, "mail.html", context)
+        return Mail(_subject(audience, context), _built_in("notice.txt", context), None)
+    plain, html = _custom(audience, "mail.txt", context), _custom(audience, "mail.html", context)
     if plain is None and html is None:
         html = _built_in("mail.html", context)
     # Mail programs prefer HTML, so ours must not go along with a user's own plain text.
-    return Mail(_subject(job, context), plain or _built_in("mail.txt", context), html)
+    return Mail(_subject(audience, context), plain or _built_in("mail.txt", context), html)
 
 
-def notification(job: Job, message: Message) -> tuple[str, str]:
-    """A title and a body."""
-    context = _context(job, message)
+def notification(audience: Audience, message: Outgoing, escape: Callable[[str], str]) -> tuple[str, str]:
+    """A title and a body. Every value goes through `escape`; a template's own words do not."""
+    context = _escaped(_context(audience, message), escape)
     name = "notify.txt" if message.mentions else "notice.txt"
-    return _subject(job, context), (_custom(job, name, context) or _built_in(name, context)).strip()
+    return _subject(audience, context), (_custom(audience, name, context) or _built_in(name, context)).strip()
 
 
-def concordance(job: Job, mentions: Sequence[StoredMention]) -> str:
-    pages = list(view.pages(view.by_page(mentions), job.zone))
-    return _built_in("concordance.txt", {"job": job.name, "pages": pages})
+def concordance(audience: Audience, mentions: Sequence[StoredMention]) -> str:
+    pages = list(view.pages(view.by_page(mentions), audience.zone))
+    return _built_in("concordance.txt", {"job": audience.name, "pages": pages})
 
 
-def check(job: Job) -> None:
+def check(audience: Audience) -> None:
     """Raise WmspiderError unless the job's own templates can word an alert."""
     from wmspider.alerts import templating
 
-    assert job.alarm.templates
-    names = [name for name in _REPLACEABLE if name in templating.files(job.alarm.templates)]
+    assert audience.alarm.templates
+    names = [name for name in _REPLACEABLE if name in templating.files(audience.alarm.templates)]
     if not names:
-        raise WmspiderError(f"{job.alarm.templates} holds none of {', '.join(_REPLACEABLE)}")
-    message = Message("", "mentions", 0.0, samples(job, 0.0))
+        raise WmspiderError(f"{audience.alarm.templates} holds none of {', '.join(_REPLACEABLE)}")
+    message = Outgoing("", "mentions", 0.0, samples(audience, 0.0))
     for name in names:
-        templating.render(job.alarm.templates, name, _context(job, message))
+        templating.render(audience.alarm.templates, name, _context(audience, message))
 
 
-def samples(job: Job, now: float) -> list[StoredMention]:
+def samples(audience: Audience, now: float) -> list[StoredMention]:
     """Made-up mentions, to try templates and channels with."""
-    url = job.url[0] if job.url else "https://example.org/"
+    url = next(iter(getattr(audience.file, "url", ())), "https://example.org/")
     left, match, right = "This is how ", "a match", " will look in its sentence."
     place = (url, "A test alert from wmspider", url, None)
-    first = StoredMention(0, job.name, 0, now, False, *place, left, match, right, left + match + right, None)
+    first = StoredMention(
+        0, audience.name, 0, now, False, *place, left, match, right, left + match + right, None
+    )
     left, match, right = "Slova stižu cela: ", "čćđšž ћђџљњ", "."
     return [first, replace(first, left=left, match=match, right=right, sentence=left + match + right)]
 
@@ -75,13 +77,14 @@ def one_line(text: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
 
 
-def _context(job: Job, message: Message) -> dict[str, Any]:
-    pages = list(view.pages(view.by_page(message.mentions), job.zone))
+def _context(audience: Audience, message: Outgoing) -> dict[str, Any]:
+    pages = list(view.pages(view.by_page(message.mentions), audience.zone))
     return {
-        "job": job.name,
+        "job": audience.name,
         "kind": message.kind,
+        "title": message.title,
         "note": message.note,
-        "time": view.local_time(message.created_at, job.zone),
+        "time": view.local_time(message.created_at, audience.zone),
         "part": message.part,
         "parts": message.parts,
         "count": len(message.mentions),
@@ -95,8 +98,18 @@ def _context(job: Job, message: Message) -> dict[str, Any]:
     }
 
 
-def _subject(job: Job, context: dict[str, Any]) -> str:
-    return one_line(_custom(job, "subject.txt", context) or _built_in("subject.txt", context))[:200]
+def _escaped(value: Any, escape: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _escaped(each, escape) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_escaped(each, escape) for each in value]
+    return escape(value) if isinstance(value, str) else value
+
+
+def _subject(audience: Audience, context: dict[str, Any]) -> str:
+    return one_line(_custom(audience, "subject.txt", context) or _built_in("subject.txt", context))[
+        :200
+    ].rstrip()
 
 
 def _built_in(name: str, context: dict[str, Any]) -> str:
@@ -105,10 +118,10 @@ def _built_in(name: str, context: dict[str, Any]) -> str:
     return built_in("wmspider.alerts").get_template(name).render(context)
 
 
-def _custom(job: Job, name: str, context: dict[str, Any]) -> str | None:
+def _custom(audience: Audience, name: str, context: dict[str, Any]) -> str | None:
     from wmspider.alerts import templating
 
-    folder = job.alarm.templates
+    folder = audience.alarm.templates
     try:
         if folder and context["count"] and name in templating.files(folder):
             text = templating.render(folder, name, context)

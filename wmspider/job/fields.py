@@ -107,6 +107,7 @@ class File(Model):
 
     name: str
     path: Path
+    overrides: dict[str, str] = Field(default_factory=dict, repr=False, exclude=True)  # a run's -a arguments
 
     @model_validator(mode="after")
     def _require_one_of_each(self) -> Self:

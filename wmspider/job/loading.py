@@ -56,7 +56,8 @@ def parse(
     _override(model, fields, given)
     try:
         job = model.model_validate(
-            {**fields, "name": path.stem, "path": path}, context={"folder": path.parent, "home": home.path}
+            {**fields, "name": path.stem, "path": path, "overrides": dict(overrides or {})},
+            context={"folder": path.parent, "home": home.path},
         )
     except ValidationError as error:
         # A misspelt field also makes the right one look absent, which would only be noise.

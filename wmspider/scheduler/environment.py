@@ -23,6 +23,7 @@ def run_environment(home: Home) -> dict[str, str]:
         "WMSPIDER_HOME": str(home.path),
         "WMSPIDER_DATABASE_URL": home.database_url,
         "WMSPIDER_SMTP_URL": home.smtp_url,
+        "WMSPIDER_SMTP_HELO": home.smtp_helo,
         "WMSPIDER_MAIL_FROM": home.mail_from,
     }
     return {name: value for name, value in {**os.environ, **changes}.items() if value is not None}

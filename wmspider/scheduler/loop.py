@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from wmspider.alerts import redaction
+from wmspider.alerts import recipients, redaction
 from wmspider.home import Home
 from wmspider.job import Job
 from wmspider.scheduler import shipping
@@ -163,7 +163,11 @@ class Scheduler:
                 jobs[name] = job
             if file.job and (before is None or before.job != file.job):
                 redaction.install(file.job, self._home)
+                recipients.refresh(self._store, self._home, file.job)
                 _log.info("%s: %s%s", name, "changed" if before else "loaded", ", paused" * file.job.paused)
+        known = runs.job_states(self._store) if self._reloaded_at == float("-inf") else self._files
+        gone = {name: self._home.jobs / f"{name}.toml" for name in known.keys() - files.keys()}
+        recipients.note_deleted(self._store, gone)
         for name in self._files.keys() - files.keys():
             _log.info("%s: removed", name)
         self._files, self._jobs, self._reloaded_at = files, jobs, time.monotonic()

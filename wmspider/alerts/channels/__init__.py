@@ -7,12 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from wmspider.alerts import wording
+from wmspider.alerts.audience import Audience
 from wmspider.alerts.channels import mail, notify, saving, smtp
-from wmspider.alerts.message import Message
+from wmspider.alerts.message import Outgoing
 from wmspider.alerts.timing import batch_sizes
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, blame
+from wmspider.job.fields import File
 from wmspider.store.delivery.batches import Split
 from wmspider.store.delivery.outbox import Route
 
@@ -20,7 +22,7 @@ from wmspider.store.delivery.outbox import Route
 class Channel(NamedTuple):
     """`send` raises ChannelDown or Refused. Digests and notices are only for channels that people read."""
 
-    send: Callable[[Job, Home, str, Message], None]
+    send: Callable[[Audience, Home, str, Outgoing], None]
     split: Split
     for_people: bool = True
 
@@ -32,26 +34,33 @@ CHANNELS = {
 }
 
 
-def routes(job: Job) -> list[Route]:
-    found = [Route("email", address) for address in job.alarm.email]
-    if job.alarm.location:
-        # No path is stored: the process that saves may have its home elsewhere than the one that crawled.
-        found.append(Route("location", ""))
-    found += (Route("notify", notify.recipient(url)) for url in job.alarm.notify)
-    return list(dict.fromkeys(found))
+def routes(owner: Job | Audience) -> list[Route]:
+    return Audience.of(owner).routes
 
 
-def check_alarm(job: Job, home: Home) -> None:
-    """Raise JobError if an alert could never go out. No network is used."""
+def notice_routes(owner: Job | Audience) -> list[Route]:
+    return [route for route in routes(owner) if CHANNELS[route.channel].for_people]
+
+
+def check_alarm(file: File, home: Home, *, for_run: bool = False) -> list[str]:
+    """Raise JobError if an alert could not go out. No network is used.
+
+    With `for_run`, a fault in the machine's mail settings is returned as a warning: a run that is
+    refused would miss pages, while its mails can wait.
+    """
+    audience, warnings = Audience.of(file), []
     checks: dict[str, Callable[[], object]] = {
-        "email": lambda: (smtp.Server.parse(home.smtp_url), mail.sender(home)),
-        "location": lambda: saving.check(job),
-        "notify": lambda: notify.check(job),
-        "templates": lambda: wording.check(job),
+        "email": lambda: (smtp.Server.of(home), mail.sender(home)),
+        "location": lambda: saving.check(audience),
+        "notify": lambda: notify.check(audience),
+        "templates": lambda: wording.check(audience),
     }
     for field, check in checks.items():
         try:
-            if getattr(job.alarm, field):
+            if getattr(audience.alarm, field):
                 check()
         except WmspiderError as error:
-            raise blame(job, f"alarm.{field}", str(error)) from None
+            if not (for_run and field == "email"):
+                raise blame(file, f"alarm.{field}", error) from None
+            warnings.append(f"{error}. Mentions are collected, and their mails wait")
+    return warnings

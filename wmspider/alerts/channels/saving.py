@@ -13,53 +13,53 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wmspider.alerts import wording
-from wmspider.alerts.message import ChannelDown, Message
+from wmspider.alerts.audience import Audience
+from wmspider.alerts.message import ChannelDown, Outgoing
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job
 from wmspider.reports import view
 from wmspider.reports.marks import CONCORDANCE
 from wmspider.store.findings.mentions import StoredMention, searchable
 
 
-def check(job: Job) -> None:
-    assert job.alarm.location
-    for folder in (job.alarm.location, *job.alarm.location.parents):
+def check(audience: Audience) -> None:
+    assert audience.alarm.location
+    for folder in (audience.alarm.location, *audience.alarm.location.parents):
         if os.path.isfile(folder):
             raise WmspiderError(f"{folder} is a file, not a folder")
 
 
-def send(job: Job, home: Home, recipient: str, message: Message) -> None:
-    folder = job.alarm.location
+def send(audience: Audience, home: Home, recipient: str, message: Outgoing) -> None:
+    folder = audience.alarm.location
     assert folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for _, page in groupby(message.mentions, lambda each: (each.page_url, each.found_at, each.copy)):
-            _save(job, folder, list(page), message)
+            _save(audience, folder, list(page), message)
         _flush(folder)
     except OSError as error:
         raise ChannelDown(f"cannot write in {folder}: {error.strerror or error}") from None
 
 
-def _save(job: Job, folder: Path, found: Sequence[StoredMention], message: Message) -> None:
+def _save(audience: Audience, folder: Path, found: Sequence[StoredMention], message: Outgoing) -> None:
     first = found[0]
-    stem = _stem(job, view.by_page(found)[0])
+    stem = _stem(audience, view.by_page(found)[0])
     if copy := message.copy(first.copy) if first.copy else None:
         extension = (
             copy.extension.lower() if re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension) else ".bin"
         )
         stem = _write_new(folder, stem, extension, copy.body)
-    _write_new(folder, stem, CONCORDANCE, wording.concordance(job, found).encode(errors="replace"))
+    _write_new(folder, stem, CONCORDANCE, wording.concordance(audience, found).encode(errors="replace"))
 
 
-def _stem(job: Job, mention: StoredMention) -> str:
+def _stem(audience: Audience, mention: StoredMention) -> str:
     """The same for a resend, and different for each version of each page."""
     # A headline's title is that of its target, not of the page that is saved.
     title = mention.title if mention.url == mention.page_url else ""
     slug = _slug(title) or _slug(unquote(mention.page_url.partition(":")[2])) or "page"
     identity = f"{mention.job}\n{mention.id}\n{mention.page_url}\n{mention.copy}"
     digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
-    return f"{datetime.fromtimestamp(mention.found_at, job.zone):%Y-%m-%d_%H%M}_{slug}_{digest}"
+    return f"{datetime.fromtimestamp(mention.found_at, audience.zone):%Y-%m-%d_%H%M}_{slug}_{digest}"
 
 
 def _slug(text: str) -> str:

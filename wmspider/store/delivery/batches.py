@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,12 +12,13 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from wmspider.store import processes
 from wmspider.store.database import Store, chunks
-from wmspider.store.delivery.outbox import UNSENT, Kind, Route, lock, new_batch, on_route
+from wmspider.store.delivery.outbox import FAILED, UNSENT, Kind, Route, lock, new_batch, on_route
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.delivery import batches, outbox
 from wmspider.store.tables.findings import mentions
 
-NO_SUCCESSOR = "no longer in the job; add a recipient of this kind and the alerts go there"
+# An alert dated so far ahead was queued by a wrong clock, and may be of any age.
+_CLOCK_ERROR = 900.0
 # Takes the number of mentions of each page, and gives the size of each batch.
 Split = Callable[[Sequence[int]], Sequence[int]]
 
@@ -29,20 +30,27 @@ class Batch:
     id: int
     token: str
     kind: Kind
+    title: str | None
     note: str | None
     size: int
     part: int
     parts: int
     attempts: int
     created_at: float
+    heartbeat_at: float
+    progress: str | None
 
 
 @dataclass(slots=True)
 class Queue:
-    """What one route has undelivered. `due_at` is set while it has batches to send."""
+    """What one route has undelivered. `due_at` is set while it has batches to send.
+
+    It is `blocked` while new alerts must wait behind one of them.
+    """
 
     oldest_unbatched: float | None = None
     due_at: float | None = None
+    blocked: bool = False
     leased: bool = False
     orphaned: bool = False
 
@@ -60,6 +68,7 @@ def queues(store: Store, job: str) -> dict[Route, Queue]:
     unbatched = unbatched.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
     batched = select(batches).where(batches.c.state.in_(UNSENT), batches.c.job == job)
     found: dict[Route, Queue] = defaultdict(Queue)
+    now = store.clock()
     with store.read() as connection:
         for channel, to, oldest in connection.execute(
             unbatched.group_by(outbox.c.channel, outbox.c.recipient)
@@ -67,23 +76,26 @@ def queues(store: Store, job: str) -> dict[Route, Queue]:
             found[Route(channel, to)].oldest_unbatched = oldest
         for row in connection.execute(batched):
             queue = found[Route(row.channel, row.recipient)]
-            queue.leased |= is_leased(row, store.clock())
-            queue.orphaned |= row.state == "failed" and row.error == NO_SUCCESSOR
-            if row.state != "failed":
-                queue.due_at = max(row.due_at, queue.due_at or row.due_at)
+            queue.leased |= is_leased(row, now)
+            queue.orphaned |= row.state == "orphaned"
+            if row.state not in FAILED:
+                clock_went_back = now < (row.heartbeat_at or row.created_at)
+                queue.due_at = max(now if clock_went_back else row.due_at, queue.due_at or 0)
+                queue.blocked |= not row.partly_sent
     return dict(found)
 
 
 def count_since(store: Store, job: str, route: Route, since: float) -> int:
-    query = select(func.count()).where(on_route(batches, job, route), batches.c.created_at > since)
+    recent = (batches.c.created_at > since, batches.c.created_at <= store.clock())
+    query = select(func.count()).where(on_route(batches, job, route), *recent)
     with store.read() as connection:
         return connection.scalar(query) or 0
 
 
-def _unbatched(job: str, route: Route, cutoff: Cutoff) -> list[ColumnElement[bool]]:
+def _unbatched(job: str, route: Route, cutoff: Cutoff, now: float) -> list[ColumnElement[bool]]:
     conditions = [outbox.c.batch_id.is_(None), on_route(outbox, job, route)]
     if cutoff.before is not None:
-        conditions.append(outbox.c.created_at < cutoff.before)
+        conditions.append((outbox.c.created_at < cutoff.before) | (outbox.c.created_at > now + _CLOCK_ERROR))
     if cutoff.ended_runs_only:
         active = select(jobs.c.active_run).where(jobs.c.name == job).scalar_subquery()
         conditions.append(outbox.c.run_id.is_distinct_from(active))
@@ -93,14 +105,17 @@ def _unbatched(job: str, route: Route, cutoff: Cutoff) -> list[ColumnElement[boo
 def has_due(store: Store, job: str, route: Route, cutoff: Cutoff) -> bool:
     with store.read() as connection:
         return (
-            connection.scalar(select(outbox.c.id).where(*_unbatched(job, route, cutoff)).limit(1)) is not None
+            connection.scalar(
+                select(outbox.c.id).where(*_unbatched(job, route, cutoff, store.clock())).limit(1)
+            )
+            is not None
         )
 
 
 def create(store: Store, job: str, route: Route, cutoff: Cutoff, split: Split, most: int = 10_000) -> bool:
     """Put up to `most` due alerts in batches, which never change. Returns whether more may be left."""
     query = select(outbox.c.id, outbox.c.run_id, mentions.c.page_url, mentions.c.found_at)
-    query = query.join_from(outbox, mentions).where(*_unbatched(job, route, cutoff))
+    query = query.join_from(outbox, mentions).where(*_unbatched(job, route, cutoff, store.clock()))
     with store.write() as connection:
         lock(connection, job)
         rows = connection.execute(query.order_by(outbox.c.mention_id).limit(most)).all()
@@ -120,20 +135,21 @@ def is_leased(row: Row[Any], now: float) -> bool:
     """Whether a batch's sender is alive and has renewed its lease in time."""
     if row.state != "sending":
         return False
-    silence = now - row.heartbeat_at
+    silence = abs(now - row.heartbeat_at)
     return silence <= processes.HEARTBEAT_TIMEOUT and not processes.is_dead(row.host, row.process, silence)
 
 
-def claim(store: Store, job: str, route: Route, tried: Collection[int]) -> Batch | None:
-    """Lease the route's oldest batch not yet `tried`. None if there is none, or another sender is at work."""
+def claim(store: Store, job: str, route: Route, after: int = 0) -> Batch | None:
+    """Lease the route's oldest batch with an id above `after`. None if there is none, or one is leased."""
     now = store.clock()
-    query = select(batches).where(batches.c.state.in_(("waiting", "sending")), on_route(batches, job, route))
+    query = select(batches).where(on_route(batches, job, route)).order_by(batches.c.id).with_for_update()
+    untried = query.where(batches.c.state.in_(("waiting", "sending")), batches.c.id > after).limit(1)
     me = {"host": processes.this_host(), "process": processes.this_process()}
     with store.write() as connection:
         lock(connection, job)
-        rows = connection.execute(query.order_by(batches.c.id).with_for_update()).all()
-        chosen = next((row for row in rows if row.id not in tried), None)
-        if chosen is None or any(is_leased(row, now) for row in rows):
+        sending = connection.execute(query.where(batches.c.state == "sending")).all()
+        chosen = connection.execute(untried).first()
+        if chosen is None or any(is_leased(row, now) for row in sending):
             return None
         lease = update(batches).where(batches.c.id == chosen.id)
         lease = lease.values(state="sending", attempts=chosen.attempts + 1, heartbeat_at=now, **me)
@@ -155,6 +171,11 @@ def renew(store: Store, batch: Batch) -> None:
         _while_leased(connection, batch, heartbeat_at=store.clock())
 
 
+def save_progress(store: Store, batch: Batch, done: Iterable[str]) -> None:
+    with store.write() as connection:
+        _while_leased(connection, batch, progress=" ".join(sorted(done)))
+
+
 def mark_sent(store: Store, batch: Batch) -> None:
     """Holds even if the lease has lapsed: the message did go."""
     sent = update(batches).where(batches.c.id == batch.id)
@@ -162,11 +183,14 @@ def mark_sent(store: Store, batch: Batch) -> None:
         connection.execute(sent.values(state="sent", error=None, settled_at=store.clock()))
 
 
-def mark_unsent(store: Store, batch: Batch, error: str, retry_in: float | None) -> None:
+def mark_unsent(
+    store: Store, batch: Batch, error: str, retry_in: float | None, *, partly_sent: bool = False
+) -> None:
     """With no `retry_in`, the batch has failed for good."""
     now = store.clock()
+    outcome = {"error": error, "heartbeat_at": now, "partly_sent": partly_sent}
     with store.write() as connection:
         if retry_in is None:
-            _while_leased(connection, batch, state="failed", error=error, settled_at=now)
+            _while_leased(connection, batch, state="failed", settled_at=now, **outcome)
         else:
-            _while_leased(connection, batch, state="waiting", error=error, due_at=now + retry_in)
+            _while_leased(connection, batch, state="waiting", due_at=now + retry_in, **outcome)

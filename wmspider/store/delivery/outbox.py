@@ -11,12 +11,14 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, i
 
 from wmspider.store.database import Store
 from wmspider.store.tables.crawling import jobs
-from wmspider.store.tables.delivery import batches, outbox
+from wmspider.store.tables.delivery import audiences, batches, outbox
 from wmspider.store.tables.findings import mentions
 
-Kind = Literal["mentions", "failing", "recovered"]
-State = Literal["waiting", "sending", "sent", "failed", "moved"]
-UNSENT = ("waiting", "sending", "failed")
+Kind = Literal["mentions", "notice", "failing", "recovered"]
+State = Literal["waiting", "sending", "sent", "failed", "moved", "cancelled"]
+# "orphaned" has no recipient left on its channel. It is shown as "failed".
+FAILED = ("failed", "orphaned")
+UNSENT = ("waiting", "sending", *FAILED)
 HISTORY = 30 * 86400.0
 
 
@@ -28,7 +30,7 @@ class Route(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.recipient or "saved pages"
+        return "saved pages" if self.channel == "location" else self.recipient
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,7 @@ class Delivery:
     """`count` alerts that travel together. `id` is None while they are being gathered.
 
     "failed" was refused for good and waits for `retry`. "moved" went to the job's present
-    recipients, because its own was edited out.
+    recipients, because its own was edited out. "cancelled" belonged to a job that is gone.
     """
 
     id: int | None
@@ -78,6 +80,23 @@ def enqueue(
         connection.execute(insert(outbox), rows)
 
 
+def add_notice(
+    connection: Connection,
+    job: str,
+    routes: Sequence[Route],
+    title: str,
+    text: str,
+    *,
+    now: float,
+    run_id: int = 0,
+    kind: Literal["notice", "failing", "recovered"] = "notice",
+) -> None:
+    """Queue a message with this subject and text, which no digest holds back. `kind` sets a chat's colour."""
+    for route in routes:
+        runs = {"first_run": run_id, "last_run": run_id}
+        new_batch(connection, job, route, now, kind=kind, title=title, note=text, size=1, **runs)
+
+
 def new_batch(connection: Connection, job: str, route: Route, now: float, **content: object) -> int:
     row = {"job": job, "token": uuid.uuid4().hex, "state": "waiting", "created_at": now, "due_at": now}
     added = insert(batches).returning(batches.c.id)
@@ -88,6 +107,7 @@ def new_batch(connection: Connection, job: str, route: Route, now: float, **cont
 def lock(connection: Connection, job: str) -> None:
     """Shut out the job's page commits and its other senders until the transaction ends."""
     connection.execute(select(jobs.c.name).where(jobs.c.name == job).with_for_update())
+    connection.execute(select(audiences.c.job).where(audiences.c.job == job).with_for_update())
 
 
 def on_route(table: Table, job: str, route: Route) -> ColumnElement[bool]:
@@ -111,7 +131,7 @@ def backlog(store: Store, job: str | None = None) -> dict[str, Backlog]:
         found = {name: Backlog(count) for name, count in connection.execute(unbatched)}
         for name, state, size, error in connection.execute(unsent):
             waiting, failed, earlier = found.get(name, Backlog())
-            waiting, failed = (waiting, failed + size) if state == "failed" else (waiting + size, failed)
+            waiting, failed = (waiting, failed + size) if state in FAILED else (waiting + size, failed)
             found[name] = Backlog(waiting, failed, error or earlier)
     return found
 
@@ -134,14 +154,15 @@ def listing(store: Store, job: str, *, run_id: int | None = None, limit: int = 5
         for row in connection.execute(batched):
             what = (row.id, job, Route(row.channel, row.recipient), row.kind, row.size)
             times = (row.created_at, row.due_at, row.settled_at)
-            found.append(Delivery(*what, row.state, row.attempts, *times, row.error))
+            state: State = "failed" if row.state in FAILED else row.state
+            found.append(Delivery(*what, state, row.attempts, *times, row.error))
     return found[:limit]
 
 
 def retry(store: Store, job: str, delivery_id: int | None = None) -> int:
     """Make failed alerts wait again, and end the back-off of waiting ones. Returns how many are due now."""
     again = update(batches).where(batches.c.job == job)
-    again = again.values(state="waiting", due_at=store.clock(), settled_at=None)
+    again = again.values(state="waiting", due_at=store.clock(), heartbeat_at=store.clock(), settled_at=None)
     chosen = again.where(batches.c.state.in_(("waiting", "failed")))
     if delivery_id is not None:
         chosen = chosen.where(batches.c.id == delivery_id)

@@ -1,4 +1,4 @@
-"""Undelivered alerts whose recipient has been edited out of the job."""
+"""Undelivered alerts whose recipient has been edited out of the job, or whose job is gone."""
 
 from __future__ import annotations
 
@@ -8,63 +8,84 @@ from typing import Any
 from sqlalchemy import Connection, Row, exists, insert, literal, select, update
 
 from wmspider.store.database import Store
-from wmspider.store.delivery.batches import NO_SUCCESSOR, is_leased
+from wmspider.store.delivery.batches import is_leased
 from wmspider.store.delivery.outbox import UNSENT, Route, lock, new_batch, on_route
 from wmspider.store.tables.delivery import batches, outbox
 
+_ORPHANED = "no longer in the job; add a recipient of this kind and the alerts go there"
+_CANCELLED = "the job was deleted, or replaced by another of the same name"
+_CONTENT = ("kind", "title", "note", "size", "part", "parts", "first_run", "last_run", "progress")
+_NEVER_SENT = ("moved", "cancelled")
+
 
 def reroute(store: Store, job: str, old: Route, successors: Sequence[Route]) -> None:
-    """Queue the old route's alerts for each successor that has not had them. With no successor they are kept.
-
-    They must all be in batches already.
-    """
+    """Queue the old route's batches for each successor that has not had them. With none they are kept."""
     now = store.clock()
-    query = select(batches).where(batches.c.state.in_(UNSENT), on_route(batches, job, old))
     with store.write() as connection:
-        lock(connection, job)
-        for batch in connection.execute(query.order_by(batches.c.id).with_for_update()).all():
-            if is_leased(batch, now) or (
-                batch.error == NO_SUCCESSOR and batch.state == "failed" and not successors
-            ):
-                continue
+        for batch in _unsent(connection, job, old, now):
             for successor in successors:
-                if batch.kind == "mentions":
-                    _copy_mentions(connection, batch, successor)
-                else:
-                    _copy_notice(connection, batch, successor, now)
-            outcome = {"state": "moved"} if successors else {"state": "failed", "error": NO_SUCCESSOR}
-            connection.execute(
-                update(batches).where(batches.c.id == batch.id).values(settled_at=now, **outcome)
-            )
+                (_copy_mentions if batch.kind == "mentions" else _copy_notice)(
+                    connection, batch, successor, now
+                )
+            if successors:
+                _settle(connection, batch, now, state="moved")
+            elif batch.state != "orphaned":
+                _settle(connection, batch, now, state="orphaned", error=_ORPHANED)
+
+
+def cancel(store: Store, job: str, route: Route) -> int:
+    """Give up the route's batches. Returns how many alerts they held."""
+    now = store.clock()
+    with store.write() as connection:
+        unsent = _unsent(connection, job, route, now)
+        for batch in unsent:
+            _settle(connection, batch, now, state="cancelled", error=_CANCELLED)
+    return sum(batch.size for batch in unsent)
 
 
 def revive(store: Store, job: str, route: Route) -> None:
     """Send after all what was kept while the route was not in the job."""
-    kept = update(batches).where(
-        batches.c.state == "failed", batches.c.error == NO_SUCCESSOR, on_route(batches, job, route)
-    )
+    kept = update(batches).where(batches.c.state == "orphaned", on_route(batches, job, route))
     with store.write() as connection:
         connection.execute(kept.values(state="waiting", error=None, due_at=store.clock(), settled_at=None))
 
 
-def _copy_mentions(connection: Connection, batch: Row[Any], successor: Route) -> None:
+def _unsent(connection: Connection, job: str, route: Route, now: float) -> list[Row[Any]]:
+    lock(connection, job)
+    query = select(batches).where(batches.c.state.in_(UNSENT), on_route(batches, job, route))
+    rows = connection.execute(query.order_by(batches.c.id).with_for_update())
+    return [row for row in rows if not is_leased(row, now)]
+
+
+def _settle(connection: Connection, batch: Row[Any], now: float, **outcome: str) -> None:
+    connection.execute(update(batches).where(batches.c.id == batch.id).values(settled_at=now, **outcome))
+
+
+def _copy_mentions(connection: Connection, batch: Row[Any], successor: Route, now: float) -> None:
     other = outbox.alias()
-    moved_away = exists().where(batches.c.id == other.c.batch_id, batches.c.state == "moved")
+    never_sent = exists().where(batches.c.id == other.c.batch_id, batches.c.state.in_(_NEVER_SENT))
     had = exists().where(
         other.c.mention_id == outbox.c.mention_id,
         other.c.channel == successor.channel,
         other.c.recipient == successor.recipient,
-        ~moved_away,
+        ~never_sent,
     )
     kept = ("job", "channel", "mention_id", "run_id", "created_at")
     owed = select(*(outbox.c[name] for name in kept), literal(successor.recipient))
-    connection.execute(
-        insert(outbox).from_select([*kept, "recipient"], owed.where(outbox.c.batch_id == batch.id, ~had))
-    )
+    added = insert(outbox).from_select([*kept, "recipient"], owed.where(outbox.c.batch_id == batch.id, ~had))
+    ids = connection.scalars(added.returning(outbox.c.id)).all()
+    if batch.progress and len(ids) == batch.size:
+        # The same message, so that the targets which both URLs name do not get it again.
+        copy = _copy_batch(connection, batch, successor, now)
+        connection.execute(update(outbox).where(outbox.c.id.in_(ids)).values(batch_id=copy))
 
 
 def _copy_notice(connection: Connection, batch: Row[Any], successor: Route, now: float) -> None:
-    same = (batches.c.kind == batch.kind, batches.c.last_run == batch.last_run, batches.c.state != "moved")
-    if not connection.scalar(select(exists().where(on_route(batches, batch.job, successor), *same))):
-        content = {name: getattr(batch, name) for name in ("kind", "note", "size", "first_run", "last_run")}
-        new_batch(connection, batch.job, successor, now, **content)
+    same = [batches.c[name] == getattr(batch, name) for name in ("kind", "title", "note", "last_run")]
+    had = exists().where(on_route(batches, batch.job, successor), batches.c.state.not_in(_NEVER_SENT), *same)
+    if not connection.scalar(select(had)):
+        _copy_batch(connection, batch, successor, now)
+
+
+def _copy_batch(connection: Connection, batch: Row[Any], route: Route, now: float) -> int:
+    return new_batch(connection, batch.job, route, now, **{name: getattr(batch, name) for name in _CONTENT})

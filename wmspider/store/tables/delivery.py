@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text, false
 
 from wmspider.store.tables.base import AnyText, Id, metadata
+
+# The recipients that each job's file last named, for processes that cannot read it and for when it is gone.
+audiences = Table(
+    "audiences",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("content", Text, nullable=False),  # JSON
+    Column("deleted", Boolean, nullable=False),
+)
 
 # A batch is one message to one recipient. Its content is fixed before it is first tried.
 batches = Table(
@@ -31,6 +40,9 @@ batches = Table(
     Column("host", Text),  # with `process` and `heartbeat_at`, the lease of a batch that is being sent
     Column("process", Text),
     Column("heartbeat_at", Double),
+    Column("title", AnyText),  # a notice's subject
+    Column("progress", Text),  # names of the requests that were accepted, where it takes several
+    Column("partly_sent", Boolean, nullable=False, server_default=false()),  # some targets have all of it
     Index(None, "state", "job"),
     Index(None, "job", "created_at"),
     sqlite_autoincrement=True,

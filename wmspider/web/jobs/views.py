@@ -8,6 +8,7 @@ from collections import defaultdict
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from wmspider.alerts import delivery, recipients
 from wmspider.errors import Message, WmspiderError
 from wmspider.job import Job
 from wmspider.scheduler import control
@@ -95,12 +96,15 @@ def delete(name: str) -> ResponseReturnValue:
         )
         return page, 409 if busy else 200
     uploads.sweep(centre().home)
+    if row.job:
+        recipients.refresh(store, centre().home, row.job)  # A run under way may queue more for them.
     try:
         job_file(name).unlink()
     except OSError as error:
         raise WmspiderError(
             Message("cannot be deleted: {cause}", cause=error.strerror), path=error.filename
         ) from None
+    delivery.cancel_all(store, name)
     control.stop(store, name)
     if erase:
         erasure.erase(store, name)
