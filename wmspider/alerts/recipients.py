@@ -40,7 +40,7 @@ def refresh(store: Store, home: Home, owner: File | Audience) -> Recipients:
     is_here = file.path.is_relative_to(home.jobs) and not note_deleted(store, {audience.key: file.path})
     if is_here and (present := _read(home, file, file.overrides)):
         written = _read(home, file, {}) if file.overrides else present
-        record = written and _remember(store, written, written if file.overrides else audience)
+        record = _remember(store, written, written if file.overrides else audience) if written else None
         return Recipients(present, present.routes, record)
     known = audiences.get(store, audience.key)
     if known and known.deleted:

@@ -29,10 +29,12 @@ _BROWSERS = (
 )
 
 
-def prepare(job: Job, home: Home, *, confine: Path | None = None) -> tuple[Matcher, list[str]]:
+def prepare(
+    job: Job, home: Home, *, confine: Path | None = None, for_run: bool = False
+) -> tuple[Matcher, list[str]]:
     """The job's matcher and the warnings about the job. Raises JobError if it cannot run."""
     require_secrets(job)
-    check_alarm(job, home)
+    about_alarm = check_alarm(job, home, for_run=for_run)
     _check_selectors(job)
     if job.url:
         warnings = _check_web(job)
@@ -42,7 +44,7 @@ def prepare(job: Job, home: Home, *, confine: Path | None = None) -> tuple[Match
         check_source(job)
         warnings = []
     matcher, about_query = build_matcher(job, home, confine=confine)
-    return matcher, [*about_query, *warnings]
+    return matcher, [*about_alarm, *about_query, *warnings]
 
 
 def browser() -> str | None:

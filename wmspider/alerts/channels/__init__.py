@@ -61,6 +61,6 @@ def check_alarm(file: File, home: Home, *, for_run: bool = False) -> list[str]:
                 check()
         except WmspiderError as error:
             if not (for_run and field == "email"):
-                raise blame(file, f"alarm.{field}", error) from None
+                raise blame(file, f"alarm.{field}", str(error)) from None
             warnings.append(f"{error}. Mentions are collected, and their mails wait")
     return warnings
