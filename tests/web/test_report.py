@@ -73,3 +73,13 @@ def test_a_test_alert_is_sent_on_request(home, db, mail):
     reply = client.send("/jobs/news/test-alert")
     assert "A test alert went to desk@example.org" in client.get(reply.location).text
     assert len(mail.messages) == 1
+
+
+def test_deleting_a_job_cancels_its_alerts_and_a_new_one_shows_that(client, workspace, db):
+    workspace.job(url="http://a.test/", alarm={"email": "old@example.org"})
+    stored.record(db, stored.read("http://a.test/", "Tadić je stigao."), routes=routes(workspace.load()))
+    client.submit("/jobs/news/delete")
+    workspace.job(url="http://a.test/", alarm={"email": "new@example.org"})
+    assert deliver(db, workspace.home, workspace.load(), final=True).waiting == 0
+    assert [each.state for each in outbox.listing(db, "news")] == ["cancelled"]
+    assert "Cancelled" in client.get("/jobs/news").text
