@@ -55,7 +55,7 @@ def open_run(
     home: Home, job: Job, ticket: str | None = None, *, is_remote: bool = False
 ) -> tuple[RunContext, list[str]]:
     """The run, and the warnings about its job. Raises WmspiderError if the job is bad or already running."""
-    matcher, warnings = prepare(job, home)
+    matcher, warnings = prepare(job, home, for_run=True)
     pacer = Pacer(home, job.delay)
     store = Store.open(home)
     state = runs.job_states(store).get(job.name) if job.baseline else None
