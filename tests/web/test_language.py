@@ -98,6 +98,10 @@ def test_an_error_is_translated_by_its_code_and_its_values_are_left_alone(in_ser
             "a.toml:3: x: nema takvog polja; da li ste mislili 'y'?",
         ),
         ("the login of ana was refused", "prijava korisnika ana je odbijena"),
+        (
+            'is required for IMAP, such as password = "${A}"',
+            'je obavezno za IMAP, na primer password = "${A}"',
+        ),
         ("empty", "nema sadržaja"),
         ("the folder must be empty", "the folder must be empty"),
     ],

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import given
@@ -15,11 +16,12 @@ from wmspider.web.editor import rules, source
 from wmspider.web.editor.fields import PATHS
 from wmspider.web.editor.source import MASK
 
-URL, OTHER = dead_url(), dead_url()
+URL, SECOND, OTHER = dead_url(), dead_url(), dead_url()
+HOST = urlsplit(dead_url()).netloc
 WITH_SECRETS = f"""\
-url = ["{URL}", "http://127.0.0.1:3/"]
+url = ["{URL}", "{SECOND}"]
 query = "Tadić"
-proxy = "http://ana:SECRET1@127.0.0.1:4"
+proxy = "http://ana:SECRET1@{HOST}"
 # password = "SECRET2"
 
 [headers]
@@ -35,8 +37,8 @@ fields = {{ pin = "SECRET6" }}
 
 [alarm]
 notify = [
-    "json://127.0.0.1:5/SECRET7",
-    "json://127.0.0.1:5/SECRET8",
+    "json://{HOST}/SECRET7",
+    "json://{HOST}/SECRET8",
 ]
 """
 
@@ -211,7 +213,7 @@ def test_the_web_cannot_name_an_environment_variable(client, secretive, field):
     [
         {"url": OTHER},
         {"url": f"{URL}\n{OTHER}"},
-        {"url": f"http://127.0.0.1:3/\n{URL}"},
+        {"url": f"{SECOND}\n{URL}"},
         {"login.url": f"{URL}echo"},
         {"proxy": OTHER},
         {"verify_tls": None},

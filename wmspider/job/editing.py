@@ -1,7 +1,7 @@
 """Changing job files: atomically, and leaving every line alone that the change does not concern.
 
 tomlkit reads the statements and writes the values. Its own setters are not used, because they drop the
-comments of a removed field and add a field below the comment that introduces the next table.
+comments of a removed field.
 """
 
 from __future__ import annotations

@@ -55,7 +55,8 @@ class Source(Model):
     @model_validator(mode="after")
     def _imap_needs_a_password(self) -> Self:
         if isinstance(self.mailbox, str) and not self.password:
-            raise FieldError("password", 'is required for IMAP, such as password = "${{MAIL_PASSWORD}}"')
+            code = 'is required for IMAP, such as password = "{secret}"'
+            raise FieldError("password", code, secret="${MAIL_PASSWORD}")
         return self
 
 

@@ -64,7 +64,7 @@ def _mailbox(value: object, info: ValidationInfo) -> str | Path:
         return _job_path(text, info)
     parts = urlsplit(text)
     if parts.password:
-        raise Invalid('keep the password out of the URL: write password = "${{NAME}}"')
+        raise Invalid('keep the password out of the URL: write password = "{secret}"', secret="${NAME}")
     if parts.scheme != "imaps" or not parts.hostname or not parts.username or parts.port == 0:
         raise Invalid("write imaps://USER@HOST/FOLDER, or the path of an mbox or a Maildir")
     return text

@@ -19,7 +19,7 @@ from wmspider.errors import Message
 LANGUAGES = {"en": "English", "sr": "Srpski"}
 _READS_SERBIAN = ("sr", "hr", "bs", "sh", "cnr")
 _SHORT = 9  # a wording of up to so many characters must be the whole text
-_PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}(?!\})")
+_PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}")
 
 
 @cache
