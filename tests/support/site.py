@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is not None:
             self._send(reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_POST = do_GET
+    do_POST = do_OPTIONS = do_GET
 
     def _send(self, reply):
         time.sleep(reply.wait)

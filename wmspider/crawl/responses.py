@@ -61,8 +61,7 @@ async def download(crawler: Crawler, request: Request, fetch: Fetch) -> Response
             raise RedirectFault("it redirects to something that is not a web address")
         location = as_written(location, canonical)
         if site_of(location) != site_of(request.url):
-            is_anonymous = fetch.is_anonymous or fetch.is_from_script
-            fetch = replace(fetch, is_trusted=is_inside(response), is_anonymous=is_anonymous)
+            fetch = replace(fetch, is_trusted=is_inside(response))
         if response.status in (307, 308) and request.body and is_as_safe(location, request.url):
             request = request.replace(url=location, meta=meta)
         else:

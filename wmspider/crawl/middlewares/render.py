@@ -14,7 +14,7 @@ from wmspider.crawl.meta import context_of, fetch_of
 
 class Rendering:
     def __init__(self, crawler: Crawler) -> None:
-        from wmspider.crawl.browser import Browser
+        from wmspider.crawl.browser.chromium import Browser
 
         self._browser = Browser(crawler)
 

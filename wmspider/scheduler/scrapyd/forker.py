@@ -51,7 +51,7 @@ def preload(modules: Iterable[str] = _MODULES) -> None:
         importlib.import_module(name)
     for package in _PACKAGES:
         for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
-            if not module.name.endswith(".browser"):  # it needs the `render` extra
+            if ".browser." not in module.name:  # it needs the `render` extra
                 importlib.import_module(module.name)
     settings = Settings()
     settings.setmodule(SETTINGS)

@@ -1,0 +1,1 @@
+"""Rendering pages in Chromium. Its modules need the `render` extra."""
