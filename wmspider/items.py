@@ -4,6 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    """A hash of a sentence with its page or with its block, and the match's range in that sentence."""
+
+    value: bytes
+    span: tuple[int, int]
+    is_of_page: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +21,9 @@ class Mention:
 
     `url` is where an alert points: the page, or the target of a headline or feed entry, whose
     title is then in `title`. `block` is the trimmed text that the keys were made from, and `span`
-    is the match's half-open range in the folded sentence.
+    is the match's half-open range in the folded sentence. `aliases` are its keys in other spellings.
+    `is_cut` says that the sentence is an excerpt's last, and goes on in the article. The store adds
+    `outlet`, `published` and `authors`, which are those of the article at `url`.
     """
 
     left: str
@@ -26,6 +37,15 @@ class Mention:
     text_key: bytes
     page_key: bytes
     span: tuple[int, int]
+    aliases: tuple[Key, ...] = ()
+    is_cut: bool = False
+    role: str | None = None
+    outlet: str | None = None
+    published: str | None = None
+    authors: tuple[str, ...] = ()
+
+    def all_keys(self) -> list[Key]:
+        return [Key(self.page_key, self.span, True), Key(self.text_key, self.span, False), *self.aliases]
 
 
 @dataclass(frozen=True, slots=True)

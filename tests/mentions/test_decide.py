@@ -60,7 +60,7 @@ def test_every_output_of_one_match_is_reported():
 
 def test_a_teaser_stands_for_one_whole_sentence():
     memory = Memory()
-    assert memory.new(replace(mention(A, SENTENCE[:30] + "…"), title="Vest"))
+    assert memory.new(replace(mention(A, SENTENCE[:30] + "…"), is_cut=True))
     assert memory.new(mention(A, SENTENCE)) == []
     assert memory.new(mention(A, SENTENCE.replace("Dačića", "Đilasa")))
 

@@ -12,7 +12,8 @@ from sqlalchemy import inspect
 from tests.support.site import page
 from wmspider.errors import WmspiderError
 from wmspider.store import Store, versions
-from wmspider.store.crawling import pages, runs
+from wmspider.store.archive import texts
+from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
 from wmspider.store.tables import metadata
@@ -21,7 +22,7 @@ FORMATS = Path(__file__).parent / "formats"
 # Each dump is a released format's store after one run with the mail server down. Never edit one.
 released_formats = pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda dump: dump.stem)
 # Columns, as (table, name), that a migration drops or rewrites on purpose. Another test follows their values.
-MOVED = set()
+MOVED = {("pages", "text")}
 
 
 def constraints(connection):
@@ -135,7 +136,7 @@ def test_a_store_of_each_released_format_opens_whole(dump, workspace, mail):
         stored = list(mentions.every(store, mentions.Filter(job="news"), oldest_first=True))
         assert [mention.sentence for mention in stored] == sentences
         assert mentions.copy(store, stored[0].copy).body == page(*sentences).encode()
-        assert [blocks for _, _, blocks in pages.texts(store, "news")] == [sentences]
+        assert [blocks for _, _, blocks in texts.of_job(store, "news")] == [sentences]
         assert [run.state for run in runs.history(store, "news")] == ["done"]
         assert outbox.backlog(store)["news"].waiting == 2
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.stored import mention, read, record
 from wmspider.store import retention
+from wmspider.store.archive import texts
 from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery.outbox import Route
 from wmspider.store.findings import mentions
@@ -64,7 +65,7 @@ def test_a_failed_check_keeps_what_was_known_of_the_page(store):
     record(store, read(A, SENTENCE))
     record(store, pages.Failed(A))
     assert pages.states(store, "news", [A, B])[A].failures == 1
-    assert list(pages.texts(store, "news")) == [(A, "Vesti", [SENTENCE])]
+    assert list(texts.of_job(store, "news")) == [(A, "Vesti", [SENTENCE])]
 
 
 def test_expiry_goes_by_the_last_sighting(store):

@@ -3,7 +3,13 @@
 import hashlib
 import re
 
+from wmspider.extract import Block, Document
+from wmspider.extract.article import Article, Role
+from wmspider.fst import Match
 from wmspider.items import Copy, Mention
+from wmspider.mentions import find_mentions
+from wmspider.store.archive import entries
+from wmspider.store.archive.writing import Archiving
 from wmspider.store.crawling import pages, runs
 from wmspider.store.findings.sightings import Alerting
 from wmspider.store.visits import commit
@@ -49,9 +55,31 @@ def read(url, *sentences, title="Vesti"):
     )
 
 
-def record(store, *visits, job="news", **alerting):
+def article(url, *blocks, title="Vest", canonical=None, is_article=True, kind="html", **fields):
+    """A visit to a page, with a mention for each "Tadić". A block is its text, or (role, text[, target])."""
+    blocks = [("body", each) if isinstance(each, str) else each for each in blocks]
+    texts, roles = [each[1] for each in blocks], [Role(each[0]) for each in blocks]
+    targets = {at: each[2] for at, each in enumerate(blocks) if each[2:]}
+    raw = [
+        Block(text, entry=(targets[at], title) if kind == "feed" else None) for at, text in enumerate(texts)
+    ]
+    document = Document(kind, "text/html", ".html", url, blocks=raw, entries=fields.pop("entries", {}))
+    page = Article(is_article, canonical or url, title, blocks=raw, roles=roles, targets=targets, **fields)
+    found = []
+    for at, block in enumerate(raw):
+        matches = [Match(*each.span(), None) for each in re.finditer(r"Tadić\w*", block.text)]
+        found += find_mentions(url, block, matches, base=url, article=page, index=at)
+    copy = Copy("\n".join([url, *texts]).encode(), "text/html", ".html", "utf-8")
+    return pages.Read(url, title, texts, _key(*texts), "r1", found, copy, document=document, article=page)
+
+
+def record(store, *visits, job="news", archiving=None, **alerting):
     """One whole run that commits these visits. Returns the new mentions."""
     run = runs.start(store, job)
-    new = [each for found in commit(store, run, visits, Alerting(**alerting)) for each in found]
+    archiving = archiving or Archiving()
+    new = [
+        each for found in commit(store, run, visits, Alerting(**alerting), {}, archiving) for each in found
+    ]
+    entries.settle(store, run, archiving)
     runs.finish(store, run, "done", runs.Counts(pages=len(visits), mentions=len(new)))
     return new

@@ -111,7 +111,8 @@ def search(
     given = dict(locals())
     from wmspider.job import load_job
     from wmspider.store import Store
-    from wmspider.store.crawling import pages, runs
+    from wmspider.store.archive import texts
+    from wmspider.store.crawling import runs
 
     home = Home.find()
     the_job = load_job(home, job)
@@ -120,7 +121,7 @@ def search(
     with Store.open(home) as store:
         if the_job.name not in runs.job_states(store):
             raise WmspiderError(f"{the_job.name} has stored no page yet; `wmspider run {job}` crawls it")
-        stored = (Source(url, blocks) for url, _, blocks in pages.texts(store, the_job.name))
+        stored = (Source(url, blocks) for url, _, blocks in texts.of_job(store, the_job.name))
         lines = _lines(matcher, with_progress(stored, "Searching"), context, None if repeats else set())
         _print(lines, sort, context, count=count, jsonl=jsonl, named=True)
 

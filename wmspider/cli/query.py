@@ -96,8 +96,8 @@ def matcher_of(given: dict[str, Any], job: Job | None) -> Matcher:
     graph, query, phrases = given.get("graph"), given.get("query"), given.get("phrases") or ()
     query, phrases = query and typed(query), tuple(map(typed, phrases))
     asked = (graph is not None) + (query is not None) + bool(phrases)
-    if asked > 1 or not (asked or job):
-        raise WmspiderError("give one of --query, --graph and --phrase, or a job")
+    if asked > 1 or not (asked or (job and job.has_query)):
+        raise WmspiderError("give one of --query, --graph and --phrase, or a job that has a query")
     options = options_of(given, job)
     if job and not asked:
         graph, query, phrases = job.graph, job.query, job.phrases

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
 from wmspider.job.fields import File
 from wmspider.job.loading import blame
@@ -20,6 +20,8 @@ def build_matcher(job: Query, home: Home, *, confine: Path | None = None) -> tup
 
     With `confine`, no file outside that folder is read.
     """
+    if not job.has_query:
+        raise blame(job, "query", Message("is required, or else {a} or {b}", a="graph", b="phrases"))
     options = matcher_options(job, home) | {"confine": confine}
     try:
         matcher = query_matcher(job.graph, job.query, job.phrases, options)

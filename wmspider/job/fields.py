@@ -104,6 +104,7 @@ class File(Model):
     """A whole file. `name` and `path` come from its name, not from its content."""
 
     one_of: ClassVar[tuple[tuple[str, ...], ...]] = ()  # exactly one field of each group must be given
+    may_lack: ClassVar[tuple[str, ...]] = ()  # the first field of each group that may be left out
 
     name: str
     path: Path
@@ -113,7 +114,9 @@ class File(Model):
     def _require_one_of_each(self) -> Self:
         for first, *others in self.one_of:
             given = [name for name in (first, *others) if getattr(self, name)]
-            if not given:
+            # An empty list is a mistake even where the field may be left out.
+            is_required = first not in self.may_lack or not self.model_fields_set.isdisjoint(others)
+            if not given and is_required:
                 raise FieldError(
                     first, "is required, or else {a} or {b}", a=", ".join(others[:-1]), b=others[-1]
                 )

@@ -58,6 +58,10 @@ class Query(File):
     repository: t.JobPath | None = _resource(
         None, "Graph repository", "The folder of subgraphs called with two colons.")
 
+    @property
+    def has_query(self) -> bool:
+        return bool(self.phrases or self.query or self.graph)
+
     @model_validator(mode="after")
     def _phrases_need_a_language(self) -> Self:
         if self.phrases and not self.language:

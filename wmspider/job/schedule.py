@@ -17,7 +17,7 @@ class Schedule(Model):
     timezone: t.TimeZone | None = setting(
         None, "Time zone", "By default the server's.", example="Europe/Belgrade")
     retention: t.Retention = setting(
-        "forever", "Keep mentions for", "Counted from when each was last seen, such as 90d.")
+        "forever", "Keep mentions and articles for", "Counted from when each was last seen, such as 90d.")
     keep_runs: t.Count = setting(100, "Runs to keep", limits={"ge": 1, "le": 1_000_000})
     paused: bool = setting(False, "Paused")
 

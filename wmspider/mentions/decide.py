@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from wmspider.items import Mention
+from wmspider.items import Key, Mention
 from wmspider.mentions import teasers
 
 
@@ -21,17 +21,20 @@ class Known(NamedTuple):
 
 
 class Writes(NamedTuple):
-    """`new` are numbered from -1 down, until the store gives them ids. `seen` are all that the page holds."""
+    """`new` are numbered from -1 down, until the store gives them ids.
+
+    `seen` has, for each mention that the page holds, new or not, the places where it does.
+    """
 
     new: dict[int, Mention]
     keys: set[Known]
-    seen: set[int]
+    seen: dict[int, list[Mention]]
 
 
 def keys_to_look_up(found: Sequence[Mention], *, once_per_page: bool = False) -> set[bytes]:
     """The keys that `decide` must be told of. With `once_per_page`, a text key can have countless owners."""
-    keys = {each.page_key for each in found} | {each.text_key for each in found if not once_per_page}
-    return keys.union(*(opening[:2] for opening in map(teasers.opening, found) if opening))
+    keys = {key.value for each in found for key in each.all_keys() if key.is_of_page or not once_per_page}
+    return keys.union(*(cut + whole for cut, whole in map(teasers.opening, found)))
 
 
 def decide(found: Sequence[Mention], stored: Iterable[Known], *, once_per_page: bool = False) -> Writes:
@@ -39,44 +42,53 @@ def decide(found: Sequence[Mention], stored: Iterable[Known], *, once_per_page: 
     known: dict[bytes, list[Known]] = defaultdict(list)
     for each in stored:
         known[each.key].append(each)
-    writes = Writes({}, set(), set())
+    writes = Writes({}, set(), {})
     for mention in found:
-        keys = [mention.page_key, mention.text_key]
-        candidates = known[mention.page_key] + ([] if once_per_page else known[mention.text_key])
-        owners = [each for each in candidates if _covers(each, mention, writes.new)]
-        if not owners and (opening := teasers.opening(mention)):
-            owners = [
-                each for each in _other_cuts(mention, opening, known) if _covers(each, mention, writes.new)
-            ]
-            keys.append(opening.own)
+        keys, opening = mention.all_keys(), teasers.opening(mention)
+        deciding = [key for key in keys if key.is_of_page or not once_per_page]
+        pairs = [(each, key.span) for key in deciding for each in known[key.value]]
+        owners = _covering(pairs, mention, writes.new)
         if not owners:
-            owners = [Known(b"", *mention.span, -1 - len(writes.new), mention.sentence)]
-            writes.new[owners[0].mention_id] = mention
-        for owner in owners:
-            for added in {Known(key, *mention.span, *owner[3:]) for key in keys} - writes.keys:
+            pairs = [(each, mention.span) for each in _other_cuts(mention, opening, known)]
+            owners = _covering(pairs, mention, writes.new)
+        if not owners:
+            number = -1 - len(writes.new)
+            writes.new[number], owners = mention, {number: mention.sentence}
+        keys += [Key(each, mention.span, True) for each in (opening.cut if mention.is_cut else opening.whole)]
+        for owner, sentence in owners.items():
+            for added in {Known(key.value, *key.span, owner, sentence) for key in keys} - writes.keys:
                 writes.keys.add(added)
-                if owner.mention_id < 0 or added.key not in keys[:2]:
-                    known[added.key].append(added)
-        writes.seen.update(owner.mention_id for owner in owners if owner.sentence is not None)
+                known[added.key].append(added)
+            if sentence is not None:
+                writes.seen.setdefault(owner, []).append(mention)
     return writes
 
 
-def _covers(known: Known, mention: Mention, new: Mapping[int, Mention]) -> bool:
-    if (first := new.get(known.mention_id)) and first.text_key == mention.text_key:
-        # Overlapping matches of one sentence, or its several outputs, are all reported together.
-        return (first.span, first.output) == (mention.span, mention.output)
-    return known.start < mention.span[1] and mention.span[0] < known.end
+def _covering(
+    pairs: Iterable[tuple[Known, tuple[int, int]]], mention: Mention, new: Mapping[int, Mention]
+) -> dict[int, str | None]:
+    """The id and sentence of each known mention whose match overlaps the range beside it."""
+    owners = {}
+    for known, (start, end) in pairs:
+        if (first := new.get(known.mention_id)) and first.text_key == mention.text_key:
+            # Overlapping matches of one sentence, or its several outputs, are all reported together.
+            covers = (first.span, first.output) == (mention.span, mention.output)
+        else:
+            covers = known.start < end and start < known.end
+        if covers:
+            owners[known.mention_id] = known.sentence
+    return owners
 
 
 def _other_cuts(
     mention: Mention, opening: teasers.Opening, known: Mapping[bytes, list[Known]]
 ) -> list[Known]:
-    """The known mentions that differ from this one only in where a teaser was cut."""
-    near = known[opening.teaser] + known[opening.whole]
-    if not opening.is_teaser:
-        # A teaser stands for one whole sentence, or it would hide later edits beyond its cut.
-        whole = {each.mention_id for each in known[opening.whole]}
-        near = [each for each in near if each.mention_id not in whole]
-    return [
-        each for each in near[-500:] if each.sentence and teasers.are_one(mention.sentence, each.sentence)
-    ]
+    """The known mentions that differ from this one only in where an excerpt was cut."""
+    cut, whole = ([each for key in keys for each in known[key][-500:] if each.sentence] for keys in opening)
+    if not mention.is_cut:
+        # An excerpt stands for one whole sentence, or it would hide later edits beyond its cut.
+        completed = {each.mention_id for each in whole}
+        cut = [each for each in cut if each.mention_id not in completed]
+    shorter = [each for each in cut if teasers.begins(each.sentence or "", mention.sentence)]
+    longer = cut + whole if mention.is_cut else []
+    return shorter + [each for each in longer if teasers.begins(mention.sentence, each.sentence or "")]

@@ -5,13 +5,24 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from wmspider.items import Mention
-from wmspider.mentions.headlines import Anchor, headlines
-from wmspider.mentions.volatile import Span, badges, blanked, end_counters, ignored, volatile_spans
+from wmspider.items import Key, Mention
+from wmspider.mentions.headlines import MAX_HEADLINE, Anchor, headlines
+from wmspider.mentions.keys import key, plain_url
+from wmspider.mentions.teasers import is_cut_off
+from wmspider.mentions.volatile import (
+    Span,
+    badges,
+    blanked,
+    end_counters,
+    ignored,
+    media_labels,
+    volatile_spans,
+)
 from wmspider.text.folding import fold, folded_span
+from wmspider.text.normalize import normalize_text
 from wmspider.text.sentences import sentence_starts, separate_lines
 from wmspider.text.urls import canonical_url
 
@@ -19,6 +30,7 @@ if TYPE_CHECKING:
     import regex
 
     from wmspider.extract import Block
+    from wmspider.extract.article import Article
     from wmspider.fst import Match
 
 # Raise this with any change that gives the same text other keys.
@@ -41,8 +53,14 @@ def find_mentions(
     *,
     base: str,
     ignore: Sequence[regex.Pattern[str]] = (),
+    article: Article | None = None,
+    index: int = 0,
 ) -> list[Mention]:
-    """One mention for each match in the normalized `block` of the page at `url`, in the same order."""
+    """One mention for each match in the normalized `block` of the page at `url`, in the same order.
+
+    The block's `index` in the page's `article` gives its role, and the page that a teaser points to. Neither
+    changes `text_key` or `page_key`, so that a page understood differently alerts for nothing.
+    """
     if not matches:
         return []
     text = block.text
@@ -56,18 +74,51 @@ def find_mentions(
     links = headlines(trimmed, anchors)
     link_starts = [link.start for link in links]
     home = _target(block.entry, url, base, (url, None))
-    passages: dict[Span, _Passage] = {}
+    role = article.roles[index].value if article else None
+    teased = _teased(article, index, url) if article and not block.entry else None
+    passages: dict[Span, list[_Passage]] = {}
     mentions = []
     for match in matches:
-        index = bisect_right(link_starts, match.start) - 1
-        link = links[index] if index >= 0 and match.end <= links[index].end else None
+        at = bisect_right(link_starts, match.start) - 1
+        link = links[at] if at >= 0 and match.end <= links[at].end else None
         extent = (link.start, link.end) if link else (0, len(text))
         if extent not in passages:
-            passages[extent] = _Passage(text, trimmed, extent, breaks)
-        passage = passages[extent]
-        target = _target((link.href, passage.whole), url, base, home) if link else home
-        mentions.append(passage.mention(match, *target))
+            spellings = {trimmed: None, _unlabelled(trimmed, extent, matches): None}
+            passages[extent] = [_Passage(text, each, extent, breaks) for each in spellings]
+        passage = passages[extent][0]
+        keyed = _target((link.href, passage.whole), url, base, home) if link else home
+        target, title = teased if teased and keyed[0] == url else keyed
+        mention = passage.mention(match, keyed[0], target, title)
+        aliases = {key for each in passages[extent] for key in each.keys_of(match, target)}
+        is_excerpt = target != url and not link and text.endswith(mention.sentence) and text != title
+        mentions.append(
+            replace(
+                mention,
+                aliases=tuple(sorted(aliases.difference(mention.all_keys()))),
+                is_cut=target != url and is_cut_off(mention.sentence, is_excerpt=is_excerpt),
+                role=role,
+            )
+        )
     return mentions
+
+
+def _teased(article: Article, index: int, url: str) -> tuple[str, str | None] | None:
+    """The page that a teaser points to, and the headline near it."""
+    target = article.targets.get(index)
+    if target is None or target == url:
+        return None
+    near = [article.blocks[at] for at in range(index - 4, index + 3) if article.targets.get(at) == target]
+    headline = max((text for block in near for _, text in block.links), key=len, default="")
+    return target, normalize_text(headline[:MAX_HEADLINE]) or None
+
+
+def _unlabelled(trimmed: str, extent: Span, matches: Sequence[Match | _Place]) -> str:
+    """`trimmed` without such a label as "(VIDEO)" in a headline at `extent`, unless that is matched."""
+    part = trimmed[extent[0] : extent[1]].rstrip()
+    start = extent[0] + len(part) - len(part.lstrip())
+    labels = media_labels(part.lstrip()) if len(part) <= MAX_HEADLINE else []
+    spans = [(start + first, start + last) for first, last in labels]
+    return blanked(trimmed, [(a, b) for a, b in spans if not any(a < m.end and m.start < b for m in matches)])
 
 
 def refound(
@@ -111,13 +162,24 @@ class _Passage:
         self.whole = _tidy(trimmed[start:end])
         self._folded = fold(self.whole) if len(self.whole) <= MAX_BLOCK else None
 
-    def mention(self, match: Match | _Place, url: str, title: str | None) -> Mention:
-        text, starts = self._text, self._starts
+    def _around(self, match: Match | _Place) -> _Sentence:
+        starts = self._starts
         first = min(bisect_right(starts, match.start), len(starts) - 1) - 1
         last = max(bisect_left(starts, match.end), first + 1)
         if (first, last) not in self._sentences:
             self._sentences[first, last] = self._sentence(first, last)
-        start, trimmed, folded, block, text_key = self._sentences[first, last]
+        return self._sentences[first, last]
+
+    def keys_of(self, match: Match | _Place, url: str) -> list[Key]:
+        """The match's keys if it points to `url`."""
+        start, trimmed, folded, _, text_key = self._around(match)
+        span = folded_span(trimmed, match.start - start, match.end - start)
+        of_pages = [Key(key(b"page", each, folded), span, True) for each in {url, plain_url(url)}]
+        return [Key(text_key, span, False), *of_pages]
+
+    def mention(self, match: Match | _Place, keyed_url: str, url: str, title: str | None) -> Mention:
+        text = self._text
+        start, trimmed, folded, block, text_key = self._around(match)
         shown_start = start + len(trimmed) - len(trimmed.lstrip(_SEPARATORS))
         shown_end = start + len(trimmed.rstrip(_TRAILING))
         return Mention(
@@ -130,7 +192,7 @@ class _Passage:
             title=title,
             block=block,
             text_key=text_key,
-            page_key=key(b"page", url, folded),
+            page_key=key(b"page", keyed_url, folded),
             span=folded_span(trimmed, match.start - start, match.end - start),
         )
 
@@ -209,8 +271,3 @@ def _right(text: str, start: int) -> str:
     reach = start + CONTEXT + CONTEXT // 2
     space = text.find(" ", start + CONTEXT, reach)
     return text[start : space if space >= 0 else reach]
-
-
-def key(kind: bytes, place: str, sentence: str) -> bytes:
-    data = f"{place}\n{sentence}".encode(errors="surrogatepass")
-    return blake2b(data, digest_size=16, person=kind).digest()

@@ -1,4 +1,4 @@
-"""A teaser is a linked sentence cut off with an ellipsis. It is the sentence that it begins on its target."""
+"""A teaser's last sentence may be cut off. It is then the sentence that it begins on its target."""
 
 from __future__ import annotations
 
@@ -6,41 +6,40 @@ import re
 from typing import NamedTuple
 
 from wmspider.items import Mention
-from wmspider.mentions.identity import key
+from wmspider.mentions.keys import key, plain_url
 from wmspider.text.folding import fold
 
 _OPENING_WORDS = 4
-_ELLIPSIS = re.compile(r"""(?:…|\.\.\.)[\])"“” ]*\Z""")
+_LONGER_THAN_A_HEADLINE = 10  # words
+_READ_ON = (
+    r"(?:(?:pročitaj|saznaj|прочитај|сазнај)\w* |read )?(?:više|dalje|више|даље|more)"
+    r"|opširnije|detaljnije|опширније|детаљније"
+)
+_ELLIPSIS = re.compile(rf"""(?:…|\.\.\.)[\])"“” ]*(?:(?:{_READ_ON})\W*)?\Z""", re.IGNORECASE)
 
 
 class Opening(NamedTuple):
-    """Keys of a sentence's target and first words: one that teasers keep, one that whole sentences keep."""
+    """Keys of a sentence's target and first words: those that cut sentences keep, and those of whole ones."""
 
-    teaser: bytes
-    whole: bytes
-    is_teaser: bool
-
-    @property
-    def own(self) -> bytes:
-        return self.teaser if self.is_teaser else self.whole
+    cut: list[bytes]
+    whole: list[bytes]
 
 
-def opening(mention: Mention) -> Opening | None:
-    """None for a sentence too short to tell what it begins."""
+def opening(mention: Mention) -> Opening:
+    """There are no keys for a sentence too short to tell what it begins."""
     words = fold(mention.sentence).split(" ", _OPENING_WORDS)
-    if len(words) <= _OPENING_WORDS:
-        return None
     start = " ".join(words[:_OPENING_WORDS])
-    teaser, whole = (key(kind, mention.url, start) for kind in (b"teaser", b"whole"))
-    # Only a headline or a feed entry has a title. Elsewhere an ellipsis may be the writer's own.
-    return Opening(teaser, whole, mention.title is not None and _is_cut(mention.sentence))
+    urls = {mention.url, plain_url(mention.url)} if len(words) > _OPENING_WORDS else ()
+    return Opening(*([key(kind, url, start) for url in urls] for kind in (b"teaser", b"whole")))
 
 
-def are_one(sentence: str, other: str) -> bool:
-    """Whether either sentence is the other, cut off."""
-    pairs = ((sentence, other), (other, sentence))
-    return any(_is_cut(cut) and fold(longer).startswith(fold(cut)) for cut, longer in pairs)
+def is_cut_off(sentence: str, *, is_excerpt: bool = False) -> bool:
+    """Whether it ends in an ellipsis. An excerpt's last sentence may also just stop."""
+    if is_excerpt and sentence[-1:].isalnum() and sentence.count(" ") >= _LONGER_THAN_A_HEADLINE - 1:
+        return True
+    return _ELLIPSIS.search(sentence[-40:]) is not None
 
 
-def _is_cut(sentence: str) -> bool:
-    return _ELLIPSIS.search(sentence[-12:]) is not None
+def begins(cut: str, sentence: str) -> bool:
+    """Whether `sentence` begins with what was left of `cut`."""
+    return fold(sentence).startswith(fold(_ELLIPSIS.sub("", cut)))

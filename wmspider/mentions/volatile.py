@@ -71,6 +71,16 @@ _BRACKETED = re.compile(r"[(\[]\d{1,5}[)\]]")
 _BARE_COUNT = re.compile(r"[(\[]?\d{1,3}[)\]]?")
 _BADGE = re.compile(r"[(\[#]?\d[\d.,:/| -]*(?:[hdkчK]|min\.?|мин\.?)?[)\]]?")
 _REPLY = re.compile(r"(?:(?:Re|RE|Odg|Одг): )+")
+_MEDIA = (
+    "VIDEO|FOTO|AUDIO|(?:FOTO ?)?GALERIJA|UŽIVO|UZIVO|ANKETA|MAPA|INFOGRAFIKA|PODKAST|PODCAST"
+    "|ВИДЕО|ФОТО|АУДИО|(?:ФОТО ?)?ГАЛЕРИЈА|УЖИВО|АНКЕТА|МАПА|ИНФОГРАФИКА|ПОДКАСТ"
+    "|PHOTOS?|GALLERY|LIVE|WATCH"
+)
+_MEDIA_WORD = re.compile(_MEDIA, re.IGNORECASE)
+_MEDIA_LIST = rf"(?:{_MEDIA})(?:(?: ?[/,+&-] ?| [iIиИ] | )(?:{_MEDIA})){{0,3}}"
+_MEDIA_LABEL = re.compile(
+    rf"(?P<closed>[(\[] ?(?i:{_MEDIA_LIST}) ?[)\]])|\A{_MEDIA_LIST}\b|\b{_MEDIA_LIST}\Z"
+)
 _YEAR = re.compile(r"\d{4}\.?")
 
 
@@ -90,6 +100,19 @@ def volatile_spans(
                 spans.extend(phrase.span() for phrase in run[first:])
                 break
     return spans
+
+
+def stable_text(text: str, ignore: Sequence[regex.Pattern[str]] = ()) -> str:
+    """`text` without what is volatile in it. A bare figure or a date in figures gives nothing."""
+    rest = " ".join(blanked(text, volatile_spans(text, (), (), ignore)).split()).strip(" |•·/-–—")
+    return "" if _BADGE.fullmatch(rest) else rest
+
+
+def media_labels(text: str) -> list[Span]:
+    """Such words as "(VIDEO)" or "FOTO:", which a headline gains and loses."""
+    if not _MEDIA_WORD.search(text):
+        return []
+    return [found.span() for found in _MEDIA_LABEL.finditer(text) if found["closed"] or not text.isupper()]
 
 
 def end_counters(text: str, labels: Sequence[str], link_texts: Sequence[str]) -> list[Span]:

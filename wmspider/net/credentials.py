@@ -6,11 +6,10 @@ import base64
 from http.cookiejar import DefaultCookiePolicy
 
 from wmspider.job import Job
+from wmspider.job.model import PUBLIC_HEADERS
 from wmspider.net.addresses import site_of
 from wmspider.net.identity import ACCEPT
 from wmspider.text.urls import canonical_url
-
-_HARMLESS = ("User-Agent", "Accept", "Accept-Language", "From")
 
 
 def cookie_policy() -> DefaultCookiePolicy:
@@ -29,7 +28,7 @@ class Credentials:
         if job is None:
             return
         for name, value in job.headers.items():
-            (self.common if name.title() in _HARMLESS else self._secret)[name.title()] = value.reveal()
+            (self.common if name.title() in PUBLIC_HEADERS else self._secret)[name.title()] = value.reveal()
         if job.auth:
             pair = f"{job.auth.user.reveal()}:{job.auth.password.reveal()}"
             self._secret["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"

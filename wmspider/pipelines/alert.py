@@ -13,7 +13,18 @@ from wmspider.run.context import RunContext
 from wmspider.run.page import PageItem
 from wmspider.run.recording import Item, Recorder
 
-MENTION_FIELDS = ("left", "match", "right", "sentence", "output", "url")
+MENTION_FIELDS = (
+    "left",
+    "match",
+    "right",
+    "sentence",
+    "output",
+    "url",
+    "role",
+    "outlet",
+    "published",
+    "authors",
+)
 
 
 class Alert:

@@ -30,6 +30,8 @@ from wmspider.run.writer import PageWriter
 from wmspider.search.limits import Limits
 from wmspider.search.searcher import Searcher
 from wmspider.store import Store, visits
+from wmspider.store.archive import migrated
+from wmspider.store.archive.writing import Archiving
 from wmspider.store.crawling import pages, runs
 from wmspider.store.findings import rekeying
 from wmspider.store.findings.sightings import Alerting
@@ -62,6 +64,9 @@ def open_run(
     is_baseline = job.baseline and not (state and state.baselined)
     alerting = Alerting(alerts.routes(job), job.once_per == "page", is_baseline)
     rekeying.apply_ignore(store, job.name, job.ignore)
+    archiving = Archiving.of(job)
+    migrated.convert(store, job.name, archiving)
+    queries = {job.name: matcher} if matcher else {}
     revision = _revision(job, matcher, search_time.bump_search_generation(store, job))
     traversal = _traversal(store, job, revision)
     run = runs.start(store, job.name, ticket)
@@ -79,9 +84,9 @@ def open_run(
         counts=counts,
         control=control,
         faults=faults,
-        searcher=Searcher({job.name: matcher}, Limits(search_time.seconds(job)), control.must_leave),
+        searcher=Searcher(queries, Limits(search_time.seconds(job)), control.must_leave),
         writer=PageWriter(
-            lambda some, marks: visits.commit(store, run, some, alerting, marks), counts, faults
+            lambda some, marks: visits.commit(store, run, some, alerting, marks, archiving), counts, faults
         ),
         traversal=traversal,
         pacer=pacer,
@@ -112,8 +117,8 @@ def _traversal(store: Store, job: Job, revision: str) -> Traversal:
     return Traversal(job, frontier, revision, store.clock, unread, logger.warning)
 
 
-def _revision(job: Job, matcher: Matcher, search_generation: int) -> str:
+def _revision(job: Job, matcher: Matcher | None, search_generation: int) -> str:
     """A hash of all that decides which mentions a page gives. A page searched under another one is due."""
     searching = (search_generation,) if search_generation else ()  # a 0 would make every stored page due
-    parts = (matcher.revision, RULE_VERSION, *job.revision_parts(), *searching)
+    parts = (matcher and matcher.revision, RULE_VERSION, *job.revision_parts(), *searching)
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()

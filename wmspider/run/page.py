@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wmspider.extract import Document
+from wmspider.extract.article import Article
 from wmspider.search.searcher import PageSearch
 from wmspider.text.normalize import normalize_text
 
@@ -28,6 +29,7 @@ class PageItem:
     last_modified: str | None = None
     marks: Mapping[str, str] | None = None
     on_done: Callable[[], None] = lambda: None
+    article: Article | None = None
 
     # The pipelines fill these in.
     search: PageSearch | None = None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from wmspider.alerts import check_alarm
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, blame, build_matcher, require_secrets
 from wmspider.net.addresses import site_of
@@ -31,8 +31,8 @@ _BROWSERS = (
 
 def prepare(
     job: Job, home: Home, *, confine: Path | None = None, for_run: bool = False
-) -> tuple[Matcher, list[str]]:
-    """The job's matcher and the warnings about the job. Raises JobError if it cannot run."""
+) -> tuple[Matcher | None, list[str]]:
+    """The job's matcher, if it has a query, and the warnings about the job. Raises JobError."""
     require_secrets(job)
     about_alarm = check_alarm(job, home, for_run=for_run)
     _check_selectors(job)
@@ -43,7 +43,12 @@ def prepare(
 
         check_source(job)
         warnings = []
-    matcher, about_query = build_matcher(job, home, confine=confine)
+    matcher = None
+    about_query: list[str] = []
+    if job.has_query:
+        matcher, about_query = build_matcher(job, home, confine=confine)
+    elif not any((home.jobs / "topics").glob("*.toml")):
+        about_query = [Message("it has no query and there is no topic, so it only fills the archive")]
     return matcher, [*about_alarm, *about_query, *warnings]
 
 

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 
 from wmspider.extract import Document
+from wmspider.extract.article import ArticleSelectors, read_article
 from wmspider.frontier.links import Links
 from wmspider.frontier.revisit import NO_TEXT_HASH
 from wmspider.items import Copy, FailureItem, Fault, Mention, NotModifiedItem, RedirectItem
@@ -90,10 +91,22 @@ class Recorder:
     ) -> tuple[pages.Read, Cut | None]:
         context, query = self._context, self._context.job.name
         limits = context.searcher.limits
-        mentions: Sequence[Mention] = page_mentions(
-            search, query, document.blocks, limits, url=page.url, base=document.base, ignore=self._ignore
-        )
-        cut = search.results[query].cut
+        selectors = ArticleSelectors(**dict(context.job.article))
+        article = page.article or read_article(document, page.url, selectors=selectors)
+        mentions: Sequence[Mention] = ()
+        cut = None
+        if query in search.results:
+            mentions = page_mentions(
+                search,
+                query,
+                document.blocks,
+                limits,
+                url=page.url,
+                base=document.base,
+                ignore=self._ignore,
+                article=article,
+            )
+            cut = search.results[query].cut
         for problem in document.problems:
             context.faults.report(page.url, problem)
         if cut and cut is not Cut.STOPPED:
@@ -101,7 +114,7 @@ class Recorder:
         visit = pages.Read(
             url=page.url,
             title=document.title,
-            blocks=list(filter(None, search.texts)),
+            blocks=search.texts,
             text_hash=page.text_hash,
             revision=None if cut is Cut.STOPPED else context.revision,
             mentions=mentions,
@@ -110,5 +123,7 @@ class Recorder:
             etag=page.etag,
             last_modified=page.last_modified,
             is_partial=cut is not None,
+            document=document,
+            article=article,
         )
         return visit, cut

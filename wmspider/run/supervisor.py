@@ -19,6 +19,8 @@ from wmspider.run.log import logger
 from wmspider.run.summary import tally
 from wmspider.run.threads import in_store_thread, in_thread
 from wmspider.store import retention
+from wmspider.store.archive import entries
+from wmspider.store.archive.writing import Archiving
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 
@@ -157,6 +159,7 @@ class Supervisor:
 
     def _clean_up(self) -> None:
         job, store, home = self._context.job, self._context.store, self._context.home
+        entries.settle(store, self._context.run, Archiving.of(job))
         if job.retention:
             retention.expire(store, job.name, job.retention)
         runs.trim(store, job.name, job.keep_runs)

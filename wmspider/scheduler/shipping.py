@@ -61,10 +61,11 @@ def _ask_matcher(home: Home, job: Job) -> list[Path]:
 def _print_files(name: str) -> None:
     home = Home.find()
     try:
-        matcher, _ = build_matcher(load_job(home, name), home)
+        job = load_job(home, name)
+        files = build_matcher(job, home)[0].files if job.has_query else ()
     except WmspiderError as error:
         sys.exit(str(error))
-    print(json.dumps([os.path.abspath(path) for path in matcher.files]))
+    print(json.dumps([os.path.abspath(path) for path in files]))
 
 
 def collect(store: Store, home: Home, jobs: Mapping[str, Job]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
+from wmspider.store.archive import expiry
 from wmspider.store.database import Store
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies
@@ -16,7 +17,7 @@ _AT_ONCE = 500
 
 
 def expire(store: Store, job: str, retention: float) -> int:
-    """Drop the mentions and pages last seen over `retention` seconds ago. Returns how many mentions."""
+    """Drop the mentions, pages and articles not seen for `retention` seconds. Returns how many mentions."""
     cutoff = store.clock() - retention
     seen_since = exists().where(
         sightings.c.mention_id == mentions.c.id,
@@ -38,13 +39,17 @@ def expire(store: Store, job: str, retention: float) -> int:
             elif not connection.execute(
                 delete(pages).where(pages.c.id.in_(old_pages.limit(_AT_ONCE)))
             ).rowcount:
-                return expired
+                break
+    expiry.expire(store, job, cutoff)
+    return expired
 
 
 def _drop(connection: Connection, job: str, ids: Sequence[int]) -> None:
-    gone = delete(mentions).where(mentions.c.id.in_(ids)).returning(mentions.c.copy, mentions.c.is_read)
-    rows = connection.execute(gone).all()
+    gone = delete(mentions).where(mentions.c.id.in_(ids))
+    rows = connection.execute(
+        gone.returning(mentions.c.copy, mentions.c.article_copy, mentions.c.is_read)
+    ).all()
     unread = sum(not row.is_read for row in rows)
     totals = {"mentions": jobs.c.mentions - len(rows), "unread": jobs.c.unread - unread}
     connection.execute(update(jobs).where(jobs.c.name == job).values(totals))
-    copies.drop_unused(connection, [row.copy for row in rows])
+    copies.drop_unused(connection, [digest for row in rows for digest in row[:2]])

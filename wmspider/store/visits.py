@@ -1,16 +1,24 @@
-"""The transaction that makes a page count as seen: its state, its findings and their alerts together."""
+"""The transaction that makes a page count as seen: its state, its article, its mentions and their alerts."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 
 from sqlalchemy import Connection
 
 from wmspider.items import Mention
+from wmspider.store.archive import entries, texts
+from wmspider.store.archive.articles import StoredArticle
+from wmspider.store.archive.writing import Archiving, Kept, Writer
 from wmspider.store.crawling import bookmarks, pages, runs
 from wmspider.store.database import Store
-from wmspider.store.findings import sightings
+from wmspider.store.findings import sightings, targets
 from wmspider.store.findings.sightings import Alerting
+from wmspider.store.findings.targets import Facts, ReadPage
+
+_UNSHARED = Archiving(private=True)
 
 
 def commit(
@@ -19,8 +27,9 @@ def commit(
     visits: Sequence[pages.Visit],
     alerting: Alerting,
     marks: Mapping[str, str] | None = None,
+    archiving: Archiving = _UNSHARED,
 ) -> list[list[Mention]]:
-    """Store the visits, their mentions, outbox rows and bookmarks, all or none.
+    """Store the visits, their articles, mentions, outbox rows and bookmarks, all or none.
 
     Returns each visit's new mentions. Raises RunLost if the run no longer holds its job.
     """
@@ -28,24 +37,81 @@ def commit(
     new: list[list[Mention]] = []
     with store.write() as connection:
         runs.hold(connection, run)
+        batch = None
         for visit in visits:
             if isinstance(visit, pages.Read):
-                new.append(_store_read(connection, run, visit, alerting, now))
+                batch = batch or _Batch(connection, run, alerting, archiving, now)
+                new.append(batch.add(visit))
             else:
                 pages.check(connection, run.job, visit, now)
                 new.append([])
+        if batch:
+            batch.close()
         bookmarks.write(connection, run.job, marks or {})
     return new
 
 
-def _store_read(
-    connection: Connection, run: runs.Run, visit: pages.Read, alerting: Alerting, now: float
-) -> list[Mention]:
-    page_id, changed_at = pages.write(connection, run.job, visit, now)
-    page = sightings.Page(page_id, visit.url, visit.title, visit.copy, visit.is_partial)
-    if visit.revision is None:
-        pages.check(connection, run.job, pages.Failed(visit.url), now)
-    new = sightings.record(connection, run, page, visit.mentions, alerting, now)
-    if new and changed_at != now:
-        pages.mark_changed(connection, page_id, now)
-    return new
+class _Batch:
+    """The pages that are read in one transaction."""
+
+    def __init__(
+        self, connection: Connection, run: runs.Run, alerting: Alerting, archiving: Archiving, now: float
+    ) -> None:
+        self._connection, self._run, self._alerting, self._now = connection, run, alerting, now
+        self._archive = Writer(connection, run.job, archiving, now)
+        self._read: list[ReadPage] = []
+
+    def add(self, visit: pages.Read) -> list[Mention]:
+        connection, run, now = self._connection, self._run, self._now
+        page_id, changed_at = pages.write(connection, run.job, visit, now)
+        if visit.revision is None:
+            pages.check(connection, run.job, pages.Failed(visit.url), now)
+        kept = self._keep(page_id, visit)
+        page = sightings.Page(page_id, visit.url, visit.title, visit.copy, visit.is_partial)
+        describe = cache(lambda url: self._facts_of(url, visit, kept))
+        found = _with_archived_roles(visit.mentions, kept)
+        new, known = sightings.record(connection, run, page, found, self._alerting, describe, now)
+        if visit.copy:
+            urls = {visit.url, kept.article.url} if kept else {visit.url}
+            self._read.append(ReadPage(urls, visit.copy, kept and _facts(kept.article)))
+            targets.note_roles(connection, run, self._read[-1], known, now)
+        if new and changed_at != now:
+            pages.mark_changed(connection, page_id, now)
+        return new
+
+    def close(self) -> None:
+        targets.attach_awaited(self._connection, self._run, self._read, self._now)
+        self._archive.close()
+
+    def _keep(self, page_id: int, visit: pages.Read) -> Kept | None:
+        found = None
+        if visit.article and visit.document:
+            if visit.document.kind == "feed":
+                entries.hold(self._archive, visit.document, visit.article, visit.blocks)
+            else:
+                found = texts.found_on(visit.url, visit.article, visit.blocks, visit.document.base)
+        return texts.keep(self._archive, page_id, visit.blocks, found)
+
+    def _facts_of(self, url: str, visit: pages.Read, kept: Kept | None) -> Facts:
+        """What is known of the article at `url`, which a mention on this page points to."""
+        article = (kept and kept.article) if url == visit.url else self._archive.article_at(url)
+        if article:
+            return _facts(article)
+        outlet = self._archive.outlet(url)
+        said = (
+            entries.said_of(visit.document, visit.article).get(url)
+            if visit.document and visit.article
+            else None
+        )
+        return Facts(outlet, said.published, said.authors) if said else Facts(outlet)
+
+
+def _facts(article: StoredArticle) -> Facts:
+    return Facts(article.outlet, article.published, article.authors)
+
+
+def _with_archived_roles(found: Sequence[Mention], kept: Kept | None) -> Sequence[Mention]:
+    """Only the archive knows that a block stands in most articles of the outlet."""
+    if not (found and kept and (repeated := kept.version.content.texts("furniture"))):
+        return found
+    return [replace(m, role="furniture") if any(m.block in text for text in repeated) else m for m in found]

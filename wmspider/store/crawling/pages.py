@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select, update
 
 from wmspider.items import Copy, Mention
 from wmspider.store.database import Store, chunks, upsert
 from wmspider.store.tables.crawling import bookmarks, pages
+
+if TYPE_CHECKING:
+    from wmspider.extract import Document
+    from wmspider.extract.article import Article
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,8 @@ class Read:
 
     The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention.
     Empty `links` are stored as none. A page that `is_partial` may hold more, so none of its mentions counts
-    as gone. With no `revision` it also counts as failed, and so stays due.
+    as gone. With no `revision` it also counts as failed, and so stays due. With an `article`, `blocks` has
+    the normalized text of each of its blocks, even an empty one.
     """
 
     url: str
@@ -51,6 +56,8 @@ class Read:
     etag: str | None = None
     last_modified: str | None = None
     is_partial: bool = False
+    document: Document | None = None
+    article: Article | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,12 +93,11 @@ _RENEWED = (
     "checked_at",
     "title",
     "links",
-    "text",
 )
 _upserts: dict[str, Any] = {}  # by dialect: building the statement costs more than running it
 
 
-def _key(url: str) -> bytes:
+def url_key(url: str) -> bytes:
     return hashlib.blake2b(url.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
@@ -108,7 +114,7 @@ def states(store: Store, job: str, urls: Sequence[str] | None = None) -> dict[st
         else:
             rows = []
             for part in chunks(urls):
-                rows += connection.execute(_STATES_OF, {"job": job, "keys": [_key(url) for url in part]})
+                rows += connection.execute(_STATES_OF, {"job": job, "keys": [url_key(url) for url in part]})
     return {row.url: PageState(*row) for row in rows}
 
 
@@ -127,12 +133,12 @@ def never_read(store: Store, job: str, *, since: float, most_failures: int) -> l
 def links(store: Store, job: str, url: str) -> Any:
     """The JSON value stored as the page's links, or None."""
     with store.read() as connection:
-        stored = connection.scalar(_LINKS, {"the_job": job, "the_key": _key(url)})
+        stored = connection.scalar(_LINKS, {"the_job": job, "the_key": url_key(url)})
     return json.loads(stored) if stored else None
 
 
 def _new_row(job: str, url: str, now: float) -> dict[str, object]:
-    return {"job": job, "url_key": _key(url), "url": url} | dict.fromkeys(
+    return {"job": job, "url_key": url_key(url), "url": url} | dict.fromkeys(
         ("first_seen", "checked_at", "changed_at"), now
     )
 
@@ -147,7 +153,6 @@ def write(connection: Connection, job: str, page: Read, now: float) -> tuple[int
         "failures": 0,
         "title": page.title,
         "links": _json(page.links),
-        "text": "\n".join(page.blocks).encode(errors="replace"),
     }
     page_id, changed_at = connection.execute(_page_upsert(connection), row).one()
     return page_id, changed_at
@@ -155,6 +160,11 @@ def write(connection: Connection, job: str, page: Read, now: float) -> tuple[int
 
 def mark_changed(connection: Connection, page_id: int, now: float) -> None:
     connection.execute(update(pages).where(pages.c.id == page_id).values(changed_at=now))
+
+
+def read_again(connection: Connection, page_id: int) -> None:
+    """Make the page due, and count its next answer as changed."""
+    connection.execute(update(pages).where(pages.c.id == page_id).values(revision=""))
 
 
 def _page_upsert(connection: Connection) -> Any:
@@ -178,7 +188,7 @@ def check(connection: Connection, job: str, visit: Unchanged | Failed, now: floa
     if isinstance(visit, Unchanged):
         row: dict[str, object] = {
             "the_job": job,
-            "the_key": _key(visit.url),
+            "the_key": url_key(visit.url),
             "checked_at": now,
             "failures": 0,
         }
@@ -198,17 +208,3 @@ def bookmark(store: Store, job: str, name: str) -> str | None:
     with store.read() as connection:
         value: str | None = connection.scalar(query)
     return value
-
-
-def texts(store: Store, job: str) -> Iterator[tuple[str, str, list[str]]]:
-    """The URL, title and blocks of each stored page, newest first, in bounded memory."""
-    query = select(pages.c.id, pages.c.url, pages.c.title, pages.c.text)
-    query = query.where(pages.c.job == job, pages.c.text.is_not(None))
-    with store.read() as connection:
-        ids = list(
-            connection.scalars(select(pages.c.id).where(pages.c.job == job).order_by(pages.c.id.desc()))
-        )
-    for part in chunks(ids, 100):
-        with store.read() as connection:
-            rows = connection.execute(query.where(pages.c.id.in_(part)).order_by(pages.c.id.desc())).all()
-        yield from ((row.url, row.title, row.text.decode().split("\n")) for row in rows if row.text)

@@ -3,11 +3,12 @@
 import hashlib
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, delete, exists
+from sqlalchemy import Connection, delete
 
 from wmspider.items import Copy
 from wmspider.store.database import insert_new
-from wmspider.store.tables.findings import copies, mentions
+from wmspider.store.tables import is_referred_to
+from wmspider.store.tables.findings import copies
 
 
 def keep(connection: Connection, copy: Copy) -> str:
@@ -19,5 +20,5 @@ def keep(connection: Connection, copy: Copy) -> str:
 
 
 def drop_unused(connection: Connection, digests: Iterable[str | None]) -> None:
-    unused = ~exists().where(mentions.c.copy == copies.c.digest)
+    unused = ~is_referred_to(copies.c.digest)
     connection.execute(delete(copies).where(copies.c.digest.in_(set(digests)), unused))

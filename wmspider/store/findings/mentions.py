@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
+from datetime import date
 
 from sqlalchemy import ColumnElement, Integer, cast, func, literal_column, select, tuple_, update
 
@@ -19,7 +20,11 @@ Cursor = tuple[float, int]
 
 @dataclass(frozen=True, slots=True)
 class StoredMention:
-    """`url` is where the alert points. `copy` is the digest of the saved `page_url`, where it was found."""
+    """`url` is where the alert points. `copy` is the digest of the saved `page_url`, where it was found.
+
+    `outlet`, `published` and `authors` are those of the article at `url`. If that is another page,
+    `article_copy` is its digest once it has been read.
+    """
 
     id: int
     job: str
@@ -35,6 +40,11 @@ class StoredMention:
     right: str
     sentence: str
     output: str | None
+    role: str | None = None
+    outlet: str | None = None
+    published: str | None = None
+    authors: tuple[str, ...] = ()
+    article_copy: str | None = None
 
     @property
     def cursor(self) -> Cursor:
@@ -43,7 +53,10 @@ class StoredMention:
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """Times are half-open. `text` ignores case, script and diacritics; each of its words must occur."""
+    """Times are half-open. `text` ignores case, script and diacritics; each of its words must occur.
+
+    So does `author`. A mention of an article with no date passes neither day of publication.
+    """
 
     job: str | None = None
     since: float | None = None
@@ -52,6 +65,11 @@ class Filter:
     unread: bool = False
     run_id: int | None = None
     up_to_id: int | None = None
+    roles: Collection[str] = ()
+    outlet: str | None = None
+    author: str = ""
+    published_from: date | None = None
+    published_to: date | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions: list[ColumnElement[bool]] = [
@@ -70,6 +88,21 @@ class Filter:
         if self.up_to_id is not None:
             # The sum keeps the planner on the indexes that give the order.
             conditions.append(mentions.c.id + 0 <= self.up_to_id)
+        return conditions + self._of_the_article()
+
+    def _of_the_article(self) -> list[ColumnElement[bool]]:
+        conditions: list[ColumnElement[bool]] = [
+            mentions.c.author_search.contains(word, autoescape=True) for word in fold(self.author).split()
+        ]
+        day = func.substr(mentions.c.published, 1, 10)
+        if self.roles:
+            conditions.append(mentions.c.role.in_(self.roles))
+        if self.outlet:
+            conditions.append(mentions.c.outlet == self.outlet)
+        if self.published_from:
+            conditions.append(day >= self.published_from.isoformat())
+        if self.published_to:
+            conditions.append(day <= self.published_to.isoformat())
         return conditions
 
 
@@ -186,6 +219,19 @@ def over_time(
         query = query.where(*_activity_of(job, since), activity.c.hour < math.ceil(until / 3600))
     with store.read() as connection:
         return [(hour * 3600.0, count) for hour, count in connection.execute(query).all()]
+
+
+def outlets(store: Store, most: int = 1000) -> list[str]:
+    """The outlets that have mentions. It steps through the index, and so does not read every mention."""
+    following = select(func.min(mentions.c.outlet))
+    found: list[str] = []
+    with store.read() as connection:
+        while len(found) < most:
+            name = connection.scalar(following.where(mentions.c.outlet > (found[-1] if found else "")))
+            if name is None:
+                break
+            found.append(name)
+    return found
 
 
 def newest_id(store: Store) -> int:

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from wmspider.items import Mention
 from wmspider.job.values import compile_pattern
-from wmspider.mentions.identity import key, refound
+from wmspider.mentions.identity import refound
+from wmspider.mentions.keys import key
 from wmspider.store.database import Store, chunks, upsert
 from wmspider.store.tables.findings import mention_keys, mentions
 

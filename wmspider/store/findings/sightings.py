@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Insert, bindparam, insert, select, update
@@ -14,7 +14,7 @@ from wmspider.mentions.decide import Known, decide, keys_to_look_up
 from wmspider.store.crawling.runs import Run
 from wmspider.store.database import chunks, insert_new, per_dialect, upsert
 from wmspider.store.delivery import outbox
-from wmspider.store.findings import copies
+from wmspider.store.findings import copies, targets
 from wmspider.store.tables.base import shortened
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.findings import activity, mention_keys, mentions, sightings
@@ -84,18 +84,35 @@ def _add_activity(connection: Connection) -> Insert:
 
 
 def record(
-    connection: Connection, run: Run, page: Page, found: Sequence[Mention], alerting: Alerting, now: float
-) -> list[Mention]:
-    """Make `found` the page's sightings, and queue an alert for each new one. Returns those."""
+    connection: Connection,
+    run: Run,
+    page: Page,
+    found: Sequence[Mention],
+    alerting: Alerting,
+    facts_of: Callable[[str], targets.Facts],
+    now: float,
+) -> tuple[list[Mention], dict[int, list[Mention]]]:
+    """Make `found` the page's sightings, and queue an alert for each new one.
+
+    Returns the new ones, with what `facts_of` tells of their URLs, and by id the places of the others.
+    """
     if not page.is_partial:
         connection.execute(_ALL_GONE, {"page": page.id, "now": now})
     if not found:
-        return []
+        return [], {}
     known = _known(connection, run.job, keys_to_look_up(found, once_per_page=alerting.once_per_page))
     new, keys, seen = decide(found, known, once_per_page=alerting.once_per_page)
     shared = {"job": run.job, "run_id": run.id, "found_at": now, "is_read": alerting.silent}
     shared["copy"] = copies.keep(connection, page.copy) if new and page.copy else None
-    ids = {at: connection.scalar(_INSERT, shared | _row(page, mention)) for at, mention in new.items()}
+    elsewhere = {mention.url for mention in new.values()} - {page.url}
+    awaited = {url: targets.awaited_page(connection, run.job, url) for url in elsewhere}
+    ids = {}
+    for at, mention in new.items():
+        facts = facts_of(mention.url)
+        own = (each.role for each in seen[at] if each.role in targets.OWN_ROLES and each.url == mention.url)
+        new[at] = mention = replace(mention, role=next(own, mention.role), **facts._asdict())
+        row = shared | _row(page, mention) | facts.row() | {"awaited_page": awaited.get(mention.url)}
+        ids[at] = connection.scalar(_INSERT, row)
     rows = [(run.job, *key[:3], ids.get(key.mention_id, key.mention_id)) for key in keys]
     insert_new(connection, mention_keys, [dict(zip(mention_keys.c.keys(), row, strict=True)) for row in rows])
     if seen:
@@ -105,7 +122,7 @@ def record(
         _count(connection, run.job, len(new), alerting.silent, now)
         if not alerting.silent:
             outbox.enqueue(connection, run.job, run.id, alerting.routes, list(ids.values()), now)
-    return list(new.values())
+    return list(new.values()), {at: places for at, places in seen.items() if at not in new}
 
 
 def _known(connection: Connection, job: str, keys: set[bytes]) -> Iterator[Known]:
@@ -126,7 +143,7 @@ def _known(connection: Connection, job: str, keys: set[bytes]) -> Iterator[Known
 
 def _row(page: Page, mention: Mention) -> dict[str, object]:
     title = shortened(mention.title or page.title)
-    names = ("url", "left", "match", "right", "sentence", "output", "block")
+    names = ("url", "left", "match", "right", "sentence", "output", "block", "role")
     search = "\n".join(map(fold, (mention.sentence, title, mention.output or "")))
     row = {"title": title, "page_url": page.url, "search": search, "rule": RULE_VERSION}
     return row | {name: getattr(mention, name) for name in names}

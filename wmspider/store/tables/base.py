@@ -45,6 +45,19 @@ def shortened(text: str) -> str:
     return text if len(text) <= MAX_SHORT_TEXT else text[: MAX_SHORT_TEXT - 1] + "…"
 
 
+class Names(TypeDecorator[tuple[str, ...]]):
+    """People's names, one on each line."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[str, ...] | None, dialect: Dialect) -> str:
+        return _UNSTORABLE.sub("\ufffd", "\n".join(value or ())[:MAX_SHORT_TEXT])
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[str, ...]:
+        return tuple(value.split("\n")) if value else ()
+
+
 class Packed(TypeDecorator[bytes]):
     """Bytes, kept in zlib's format. ISA-L writes it several times faster than zlib does."""
 

@@ -82,7 +82,6 @@ pages = Table(
     Column("failures", Integer, nullable=False, default=0),  # failed checks in a row
     Column("title", ShortText, nullable=False, default=""),
     Column("links", Packed),  # JSON
-    Column("text", Packed),  # UTF-8, a block a line
     UniqueConstraint("job", "url_key"),
     Index(None, "job", "checked_at"),
     sqlite_autoincrement=True,

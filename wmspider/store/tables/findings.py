@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
-from wmspider.store.tables.base import AnyText, Id, Packed, ShortText, metadata
+from wmspider.store.tables.base import AnyText, Id, Names, Packed, ShortText, metadata
 
 copies = Table(
     "copies",
@@ -36,6 +36,15 @@ mentions = Table(
     Column("search", AnyText, nullable=False),  # folded, for the text filter
     Column("rule", Integer, nullable=False),  # with `block`, lets a later rule rebuild the keys
     Column("block", AnyText, nullable=False),
+    Column("role", Text),  # null if it was found before there were roles
+    Column("outlet", ShortText),
+    Column("published", Text),  # ISO 8601
+    Column("authors", Names),
+    Column("author_search", ShortText),  # folded
+    # For a headline or a feed entry: the copy of the page at `url`, and that page's key until it is read.
+    Column("article_copy", ForeignKey("copies.digest"), index=True),
+    Column("awaited_page", LargeBinary, index=True),
+    Index(None, "outlet", "found_at", "id"),
     Index(None, "job", "found_at", "id"),
     Index(None, "found_at", "id"),
     Index(None, "is_read", "job", "found_at", "id"),

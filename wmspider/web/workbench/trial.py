@@ -87,10 +87,10 @@ def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
         yield url, document.title, [block.text for block in document.blocks]
     else:
         from wmspider.store import Store
-        from wmspider.store.crawling import pages
+        from wmspider.store.archive import texts
 
         with Store(target.database) as store:
-            yield from pages.texts(store, target.value)
+            yield from texts.of_job(store, target.value)
 
 
 def _search(

@@ -1,0 +1,1 @@
+"""Every article that the jobs have read, once, with its versions."""

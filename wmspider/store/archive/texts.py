@@ -1,0 +1,99 @@
+"""A page's whole text, for `wmspider search` and the workbench. What its article holds is stored once."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+from sqlalchemy import Connection, Insert, bindparam, select
+
+from wmspider.store.archive.content import OWN_ROLES, Content, Extent, Found, StoredBlock
+from wmspider.store.archive.writing import Kept, Writer
+from wmspider.store.crawling.pages import url_key
+from wmspider.store.database import Store, chunks, per_dialect, upsert
+from wmspider.store.tables.archive import page_texts, versions
+from wmspider.store.tables.base import shortened
+from wmspider.store.tables.crawling import pages
+
+if TYPE_CHECKING:
+    from wmspider.extract import Block
+    from wmspider.extract.article import Article
+
+_LONGEST_LINK = 2000
+_DIGEST = select(page_texts.c.digest).where(page_texts.c.page_id == bindparam("page"))
+
+
+@per_dialect
+def _set_text(connection: Connection) -> Insert:
+    row = upsert(connection, page_texts)
+    changes = {name: row.excluded[name] for name in ("version_id", "digest", "text")}
+    return row.on_conflict_do_update(index_elements=["page_id"], set_=changes)
+
+
+def found_on(url: str, article: Article, texts: Sequence[str], base: str) -> Found:
+    """The article of the page at `url`. `texts` is the normalized text of each of its blocks."""
+    blocks, comments = [], []
+    for block, role, text in zip(article.blocks, article.roles, texts, strict=True):
+        if role in OWN_ROLES and text:
+            blocks.append(StoredBlock(text, role, block.links and _links(block, base)))
+        elif role == "comment" and text:
+            comments.append(text)
+    content = Content(shortened(article.title), blocks, has_more=article.next_page is not None)
+    extent = Extent.PARTIAL if article.partial else Extent.WHOLE
+    found = Found(url, article.url, content, extent, article.published, article.authors, comments)
+    return replace(found, next_page=article.next_page, is_article=article.is_article)
+
+
+def _links(block: Block, base: str) -> list[tuple[str, str]]:
+    links = []
+    for href, text in block.links:
+        try:
+            target = href if href.startswith(("http://", "https://")) else urljoin(base, href.strip())
+        except ValueError:
+            continue
+        if target.startswith("http") and len(target) <= _LONGEST_LINK:
+            links.append((target, " ".join(text.split())))
+    return links
+
+
+def keep(writer: Writer, page_id: int, texts: Sequence[str], found: Found | None) -> Kept | None:
+    """Store a page's text and its article."""
+    kept, digest = None, b""
+    if found and (found.content.blocks or found.comments):
+        own = "\n".join([found.content.title, found.next_page or "", *found.content.texts()])
+        digest = hashlib.blake2b(own.encode(errors="replace"), digest_size=8).digest()
+        kept = writer.keep(found, lambda: digest == writer.connection.scalar(_DIGEST, {"page": page_id}))
+    numbers = {text: f"\t{at}" for at, text in enumerate(kept.version.content.texts())} if kept else {}
+    text = "\n".join([numbers.get(text, text) for text in texts if text]).encode(errors="replace")
+    row = {"page_id": page_id, "version_id": kept and kept.version.id, "digest": digest if kept else b""}
+    writer.connection.execute(_set_text(writer.connection), row | {"text": text})
+    return kept
+
+
+def is_empty(store: Store, job: str, url: str) -> bool:
+    query = select(page_texts.c.text).join(pages).where(pages.c.job == job, pages.c.url_key == url_key(url))
+    with store.read() as connection:
+        return not connection.scalar(query)
+
+
+def of_job(store: Store, job: str) -> Iterator[tuple[str, str, list[str]]]:
+    """The URL, title and blocks of each stored page, newest first, in bounded memory."""
+    query = select(pages.c.url, pages.c.title, page_texts.c.text, versions.c.content)
+    query = query.join_from(pages, page_texts).outerjoin(versions, versions.c.id == page_texts.c.version_id)
+    with store.read() as connection:
+        ids = connection.scalars(
+            select(pages.c.id).where(pages.c.job == job).order_by(pages.c.id.desc())
+        ).all()
+    for part in chunks(ids, 100):
+        with store.read() as connection:
+            rows = connection.execute(query.where(pages.c.id.in_(part)).order_by(pages.c.id.desc())).all()
+        for url, title, text, content in rows:
+            lines = text.decode().split("\n")
+            if content:
+                own = Content.from_bytes(content).texts()
+                lines = [own[int(line)] if line.startswith("\t") else line for line in lines]
+            if text:
+                yield url, title, lines
