@@ -69,10 +69,15 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
     assert load(saved) == load(CLEAN)
 
 
-@pytest.mark.parametrize("query", ["Тадић", "Влада", "Šešelj", "češće"])
+@pytest.mark.parametrize("query", ["Тадић", "Влада", "Šešelj", "češće", "građani", "član"])
 def test_a_windows_code_page_is_recognised(load, query):
     encoding = "cp1251" if query > "А" else "cp1250"
     assert load(MINIMAL.replace("Tadić", query).encode(encoding)).query == query
+
+
+def test_a_query_too_short_to_show_its_code_page_is_refused(load):
+    with pytest.raises(JobError, match="save it as UTF-8"):
+        load(MINIMAL.replace("Tadić", "ДС").encode("cp1251"))
 
 
 def test_quotes_inside_a_value_are_left_alone(load):

@@ -17,6 +17,8 @@ from wmspider.text.decoding import SERBIAN_SCRIPTS, decode
 
 Keys = tuple[str, ...]
 MAX_BYTES = 1_000_000
+# Any other guess, from the one or two words of a query, would make a job that never matches.
+_ENCODINGS = ("utf-", "cp1250", "cp1251", "iso8859-2")
 # "alarm" can be the paper's "address; location", and a table's field stands with or without its table.
 _PATHS = ["alarm", *(name for name, each in settings(Job).items() if each.is_path)]
 _PATH_FIELDS = "|".join(re.sub(r"(\w+)\.", r"(?:\1\\.)?", name) for name in _PATHS)
@@ -33,7 +35,10 @@ def read_text(path: Path) -> str:
         raise JobError(path, [Problem("", error.strerror or str(error))]) from None
     if len(data) > MAX_BYTES:
         raise JobError(path, [Problem("", Message("a job file may be 1 MB at most"))])
-    return mend(decode(data, origin=SERBIAN_SCRIPTS)[0])
+    text, encoding = decode(data, origin=SERBIAN_SCRIPTS)
+    if not encoding.startswith(_ENCODINGS):
+        raise JobError(path, [Problem("", Message("the file's encoding is unclear; save it as UTF-8"))])
+    return mend(text)
 
 
 def mend(text: str) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from w3lib.encoding import html_to_unicode, read_bom, to_unicode
 
-# w3lib weighs its guess by a country's domain. This one expects Windows-1250 and -1251, both scripts of
-# Serbian, where .rs expects Cyrillic alone. Nothing is fetched.
-SERBIAN_SCRIPTS = "http://example.ba/"
+# w3lib weighs its guess by a country's domain. This one expects Windows-1250 and still recognises -1251,
+# where .rs reads Latin letters as Cyrillic. Nothing is fetched.
+SERBIAN_SCRIPTS = "http://example.si/"
 
 
 def decode(body: bytes, content_type: str | None = None, *, origin: str | None = None) -> tuple[str, str]:
