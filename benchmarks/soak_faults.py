@@ -135,7 +135,8 @@ def new_recipient_in_mid_run(run):
 
 
 def new_query(run):
-    run.chooser.choice(run.clients).widened ^= True
+    """Every page is due again. A wholly new query would count as another job, and cancel alerts."""
+    run.chooser.choice(run.clients).unless = f"Niko{run.chooser.randrange(1000)}"
     run.struck("edits", "new query")
 
 
@@ -159,15 +160,15 @@ WEIGHTS = {
     wall: 18,
     bad_front_page: 1.5,
     bad_robots_file: 0.5,
-    kill: 9,
-    kill_while_mailing: 3,
+    kill: 5,
+    kill_while_mailing: 2,
     max_pages: 4,
     max_size: 3,
     timeout: 1.5,
     max_time: 1,
-    mail_server_away: 2,
-    mail_deferred: 2,
-    mail_reply_lost: 2,
+    mail_server_away: 3,
+    mail_deferred: 3,
+    mail_reply_lost: 3,
     new_recipient: 2,
     new_recipient_in_mid_run: 2,
     new_query: 1.5,

@@ -23,7 +23,7 @@ class Client:
     name: str
     keyword: str
     moves: int = 0
-    widened: bool = False
+    unless: str | None = None
 
     @property
     def address(self):
@@ -31,7 +31,7 @@ class Client:
 
     def fields(self):
         """The query and the alarm, as a job's or a topic's file has them."""
-        return {"query": self.keyword + "+Niko" * self.widened, "alarm": {"email": self.address}}
+        return {"query": self.keyword, "unless": self.unless, "alarm": {"email": self.address}}
 
 
 @dataclass
