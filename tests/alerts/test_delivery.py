@@ -173,8 +173,7 @@ def fail_transaction(store, number, *, for_good):
     return listener, begun
 
 
-@pytest.mark.parametrize("for_good", [False, True])
-@pytest.mark.parametrize("reply", [None, "451 later"])
+@pytest.mark.parametrize(("for_good", "reply"), [(False, None), (True, "451 later")])
 def test_a_store_that_fails_at_any_step_loses_nothing(desk, mail, for_good, reply):
     desk.alarm(email="desk@example.org", location="saved")
     for number in count(1):

@@ -1,10 +1,13 @@
 """Job files that are edited, deleted and replaced while alerts wait."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC
 
 import pytest
 
+from tests.store.test_migrations import FORMATS, restored
 from tests.support.stored import read
 from wmspider.alerts import Audience, deliver, delivery, notice_routes, recipients, routes
 from wmspider.job import load_job
@@ -170,3 +173,18 @@ def test_an_audience_needs_no_job_and_a_notice_carries_any_text(any_desk, mail, 
     assert mail.messages[0]["Subject"] == hook.posts[0]["title"] == "[banka] Сајт је слеп"
     assert mail.messages[0].get_content().splitlines() == ["Uzrok: {{ 403 }}.", "Lek: pitajte."]
     assert hook.posts[1]["message"] == "Opet radi."
+
+
+def test_what_the_first_format_kept_for_nobody_or_for_the_folder_is_delivered(workspace, mail):
+    path = restored(FORMATS / "0001.sql", workspace.path / "var/wmspider.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        reason = "no longer in the job; add a recipient of this kind and the alerts go there"
+        database.execute("UPDATE batches SET state = 'failed', error = ?", [reason])
+        columns = "job, mention_id, run_id, created_at"
+        database.execute(
+            f"INSERT INTO outbox ({columns}, channel, recipient) SELECT {columns}, 'location', '' FROM outbox"
+        )
+    workspace.job(url="http://a.test/", alarm={"email": "desk@example.org", "location": "saved"})
+    with workspace.store() as store:
+        result = deliver(store, replace(workspace.home, smtp_url=mail.url), workspace.load(), final=True)
+    assert (result.sent, result.waiting, result.failed) == (4, 0, 0)

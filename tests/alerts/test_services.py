@@ -179,3 +179,15 @@ def test_a_hook_gets_ordinary_text_unchanged(desk, hook):
     desk.record(read("http://site.test/@ana", "Tadić piše @ana i ana@example.org!"))
     desk.deliver()
     assert hook.posts[0]["message"] == "• Tadić piše @ana i ana@example.org!\nhttp://site.test/@ana"
+
+
+def test_apprises_own_mail_reaches_a_good_address_once_beside_a_refused_one(desk, mail):
+    server = f"mailto://127.0.0.1:{mail.port}?from=a@example.org&mode=insecure"
+    desk.alarm(notify=f"{server}&to=bad@example.org,good@example.org")
+    mail.refuse["bad@example.org"] = "451 later"
+    for word in ("jedan", "dva"):
+        desk.find(word)
+        assert desk.deliver().errors
+    mail.refuse.clear()
+    assert desk.deliver().waiting == 0
+    assert mail.recipients == [["good@example.org"]] * 2 + [["bad@example.org"]] * 2

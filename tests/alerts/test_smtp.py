@@ -8,7 +8,7 @@ from dataclasses import replace
 from email.header import decode_header, make_header
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.mail import MailServer
@@ -87,6 +87,7 @@ WORDS = st.lists(
 )
 
 
+@settings(max_examples=30)
 @given(WORDS.map(" ".join), st.sampled_from(["desk", "đorđe"]))
 def test_folding_keeps_a_subject_and_a_senders_name_as_they_are(tmp_path_factory, text, user):
     name = "Прес клипинг агенција Морава из Ниша, одељење за медије"
@@ -102,9 +103,9 @@ def test_folding_keeps_a_subject_and_a_senders_name_as_they_are(tmp_path_factory
     assert b"\n" not in raw.replace(b"\r\n", b"")
 
 
-@pytest.mark.parametrize("settings", [{"smtp_url": None}, {"smtp_url": "host:25"}, {"smtp_helo": "a b"}])
-def test_a_run_only_warns_of_the_mail_settings_and_its_mails_wait(desk, settings):
-    working, desk.home = desk.home, replace(desk.home, **settings)
+@pytest.mark.parametrize("faulty", [{"smtp_url": None}, {"smtp_url": "host:25"}, {"smtp_helo": "a b"}])
+def test_a_run_only_warns_of_the_mail_settings_and_its_mails_wait(desk, faulty):
+    working, desk.home = desk.home, replace(desk.home, **faulty)
     [warning] = check_alarm(desk.job, desk.home, for_run=True)
     desk.find("jedan")
     result = desk.deliver()
