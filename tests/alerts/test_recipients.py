@@ -162,6 +162,22 @@ def test_an_edit_of_seeds_phrases_and_address_together_is_still_an_edit(desk, ma
     assert run_new_job(desk, **before | more).sent == 2
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "sent"),
+    [
+        ("Tadić", "Tadić + Niko", 2),
+        ("<N+Hum> Morava", "<N+Hum> Dunav", 1),
+        ("(a+b) Morava", "(a+b) Dunav", 1),
+    ],
+)
+def test_a_query_that_keeps_a_whole_alternative_is_the_same_jobs(desk, old, new, sent):
+    write(desk, query=old, alarm={"email": OLD})
+    desk.job = desk.workspace.load()
+    desk.find("jedan")
+    desk.deliver(channels=[])
+    assert run_new_job(desk, query=new).sent == sent
+
+
 def test_an_audience_needs_no_job_and_a_notice_carries_any_text(any_desk, mail, hook):
     alarm = Alarm(email="pr@example.org", notify=hook.url, digest="daily")
     audience = Audience("topics/banka", "banka", alarm, UTC)

@@ -14,6 +14,8 @@ from wmspider.job.alarm import Alarm
 from wmspider.job.fields import File, Model, listed
 from wmspider.store.delivery.outbox import Route
 
+_ALTERNATIVE = re.compile(r'(?:<[^<>]*>|\{[^{}]*\}|"[^"]*"|\\.|[^+|])+')
+
 
 @dataclass(frozen=True, slots=True)
 class Audience:
@@ -36,10 +38,8 @@ class Audience:
         if isinstance(owner, Audience):
             return owner
         assert isinstance(owner, Job)
-        sources, terms = (
-            _digests(owner, "url", "folder", "mailbox"),
-            _digests(owner, "query", "graph", "phrases"),
-        )
+        sources = _digests(owner, [*owner.url, owner.folder, owner.mailbox])
+        terms = _digests(owner, [*owner.phrases, owner.graph, *_alternatives(owner.query or "")])
         return cls(owner.name, owner.name, owner.alarm, owner.zone, owner, sources, terms)
 
     @property
@@ -62,8 +62,13 @@ def url_label(url: Secret) -> str:
     return f"{name} {hashlib.sha256(url.source.encode()).hexdigest()[:6]}"
 
 
-def _digests(file: File, *fields: str) -> frozenset[str]:
+def _alternatives(query: str) -> list[str]:
+    """The parts of `a + b`. A query with parentheses stays whole: two clients' may share a part of one."""
+    return [query] if "(" in query else [part.strip() for part in _ALTERNATIVE.findall(query)]
+
+
+def _digests(file: File, values: list[str | Path | None]) -> frozenset[str]:
     """A short hash of each value. Paths count from the file, so that a home may move."""
-    values = (value for name in fields for value in listed(file.value(name)))
-    texts = (os.path.relpath(each, file.path.parent) if isinstance(each, Path) else each for each in values)
+    given = filter(None, values)
+    texts = (os.path.relpath(each, file.path.parent) if isinstance(each, Path) else each for each in given)
     return frozenset(hashlib.sha256(ascii(text.casefold()).encode()).hexdigest()[:12] for text in texts)
