@@ -78,7 +78,7 @@ def test_a_huge_title_is_not_stored_with_every_mention(tmp_path):
         record(store, read("http://a/", *(f"Tadić {n}." for n in range(100)), title="Naslov " * 70_000))
         first = next(mentions.every(store, mentions.Filter()))
         assert len(first.title) == len(mentions.sightings_of(store, first.id)[0].title) == 500
-    assert (tmp_path / "var/wmspider.db").stat().st_size < 600_000
+    assert (tmp_path / "var/wmspider.db").stat().st_size < 1_000_000
 
 
 def test_a_restored_backup_lets_readers_and_a_writer_work_at_once_again(path):

@@ -170,6 +170,8 @@ def _parse(written: str | URL) -> URL:
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    # For a new file only. An article fills over half of a 4 kB page, whose rest would be wasted.
+    connection.execute("PRAGMA page_size = 8192")
 
 
 def _switch_to_wal(connection: Connection) -> None:

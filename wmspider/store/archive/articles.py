@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, selec
 
 from wmspider.store.archive.content import Content, Extent
 from wmspider.store.database import Store, chunks
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.archive import addresses, articles, comments, readings, versions
 
 Cursor = tuple[float, int]
@@ -88,13 +89,15 @@ CURRENT = select(func.max(versions.c.id)).where(versions.c.article_id == article
 ARTICLES = select(
     *(articles.c[field.name] for field in fields(StoredArticle)[:-1]), CURRENT.scalar_subquery()
 )
-_AT = (
+_AT = Prepared(
     ARTICLES.add_columns(addresses.c.key, addresses.c.part)
     .join_from(addresses, articles)
     .where(addresses.c.key.in_([bindparam(f"key{n}") for n in range(4)]))
 )
-_VERSION = select(versions).where(versions.c.id == bindparam("id"))
-_COMMENTS = select(comments.c["count"], comments.c.text).where(comments.c.article_id == bindparam("id"))
+_VERSION = Prepared(select(versions).where(versions.c.id == bindparam("id")))
+_COMMENTS = Prepared(
+    select(comments.c["count"], comments.c.text).where(comments.c.article_id == bindparam("id"))
+)
 
 
 def address_key(owner: str, address: str) -> bytes:
@@ -107,19 +110,22 @@ def _article(row: Sequence[Any]) -> StoredArticle:
 
 def at(connection: Connection, *keys: bytes) -> dict[bytes, tuple[StoredArticle, int]]:
     """The article that each of up to four address keys leads to, and which of its pages is there."""
-    rows = connection.execute(_AT, {f"key{n}": keys[n % len(keys)] for n in range(4)})
-    return {row.key: (_article(row), row.part) for row in rows}
+    rows = _AT(connection, {f"key{n}": keys[n % len(keys)] for n in range(4)})
+    return {row[-2]: (_article(row), row[-1]) for row in rows}
 
 
 def version(connection: Connection, version_id: int) -> Version:
-    row = connection.execute(_VERSION, {"id": version_id}).one()
-    return Version(row.id, row.article_id, row.created_at, row.is_migrated, Content.from_bytes(row.content))
+    return _version(_VERSION(connection, {"id": version_id})[0])
+
+
+def _version(row: Sequence[Any]) -> Version:
+    return Version._make((*row[:-1], Content.from_bytes(row[-1])))
 
 
 def comments_of(connection: Connection, article_id: int) -> tuple[int, list[str]]:
     """How many blocks of comments the article has ever had, and the latest of them, oldest first."""
-    row = connection.execute(_COMMENTS, {"id": article_id}).first()
-    return (row[0], row[1].decode().split("\n")) if row else (0, [])
+    rows = _COMMENTS(connection, {"id": article_id})
+    return (rows[0][0], rows[0][1].decode().split("\n")) if rows else (0, [])
 
 
 def by_id(connection: Connection, ids: Sequence[int]) -> dict[int, StoredArticle]:
@@ -161,5 +167,5 @@ def every(store: Store, wanted: Filter) -> Iterator[tuple[StoredArticle, Version
             rows = {row.article_id: row for row in connection.execute(query)}
         for article in page:
             if row := rows.get(article.id):  # unless it has just expired
-                yield article, Version._make((*row[:-1], Content.from_bytes(row.content)))
+                yield article, _version(row)
         after = page[-1].cursor

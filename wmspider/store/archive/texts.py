@@ -13,7 +13,8 @@ from sqlalchemy import Connection, Insert, bindparam, select
 from wmspider.store.archive.content import OWN_ROLES, Content, Extent, Found, StoredBlock
 from wmspider.store.archive.writing import Kept, Writer
 from wmspider.store.crawling.pages import url_key
-from wmspider.store.database import Store, chunks, per_dialect, upsert
+from wmspider.store.database import Store, chunks, upsert
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.archive import page_texts, versions
 from wmspider.store.tables.base import shortened
 from wmspider.store.tables.crawling import pages
@@ -23,10 +24,10 @@ if TYPE_CHECKING:
     from wmspider.extract.article import Article
 
 _LONGEST_LINK = 2000
-_DIGEST = select(page_texts.c.digest).where(page_texts.c.page_id == bindparam("page"))
+_DIGEST = Prepared(select(page_texts.c.digest).where(page_texts.c.page_id == bindparam("page")))
 
 
-@per_dialect
+@Prepared
 def _set_text(connection: Connection) -> Insert:
     row = upsert(connection, page_texts)
     changes = {name: row.excluded[name] for name in ("version_id", "digest", "text")}
@@ -51,12 +52,18 @@ def _links(block: Block, base: str) -> list[tuple[str, str]]:
     links = []
     for href, text in block.links:
         try:
-            target = href if href.startswith(("http://", "https://")) else urljoin(base, href.strip())
+            target = href if href.startswith(("http://", "https://")) else _absolute(href.strip(), base)
         except ValueError:
             continue
         if target.startswith("http") and len(target) <= _LONGEST_LINK:
             links.append((target, " ".join(text.split())))
     return links
+
+
+def _absolute(href: str, base: str) -> str:
+    if href[:1] == "/" and href[1:2] != "/" and "/." not in href:  # the usual case, at a tenth of the cost
+        return "/".join(base.split("/", 3)[:3]) + href
+    return urljoin(base, href)
 
 
 def keep(writer: Writer, page_id: int, texts: Sequence[str], found: Found | None) -> Kept | None:
@@ -65,11 +72,12 @@ def keep(writer: Writer, page_id: int, texts: Sequence[str], found: Found | None
     if found and (found.content.blocks or found.comments):
         own = "\n".join([found.content.title, found.next_page or "", *found.content.texts()])
         digest = hashlib.blake2b(own.encode(errors="replace"), digest_size=8).digest()
-        kept = writer.keep(found, lambda: digest == writer.connection.scalar(_DIGEST, {"page": page_id}))
+        kept = writer.keep(found, lambda: (digest,) in _DIGEST(writer.connection, {"page": page_id}))
     numbers = {text: f"\t{at}" for at, text in enumerate(kept.version.content.texts())} if kept else {}
-    text = "\n".join([numbers.get(text, text) for text in texts if text]).encode(errors="replace")
+    lines = list(filter(None, texts))
+    text = "\n".join(map(numbers.get, lines, lines)).encode(errors="replace")
     row = {"page_id": page_id, "version_id": kept and kept.version.id, "digest": digest if kept else b""}
-    writer.connection.execute(_set_text(writer.connection), row | {"text": text})
+    _set_text(writer.connection, row | {"text": text})
     return kept
 
 

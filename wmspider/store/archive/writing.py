@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, Insert, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Insert, Table, bindparam, delete, insert, select, update
 
 from wmspider.mentions.volatile import stable_text
 from wmspider.store.archive import articles as stored
@@ -18,7 +18,8 @@ from wmspider.store.archive import revising
 from wmspider.store.archive.articles import StoredArticle, Version, address_key
 from wmspider.store.archive.content import Content, Extent, Found
 from wmspider.store.archive.repeated import RepeatedText
-from wmspider.store.database import per_dialect, upsert
+from wmspider.store.database import upsert
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.archive import addresses, articles, comments, readings, versions
 from wmspider.text.folding import fold
 
@@ -30,9 +31,9 @@ if TYPE_CHECKING:
 MAX_PAGES = 100  # of one article
 _LOCK = 0x776D6172
 _COPY_HOST = re.compile(r"\A(?:m|amp|mobile)\.(?=.+\.)")
-_ADD = {table: insert(table) for table in (articles, versions, readings)}
+_ADD = {table: Prepared(insert(table).returning(table.c.id)) for table in (articles, versions, readings)}
 _UPDATE = update(articles).where(articles.c.id == bindparam("the_id"))
-_LAST_READING = (
+_LAST_READING = Prepared(
     select(readings.c.version_id, readings.c.comments)
     .where(readings.c.article_id == bindparam("article"), readings.c.job == bindparam("job"))
     .order_by(readings.c.id.desc())
@@ -67,14 +68,14 @@ class _Match(NamedTuple):
     part: int
 
 
-@per_dialect
+@Prepared
 def _set_address(connection: Connection) -> Insert:
     row = upsert(connection, addresses)
     changes = {"article_id": row.excluded.article_id, "part": row.excluded.part}
     return row.on_conflict_do_update(index_elements=["key"], set_=changes)
 
 
-@per_dialect
+@Prepared
 def _set_comments(connection: Connection) -> Insert:
     row = upsert(connection, comments)
     changes = {name: row.excluded[name] for name in ("count", "text")}
@@ -91,6 +92,7 @@ def lock(connection: Connection) -> None:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
 
 
+@lru_cache(maxsize=16)
 def host_of(url: str) -> str:
     """Empty for a file or a mail."""
     return (urlsplit(url).hostname or "").removeprefix("www.") if url.startswith("http") else ""
@@ -148,13 +150,9 @@ class Writer:
             article, version = self._add(found, read_before)
         if read_before:
             self._join(read_before.article_id, article.id, part)
-        rows = [
-            {"key": key, "article_id": article.id, "part": number}
-            for key, number in parts.items()
-            if key not in known or (known[key][0].id, known[key][1]) != (article.id, number)
-        ]
-        if rows:
-            self.connection.execute(_set_address(self.connection), rows)
+        for key, number in parts.items():
+            if key not in known or (known[key][0].id, known[key][1]) != (article.id, number):
+                _set_address(self.connection, {"key": key, "article_id": article.id, "part": number})
         count = self._add_comments(article.id, found.comments, is_first=match is None)
         return Kept(article, version, self._note_reading(found, version, count, is_first=match is None))
 
@@ -202,7 +200,7 @@ class Writer:
 
     def _add(self, found: Found, following: Version | None) -> tuple[StoredArticle, Version]:
         row = self._facts(found, self.now) | {"owner": self.owner, "first_seen": self.now}
-        article_id = self._insert(_ADD[articles], row)
+        article_id = self._insert(articles, row)
         content = found.content
         if following:
             content = revising.with_pages(content, following.content, 2)
@@ -263,7 +261,7 @@ class Writer:
         if repeated := self._repeated_on(found.url):
             content = repeated.marked(content)
         row = {"article_id": article_id, "created_at": self.now, "is_migrated": is_migrated}
-        version_id = self._insert(_ADD[versions], row | {"content": content.to_bytes()})
+        version_id = self._insert(versions, row | {"content": content.to_bytes()})
         return Version(version_id, article_id, self.now, is_migrated, content)
 
     def _repeated_on(self, url: str) -> RepeatedText | None:
@@ -277,21 +275,21 @@ class Writer:
             count += len(new)
             text = "\n".join([*known, *new][-2 * revising.MAX_COMMENTS :]).encode(errors="replace")
             row = {"article_id": article_id, "count": count, "text": text}
-            self.connection.execute(_set_comments(self.connection), row)
+            _set_comments(self.connection, row)
         return count
 
     def _note_reading(self, found: Found, version: Version, count: int, *, is_first: bool) -> int | None:
         which = {"article": version.article_id, "job": self.job}
-        last = None if is_first else self.connection.execute(_LAST_READING, which).first()
-        if last and tuple(last) == (version.id, count):
+        last = None if is_first else next(iter(_LAST_READING(self.connection, which)), None)
+        if last and last == (version.id, count):
             return None
-        gets_roles = last is not None and version.is_migrated and last.version_id != version.id
+        gets_roles = last is not None and version.is_migrated and last[0] != version.id
         row = {"job": self.job, "article_id": version.article_id, "version_id": version.id, "comments": count}
         is_new = not (found.extent is Extent.MIGRATED or gets_roles)
-        return self._insert(_ADD[readings], row | {"read_at": self.now, "is_new": is_new})
+        return self._insert(readings, row | {"read_at": self.now, "is_new": is_new})
 
-    def _insert(self, statement: Insert, row: dict[str, object]) -> int:
-        return int(self.connection.execute(statement, row).inserted_primary_key[0])  # type: ignore[index]
+    def _insert(self, table: Table, row: dict[str, object]) -> int:
+        return int(_ADD[table](self.connection, row)[0][0])
 
     @cached_property
     def _ignore(self) -> list[regex.Pattern[str]]:

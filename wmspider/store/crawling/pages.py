@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select,
 
 from wmspider.items import Copy, Mention
 from wmspider.store.database import Store, chunks, upsert
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.crawling import bookmarks, pages
 
 if TYPE_CHECKING:
@@ -94,7 +95,6 @@ _RENEWED = (
     "title",
     "links",
 )
-_upserts: dict[str, Any] = {}  # by dialect: building the statement costs more than running it
 
 
 def url_key(url: str) -> bytes:
@@ -154,7 +154,7 @@ def write(connection: Connection, job: str, page: Read, now: float) -> tuple[int
         "title": page.title,
         "links": _json(page.links),
     }
-    page_id, changed_at = connection.execute(_page_upsert(connection), row).one()
+    page_id, changed_at = _page_upsert(connection, row)[0]
     return page_id, changed_at
 
 
@@ -167,17 +167,16 @@ def read_again(connection: Connection, page_id: int) -> None:
     connection.execute(update(pages).where(pages.c.id == page_id).values(revision=""))
 
 
+@Prepared
 def _page_upsert(connection: Connection) -> Any:
-    if connection.dialect.name not in _upserts:
-        statement = upsert(connection, pages)
-        new = statement.excluded
-        same = _ending(pages.c.text_hash) == _ending(new.text_hash)
-        renewed: dict[str, Any] = {name: new[name] for name in _RENEWED}
-        renewed["failures"] = case((new.revision.is_(None), pages.c.failures), else_=0)
-        renewed["changed_at"] = case((same, pages.c.changed_at), else_=new.changed_at)
-        statement = statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=renewed)
-        _upserts[connection.dialect.name] = statement.returning(pages.c.id, pages.c.changed_at)
-    return _upserts[connection.dialect.name]
+    statement = upsert(connection, pages)
+    new = statement.excluded
+    same = _ending(pages.c.text_hash) == _ending(new.text_hash)
+    renewed: dict[str, Any] = {name: new[name] for name in _RENEWED}
+    renewed["failures"] = case((new.revision.is_(None), pages.c.failures), else_=0)
+    renewed["changed_at"] = case((same, pages.c.changed_at), else_=new.changed_at)
+    statement = statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=renewed)
+    return statement.returning(pages.c.id, pages.c.changed_at)
 
 
 def _ending(text_hash: ColumnElement[bytes]) -> ColumnElement[bytes]:

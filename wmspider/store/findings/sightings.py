@@ -15,6 +15,7 @@ from wmspider.store.crawling.runs import Run
 from wmspider.store.database import chunks, insert_new, per_dialect, upsert
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies, targets
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.base import shortened
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.findings import activity, mention_keys, mentions, sightings
@@ -56,13 +57,13 @@ _LONGEST = (
     .order_by(mention_keys.c.span_end.desc())
     .limit(1)
 )
-_ALL_GONE = (
+_ALL_GONE = Prepared(
     update(sightings)
     .where(sightings.c.page_id == bindparam("page"), sightings.c.gone_at.is_(None))
     .values(gone_at=bindparam("now"))
 )
-_INSERT = insert(mentions).returning(mentions.c.id)
-_ADD_TO_TOTALS = (
+_INSERT = Prepared(insert(mentions).returning(mentions.c.id))
+_ADD_TO_TOTALS = Prepared(
     update(jobs)
     .where(jobs.c.name == bindparam("job"))
     .values(mentions=jobs.c.mentions + bindparam("new"), unread=jobs.c.unread + bindparam("new_unread"))
@@ -76,7 +77,7 @@ def _add_sighting(connection: Connection) -> Insert:
     )
 
 
-@per_dialect
+@Prepared
 def _add_activity(connection: Connection) -> Insert:
     hour = upsert(connection, activity)
     total = activity.c.mentions + hour.excluded.mentions
@@ -97,7 +98,7 @@ def record(
     Returns the new ones, with what `facts_of` tells of their URLs, and by id the places of the others.
     """
     if not page.is_partial:
-        connection.execute(_ALL_GONE, {"page": page.id, "now": now})
+        _ALL_GONE(connection, {"page": page.id, "now": now})
     if not found:
         return [], {}
     known = _known(connection, run.job, keys_to_look_up(found, once_per_page=alerting.once_per_page))
@@ -112,7 +113,7 @@ def record(
         own = (each.role for each in seen[at] if each.role in targets.OWN_ROLES and each.url == mention.url)
         new[at] = mention = replace(mention, role=next(own, mention.role), **facts._asdict())
         row = shared | _row(page, mention) | facts.row() | {"awaited_page": awaited.get(mention.url)}
-        ids[at] = connection.scalar(_INSERT, row)
+        ids[at] = _INSERT(connection, row)[0][0]
     rows = [(run.job, *key[:3], ids.get(key.mention_id, key.mention_id)) for key in keys]
     insert_new(connection, mention_keys, [dict(zip(mention_keys.c.keys(), row, strict=True)) for row in rows])
     if seen:
@@ -150,5 +151,5 @@ def _row(page: Page, mention: Mention) -> dict[str, object]:
 
 
 def _count(connection: Connection, job: str, count: int, silent: bool, now: float) -> None:
-    connection.execute(_ADD_TO_TOTALS, {"job": job, "new": count, "new_unread": 0 if silent else count})
-    connection.execute(_add_activity(connection), {"job": job, "hour": int(now // 3600), "mentions": count})
+    _ADD_TO_TOTALS(connection, {"job": job, "new": count, "new_unread": 0 if silent else count})
+    _add_activity(connection, {"job": job, "hour": int(now // 3600), "mentions": count})
