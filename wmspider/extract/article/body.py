@@ -20,6 +20,9 @@ _MARKED, _BEFORE_TITLE = 0.15, 0.25
 # A group counts half when this much running text lies between the title and it.
 _DISTANCE = 1500
 _MIN_WEIGHT = 20
+# Text after the container is the article's if it adds this share.
+_GOES_ON = 0.25
+_MAX_GROUPS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,22 +59,22 @@ def find_body(layout: Layout, title: int | None, weights: Sequence[float]) -> Bo
     context = Context(layout, around_title)
     least = _MIN_WEIGHT if max(weights, default=0) >= PARAGRAPH else 0
     groups: dict[int, list[int]] = defaultdict(list)
-    passed: dict[int, float] = {}
-    distance = 0.0
     for at, weight in enumerate(weights):
         if weight > least and at != title and layout.tag_of(at) not in HEADINGS:
-            owner = layout.owners[at]
-            groups[layout.path(owner)].append(at)
-            passed[at] = distance
-            if title is not None and at > title and not context.of(owner) & marks.NOT_BODY:
-                distance += weight
-    if not groups:
-        return None
+            groups[layout.path(layout.owners[at])].append(at)
     candidates = [part for group in groups.values() for part in _by_article(layout, group)]
-    core = max(
-        candidates,
-        key=lambda group: _score(layout, context, group, title, weights) / (1 + passed[group[0]] / _DISTANCE),
-    )
+    core, best = None, -1.0
+    # A score is at most the group's weight, so the marks of light groups are never looked at.
+    for weight, group in sorted(
+        ((sum([weights[at] for at in group]), group) for group in candidates), reverse=True
+    )[:_MAX_GROUPS]:
+        if weight <= best:
+            break
+        passed = 0 if title is None else _unmarked(layout, context, weights, range(title + 1, group[0]))
+        if (score := _score(layout, context, group, title, weights) / (1 + passed / _DISTANCE)) > best:
+            core, best = group, score
+    if core is None:
+        return None
     trusted = around_title.union(layout.lineage(layout.owners[max(core, key=weights.__getitem__)]))
     container = layout.around(core[0], core[-1])
     if len(layout.span(container)) == 1:
@@ -110,27 +113,27 @@ def _score(
     return score + max(marked.values(), default=0)
 
 
+def _unmarked(layout: Layout, context: Context, weights: Sequence[float], span: range) -> float:
+    """The weight of the paragraphs in `span` that nothing marks as something else."""
+    paragraphs = (at for at in span if weights[at] >= PARAGRAPH)
+    return sum(weights[at] for at in paragraphs if not context.of(layout.owners[at]) & marks.NOT_BODY)
+
+
 def _widened(
     layout: Layout, context: Context, container: int, title: int | None, weights: Sequence[float]
 ) -> int:
     """The container, or an ancestor in which the text goes on in other markup."""
-
-    def text_in(start: int, end: int) -> float:
-        return sum(
-            weights[at]
-            for at in range(start, end)
-            if weights[at] >= PARAGRAPH and not context.of(layout.owners[at]) & marks.NOT_BODY
-        )
-
-    own = text_in(layout.starts[container], layout.ends[container])
+    own = _unmarked(layout, context, weights, layout.span(container))
+    inner, more = container, 0.0
     for element in layout.lineage(layout.parents[container]):
-        if layout.tags[container] == "article" and (title is None or title in layout.span(container)):
+        if layout.tags[inner] == "article" and (title is None or title in layout.span(inner)):
             break
-        more = text_in(layout.ends[container], layout.ends[element])
+        more += _unmarked(layout, context, weights, range(layout.ends[inner], layout.ends[element]))
         if title is None:
-            more += text_in(layout.starts[element], layout.starts[container])
-        if more > 0.25 * own:
-            container, own = element, own + more
+            more += _unmarked(layout, context, weights, range(layout.starts[element], layout.starts[inner]))
+        if more > _GOES_ON * own:
+            container, own, more = element, own + more, 0
         if title is not None and title in layout.span(element):
             break
+        inner = element
     return container

@@ -9,34 +9,42 @@ from wmspider.extract.article import marks
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.layout import Layout
 from wmspider.extract.article.phrases import serbian
-from wmspider.extract.outline import Attributes
+from wmspider.extract.outline import Attributes, Inline
 from wmspider.text.normalize import normalize_text
 
 _WRITES = serbian(r"pišu|piše|napisal[aei]|napisao|(?:pri(?:premi|redi)|razgovara|izveštava)(?:l[ai]|o)?")
 _AUTHOR = serbian(r"autor(?:ka|ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i foto)?")
 _BY = "(?:written|posted|words|story|reporting) by|by|von|par|por"
 _LABEL = re.compile(
-    rf"(?:^|(?<=[\W\d]))(?:(?:{_WRITES}|{_AUTHOR}|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
-    re.I,
+    rf"(?<![^\W\d])(?:(?:{_WRITES}|{_AUTHOR}|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*", re.I
 )
 _SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme čitanja")
 _END = re.compile(
-    rf"\s[|•·–—-]\s|[|•·(@]|(?<!\w)\d|\b(?:{_SOURCE}|photo|updated|published|posted|on|in|am)\b", re.I
+    rf"\s[|•·–—-]\s|[|•·(@]|(?<!\w)\d|\b(?:{_SOURCE}|photo|updated|published|posted|(?-i:on|in|am))\b", re.I
 )
-_BETWEEN = re.compile(r"\s*[,;/]\s*|\s+(?:i|и|and|und|et|y|&)\s+")
+_BETWEEN = re.compile(r"\s*[,;/]\s*|\s+(?:i|и|and|und|et|y|&|with)\s+")
+_WEEKDAY = re.compile(
+    rf"(?:{serbian('poned(?:j?e)ljak|utorak|s(?:re|rije)da|četvrtak|petak|subota|nedj?elja|danas je')}"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
+    re.I,
+)
 _CHANGED = re.compile(
     serbian("ažurira|izmen|izmjen|dopunjen") + "|updat|modif|aktualisiert|actualiza|mis à jour", re.I
 )
-_NO_NAME = re.compile(r"https?:|www\.|^\(|^\W*$|^[\d\W]+$|^(?:admin\w*|unknown|null|none|n/a)$", re.I)
+# A date after one of these words is a part of a sentence.
+_IN_SENTENCE = re.compile(rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d")
+_NO_NAME = re.compile(r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a)$", re.I)
+# An e-mail address is no name, but a feed puts the name after it in brackets.
+_ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+(?: \((.*)\))?")
 _FIGURES = re.compile(r"\d\d")
-_MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS = 160, 5, 20
+_MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS, _MAX_SMALL_WORDS = 160, 5, 20, 4
 
 
 def names(bylines: Iterable[str]) -> tuple[str, ...]:
     """The distinct names in bylines such as "Piše: Ana Lipić i Petar Javorović | Foto: Beta"."""
     found: dict[str, str] = {}
     for byline in bylines:
-        text = normalize_text(byline)
+        text = _ADDRESS.sub(r"\1", normalize_text(byline[: 10 * _MAX_LINE]))
         if label := _LABEL.match(text):
             text = text[label.end() :]
         if _NO_NAME.search(text):
@@ -44,33 +52,60 @@ def names(bylines: Iterable[str]) -> tuple[str, ...]:
         end = _END.search(text, 1)
         for part in _BETWEEN.split(text[: end.start()] if end else text):
             name = part.strip(" :-–|")
-            if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS:
+            if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS and not _WEEKDAY.match(name):
                 found.setdefault(name.casefold(), name)
     return tuple(found.values())[:_MAX_AUTHORS]
+
+
+def is_byline(text: str) -> bool:
+    """Whether a line does no more than name the author or the date."""
+    if len(text) > _MAX_LINE or _is_sentence(text):
+        return False
+    label = _LABEL.match(text)
+    return bool((label and (":" in label[0] or text[label.end() :].istitle())) or _is_date_line(text))
+
+
+def is_todays_date(text: str) -> bool:
+    """Whether a line may be the day's date that a site shows above every page."""
+    return bool(_WEEKDAY.match(text)) and ":" not in text
+
+
+def _is_date_line(text: str) -> bool:
+    return bool(_FIGURES.search(text)) and len(text.split()) < 9 and bool(read_date(text))
+
+
+def _is_sentence(text: str) -> bool:
+    small = sum(word.isalpha() and word.islower() for word in text.split())
+    return small > _MAX_SMALL_WORDS or bool(_IN_SENTENCE.search(text))
 
 
 class Bylines:
     """Reads the blocks `near`, which are in the order of how likely each is to be the byline."""
 
     def __init__(self, layout: Layout, near: Sequence[int]) -> None:
-        self._layout = layout
+        self._layout, self._near = layout, near
         self._lines = [at for at in near if layout.sizes[at] <= _MAX_LINE]
-        rank = {at: number for number, at in enumerate(near)}
-        self._inlines = sorted(
-            (each for each in layout.inlines if each[2] in rank), key=lambda each: rank[each[2]]
-        )
+
+    def _inlines(self, at: int) -> Sequence[Inline]:
+        return self._layout.inlines_in(range(at, at + 1))
 
     def labelled_authors(self) -> tuple[str, ...]:
         """The names after a word such as "Piše:"."""
         blocks = self._layout.blocks
         for at in self._lines:
-            text = normalize_text(blocks[at].text + " ") + " "
+            text = " ".join(blocks[at].text.split()) + " "
             label = _LABEL.search(text)
-            if not label or (":" not in label[0] and label.start()):
+            if not label or (
+                ":" not in label[0] and label.start() and not _FIGURES.search(text, 0, label.start())
+            ):
                 continue
             rest = text[label.end() :].strip()
             if not rest and at + 1 < len(blocks):
                 rest = blocks[at + 1].text[:_MAX_LINE]
+            for _, _, _, inner in self._inlines(at):
+                # A name in an element of its own ends with it.
+                if " " in inner and rest.startswith(inner) and not _BETWEEN.match(rest, len(inner)):
+                    rest = inner
             found = names([rest])
             if found and (":" in label[0] or all(map(_is_proper, found))):
                 return found
@@ -81,10 +116,7 @@ class Bylines:
         layout = self._layout
         for at in self._lines:
             inside = [
-                text
-                for tag, attributes, block, text in self._inlines
-                if block == at
-                and (marks.marks_of(tag, attributes) & marks.BYLINE or _links_author(attributes))
+                text for tag, attributes, _, text in self._inlines(at) if _holds_author(tag, attributes)
             ]
             owner = layout.owners[at]
             if not inside and (layout.marks(owner) | layout.marks(layout.parents[owner])) & marks.BYLINE:
@@ -100,7 +132,8 @@ class Bylines:
         return next(filter(None, map(read_date, self._date_texts())), None)
 
     def _date_texts(self) -> Iterator[str]:
-        for _, attributes, _, text in self._inlines:
+        """Microdata comes first, and the date of a later change last."""
+        for _, attributes, _, text in (inline for at in self._near for inline in self._inlines(at)):
             if "datePublished" in attributes.get("itemprop", "") or "pubdate" in attributes:
                 yield attributes.get("datetime") or attributes.get("content") or text
         changed = []
@@ -108,10 +141,10 @@ class Bylines:
             text = self._layout.blocks[at].text
             texts = [
                 attributes.get("datetime") or attributes.get("title", "")
-                for tag, attributes, block, _ in self._inlines
-                if block == at and tag in ("time", "abbr", "relative-time")
+                for tag, attributes, _, _ in self._inlines(at)
+                if tag in ("time", "abbr", "relative-time")
             ]
-            if _FIGURES.search(text) and self._layout.weights[at] < 50:
+            if _FIGURES.search(text) and not _is_sentence(text):
                 texts.append(text)
             if texts and (word := _CHANGED.search(text)) and not read_date(text[: word.start()]):
                 changed += texts
@@ -120,9 +153,10 @@ class Bylines:
         yield from changed
 
 
-def _links_author(attributes: Attributes) -> bool:
+def _holds_author(tag: str, attributes: Attributes) -> bool:
     href = attributes.get("href", "")
-    return "author" in attributes.get("rel", "") or "/author/" in href or "/autor/" in href
+    is_link = "author" in attributes.get("rel", "") or "/author/" in href or "/autor/" in href
+    return is_link or bool(marks.marks_of(tag, attributes) & marks.BYLINE)
 
 
 def _is_proper(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Readers' comments that no class names: those under a heading, and the later posts of a forum thread."""
+"""Readers' comments: those that a class names, those under a heading, and the later posts of a thread."""
 
 from __future__ import annotations
 
@@ -8,22 +8,39 @@ from collections import Counter
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
-from wmspider.extract.outline import Attributes
 
 _MAX_HEADING, _MAX_HEADINGS = 32, 10
 # More paragraphs than this in one element are an article sooner than a comment.
 _MAX_RUN = 3
 _PROFILE = re.compile(r"(?:^|[/?&])(?:members?|memberlist|users?|u|profile?|korisnik|clan)[/.=]", re.I)
+# Rules most elements out at less cost than their marks.
+_COMMENT_HINT = re.compile("omm?ent|epl[iy]|espond|isqus|iscussion")
 _POST = re.compile(r"post|message|poruka|reply|comment|komentar", re.I)
 
 
-def comment_blocks(layout: Layout, title: int | None) -> list[int]:
+def named_comments(layout: Layout, body: Body) -> list[range]:
+    """The outermost elements, from the text on, whose class or id says that they are comments."""
+    found: list[range] = []
+    start, end = body.core[0], len(layout.blocks)
+    for element in reversed(range(layout.root)):
+        if layout.ends[element] <= start:
+            break
+        attributes = layout.attributes[element]
+        if layout.starts[element] < end and attributes and element not in body.trusted:
+            is_likely = _COMMENT_HINT.search(" ".join(attributes.values()))
+            if is_likely and layout.marks(element) & marks.COMMENT:
+                found.append(layout.span(element))
+                end = layout.starts[element]
+    return found
+
+
+def headed_comments(layout: Layout, title: int | None) -> range:
     """What follows a heading such as "Komentari (3)" under the text, to the end of its section."""
     start, tried = 0 if title is None else title + 1, 0
     for at in range(start, len(layout.blocks) - 1):
-        if layout.sizes[at] > _MAX_HEADING or layout.linked[at] or not layout.paragraphs(start, at):
+        if layout.linked[at] or layout.sizes[at] > _MAX_HEADING:
             continue
-        if not phrases.COMMENTS.match(layout.blocks[at].text):
+        if not phrases.COMMENTS.match(layout.blocks[at].text) or not layout.paragraphs(start, at):
             continue
         if (tried := tried + 1) > _MAX_HEADINGS:
             break
@@ -32,9 +49,12 @@ def comment_blocks(layout: Layout, title: int | None) -> list[int]:
         # A counter among the share buttons may stand above the text, or in the middle of it.
         if layout.tag_of(at) in HEADINGS or section.start == at or layout.paragraphs(start, at) > 2:
             own = _longest_run(layout, range(start, at))
-            if _longest_run(layout, under) <= max(own, _MAX_RUN) and not _goes_on(layout, start, under):
-                return list(under)
-    return []
+            is_apart = section.start == at and layout.paragraphs(start, at) > 1
+            if _longest_run(layout, under) <= max(own, _MAX_RUN) and (
+                is_apart or not _goes_on(layout, start, under)
+            ):
+                return under
+    return range(0)
 
 
 def _longest_run(layout: Layout, span: range) -> int:
@@ -54,35 +74,36 @@ def _goes_on(layout: Layout, start: int, under: range) -> bool:
     return not above.isdisjoint(below) or not layout.paragraphs(under.start, under.start + min(len(under), 8))
 
 
-def later_posts(layout: Layout, body: Body) -> list[int]:
+def later_posts(layout: Layout, body: Body) -> range:
     """The blocks after the first post, if the text lies in like posts that each name their own writer."""
-    signed = {
-        at for tag, attributes, at, _ in layout.inlines if at in body.span and _names_writer(tag, attributes)
-    }
-    for post in layout.lineage(layout.owners[body.core[0]]):
-        if layout.marks(post) & marks.LIVE:
-            break
-        if not _is_post(layout, post, signed):
+    lineage = list(layout.lineage(layout.owners[body.core[0]]))
+    if any(layout.marks(element) & marks.LIVE for element in lineage):
+        return range(0)
+    for post in lineage:
+        if not _is_called_post(layout, post):
             continue
-        parent, path = layout.parents[post], layout.path(post)
-        siblings = (other for other in range(parent) if layout.parents[other] == parent)
-        posts = [
-            other for other in siblings if layout.path(other) == path and _is_post(layout, other, signed)
+        like = [
+            other
+            for other in layout.children(layout.parents[post])
+            if layout.path(other) == layout.path(post)
         ]
-        if len(posts) > 1:
-            return list(range(layout.starts[posts[1]], layout.ends[posts[-1]]))
-    return []
+        if len(like) > 1 and _is_signed(layout, post):
+            posts = [other for other in like if _is_called_post(layout, other) and _is_signed(layout, other)]
+            if len(posts) > 1:
+                return range(layout.starts[posts[1]], layout.ends[posts[-1]])
+    return range(0)
 
 
-def _names_writer(tag: str, attributes: Attributes) -> bool:
-    return bool(marks.marks_of(tag, attributes) & marks.BYLINE or _PROFILE.search(attributes.get("href", "")))
-
-
-def _is_post(layout: Layout, element: int, signed: set[int]) -> bool:
+def _is_called_post(layout: Layout, element: int) -> bool:
     attributes = layout.attributes[element]
-    if not _POST.search(attributes.get("class", "") + attributes.get("id", "")):
-        return False
-    span = layout.span(element)
-    return len(span) > 1 and any(
-        at in signed or layout.marks(layout.owners[at]) & marks.BYLINE for at in span
+    return len(layout.span(element)) > 1 and bool(
+        _POST.search(attributes.get("class", "") + attributes.get("id", ""))
+    )
+
+
+def _is_signed(layout: Layout, post: int) -> bool:
+    span = layout.span(post)
+    return any(layout.marks(element) & marks.BYLINE for element in layout.descendants(post)) or any(
+        marks.marks_of(tag, attributes) & marks.BYLINE or _PROFILE.search(attributes.get("href", ""))
+        for tag, attributes, _, _ in layout.inlines_in(span)
     )

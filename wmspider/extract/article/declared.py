@@ -117,5 +117,4 @@ def _text(value: object) -> str:
         value = value.get("@value")
     if not isinstance(value, str):
         return ""
-    # JSON can hold half of a surrogate pair, which cannot be stored.
-    return normalize_text(unescape(value[:_MAX_VALUE]).encode(errors="ignore").decode())
+    return normalize_text(unescape(value[:_MAX_VALUE]))

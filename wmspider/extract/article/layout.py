@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from operator import itemgetter
 
 from wmspider.extract.article.marks import RELATED, marks_of
-from wmspider.extract.outline import Outline
+from wmspider.extract.outline import Attributes, Inline, Outline
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Running text of this weight is a paragraph.
@@ -20,56 +22,60 @@ class Layout:
     """Elements and blocks are known by their indexes. The last element is the root, and its own parent.
 
     By block: `sizes` in characters, the share that is `linked`, `weights` as running text, and the
-    innermost element, in `owners`. By element: `tags`, `starts`, `ends`, `parents` and `marks`.
+    innermost element, in `owners`. By element: `tags`, `attributes`, `starts`, `ends` and `parents`.
     """
 
     def __init__(self, outline: Outline) -> None:
         self.blocks = blocks = outline.blocks
         self.inlines = outline.inlines
         elements = [*outline.elements, ("", {}, 0, len(blocks))]
-        self.root = root = len(elements) - 1
+        self.root = len(elements) - 1
+        self.tags: Sequence[str]
+        self.attributes: Sequence[Attributes]
+        self.starts: Sequence[int]
+        self.ends: Sequence[int]
         self.tags, self.attributes, self.starts, self.ends = zip(*elements, strict=True)
-        self.parents = parents = [root] * len(elements)
-        self.owners = owners = [root] * len(blocks)
-        waiting: list[int] = []
-        for element, (_, _, start, end) in enumerate(elements):
-            while waiting and elements[waiting[-1]][2] >= start:
-                child = waiting.pop()
-                parents[child] = element
-                if (gap := elements[child][3]) < end:
-                    owners[gap:end] = [element] * (end - gap)
-                end = elements[child][2]
-            if end > start:
-                owners[start:end] = [element] * (end - start)
-            waiting.append(element)
         self._marks = [-1] * len(elements)
-        self._paths: dict[int, int] = {root: 0}
+        self._paths: dict[int, int] = {self.root: 0}
+        self._nest()
         self._measure()
 
-    def _measure(self) -> None:
-        self.sizes: list[int] = []
-        self.linked: list[float] = []
-        self.weights: list[float] = []
-        for block in self.blocks:
-            text, links = block[0], block[1]
-            size = len(" ".join(text.split())) if "  " in text or "\t" in text else len(text)
-            if text[len(text) // 2] > _FIRST_IDEOGRAPH:
-                size *= 2
-            if not links:
-                linked = 0.0
-            elif len(links) == 1:
-                linked = len(links[0][1]) / len(text)
+    def _nest(self) -> None:
+        """Read backwards, elements come from the outside in, and each before those to its left."""
+        starts, ends, parent = self.starts, self.ends, self.root
+        self.parents = parents = [parent] * (parent + 1)
+        self.owners = owners = [parent] * len(self.blocks)
+        for element in range(parent - 1, -1, -1):
+            start, end = starts[element], ends[element]
+            while starts[parent] >= end:
+                parent = parents[parent]
+            parents[element] = parent
+            parent = element
+            if end - start == 1:
+                owners[start] = element
             else:
-                linked = sum([len(part) + 1 for _, part in links]) / len(text)
-            weight = 0.0
-            if linked < 0.7 or size * (1 - linked) > 2 * PARAGRAPH:
-                weight = size * (1 - linked / 2)
-                if text[-1] not in _SENTENCE_ENDS:
-                    weight *= 0.1 if size < PARAGRAPH else 0.6
-            self.sizes.append(size)
-            self.linked.append(linked)
-            self.weights.append(weight)
-        self._paragraphs = [0, *accumulate([weight >= PARAGRAPH for weight in self.weights])]
+                owners[start:end] = [element] * (end - start)
+
+    def _measure(self) -> None:
+        count = len(self.blocks)
+        self.sizes = sizes = [len(block[0]) for block in self.blocks]
+        self.linked = linked = [0.0] * count
+        self.weights = weights = [0.0] * count
+        for at, block in enumerate(self.blocks):
+            text, links, size, share = block[0], block[1], sizes[at], 0.0
+            if links:
+                length = len(links[0][1]) if len(links) == 1 else sum([len(part) + 1 for _, part in links])
+                linked[at] = share = length / size
+            if "  " in text or "\t" in text:
+                sizes[at] = size = len(" ".join(text.split()))
+            if not text.isascii() and text[len(text) // 2] > _FIRST_IDEOGRAPH:
+                sizes[at] = size = 2 * size
+            if share < 0.7 or size * (1 - share) > 2 * PARAGRAPH:
+                is_sentence = text[-1] in _SENTENCE_ENDS
+                weights[at] = (
+                    size * (1 - share / 2) * (1 if is_sentence else 0.1 if size < PARAGRAPH else 0.6)
+                )
+        self._paragraphs = [0, *accumulate([weight >= PARAGRAPH for weight in weights])]
 
     def marks(self, element: int) -> int:
         if (marks := self._marks[element]) < 0:
@@ -84,7 +90,7 @@ class Layout:
         return max(self.linked[self.starts[element] : self.ends[element]]) > 0.5
 
     def tag_of(self, block: int) -> str:
-        return self.tags[self.owners[block]]  # type: ignore[no-any-return]
+        return self.tags[self.owners[block]]
 
     def span(self, element: int) -> range:
         return range(self.starts[element], self.ends[element])
@@ -98,6 +104,16 @@ class Layout:
         while element != self.root:
             yield element
             element = self.parents[element]
+
+    def descendants(self, element: int) -> range:
+        return range(bisect_left(self.ends, self.starts[element] + 1), element)
+
+    def children(self, element: int) -> list[int]:
+        return [other for other in self.descendants(element) if self.parents[other] == element]
+
+    def inlines_in(self, span: range) -> Sequence[Inline]:
+        start, end = (bisect_left(self.inlines, at, key=itemgetter(2)) for at in (span.start, span.stop))
+        return self.inlines[start:end]
 
     def around(self, first: int, last: int) -> int:
         """The innermost element that holds two blocks."""

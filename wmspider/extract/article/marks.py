@@ -51,7 +51,7 @@ _AFFIXES = [
     )
     for mark, words in _WORDS.items()
 ]
-_PAIRS = {
+_PHRASES = {
     **dict.fromkeys(["read more", "read next", "read also", "also read", "see also", "most read"], RELATED),
     **dict.fromkeys(["more stories", "more news", "more from", "link list", "latest news"], RELATED),
     **dict.fromkeys(["sign up", "sr only", "screen reader", "visually hidden"], FURNITURE),
@@ -59,6 +59,7 @@ _PAIRS = {
     **dict.fromkeys(["social embed", "media embed"], EMBED),
     **dict.fromkeys(["photo source", "image source", "image description", "foto potpis"], CAPTION),
 }
+_PAIRS = {tuple(phrase.split()): mark for phrase, mark in _PHRASES.items()}
 _TAGS = {
     **dict.fromkeys(["nav", "footer", "form", "button", "select", "menu", "dialog", "textarea"], FURNITURE),
     **dict.fromkeys(["label", "search", "video", "audio", "text"], FURNITURE),
@@ -73,31 +74,26 @@ _ARIA = {
     "complementary": ASIDE,
     "comment": COMMENT,
 }
-_NAMING = ("class", "id", "itemprop", "data-testid", "data-component")
+_NAMING = frozenset({"class", "id", "itemprop", "data-testid", "data-component"})
+_MAX_NAMES = 300
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# Classes that tell an element's state or subject, and utility classes, not what the element is.
-_STATE = re.compile(
-    r"(?<!\S)(?:(?:tag|category|topic|section|format|status)-|\S*[:\[])\S*"
-    r"|(?<![a-z])(?:has|with|without|no|not|enable|disable|show|hide)[-_A-Z]\S*"
-)
+# Such classes tell an element's subject or state, not what it is.
+_SUBJECTS = ("tag-", "category-", "topic-", "format-", "status-")
+_STATES = frozenset({"has", "with", "without", "no", "not", "enable", "disable", "show", "hide"})
 _UNSEEN = re.compile(r"display\s*:\s*none")
 
 
 def marks_of(tag: str, attributes: Attributes) -> int:
-    marks = _TAGS.get(tag) or (_named(tag) if "-" in tag else 0)
+    marks = _TAGS.get(tag) or (_names_marks(tag[:_MAX_NAMES]) if "-" in tag else 0)
     if attributes:
         for name in attributes:
             if name in _NAMING:
-                marks |= _named(attributes[name])
+                marks |= _names_marks(attributes[name][:_MAX_NAMES])
             elif name == "role":
                 marks |= _ARIA.get(attributes[name], 0)
             elif name == "hidden" or (name == "style" and _UNSEEN.search(attributes[name])):
                 marks |= HIDDEN
     return marks
-
-
-def _named(names: str) -> int:
-    return _names_marks(names[:300])
 
 
 @lru_cache(maxsize=8192)
@@ -110,10 +106,13 @@ def _names_marks(names: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _name_marks(name: str) -> int:
+    if name.startswith(_SUBJECTS) or ":" in name or "[" in name:
+        return 0
     marks, previous = 0, ""
-    for word in _WORD.findall(_STATE.sub("", name)):
-        word = word.lower()
-        marks |= _word_marks(word) | _PAIRS.get(f"{previous} {word}", 0)
+    for word in map(str.lower, _WORD.findall(name)):
+        if word in _STATES:
+            break
+        marks |= _word_marks(word) | _PAIRS.get((previous, word), 0)
         previous = word
     return marks & ~FURNITURE & ~MEDIA if marks & EMBED else marks
 
@@ -122,6 +121,7 @@ def _name_marks(name: str) -> int:
 def _word_marks(word: str) -> int:
     if word in _EXACT or len(word) < 4:
         return _EXACT.get(word, 0)
-    return next(
-        (mark for mark, starts, ends in _AFFIXES if word.startswith(starts) or word.endswith(ends)), 0
-    )
+    for mark, starts, ends in _AFFIXES:
+        if word.startswith(starts) or word.endswith(ends):
+            return mark
+    return 0

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import takewhile
 
 from wmspider.extract.article import addresses, titles
-from wmspider.extract.article.bylines import Bylines, names
+from wmspider.extract.article.bylines import Bylines, is_todays_date, names
 from wmspider.extract.article.corrections import Corrections
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.declared import Declared
-from wmspider.extract.article.layout import Layout
-from wmspider.extract.article.model import Article, ArticleSelectors, Obstacle, Role
-from wmspider.extract.article.obstacles import find_obstacle, is_partial
+from wmspider.extract.article.layout import HEADINGS, Layout
+from wmspider.extract.article.model import Article, ArticleSelectors, Role
+from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
 from wmspider.extract.article.teasers import find_teasers
+from wmspider.extract.article.verdict import Verdict
 from wmspider.extract.document import Document, Metadata
 from wmspider.extract.outline import Outline
 from wmspider.text.normalize import normalize_text
@@ -24,8 +26,9 @@ from wmspider.text.urls import canonical_url
 _TEXT = (Role.LEAD, Role.BODY)
 _DAY_IN_ADDRESS = re.compile(r"/(20\d\d[/-]\d\d?[/-]\d\d?)(?=[/-])")
 # How many blocks above the title and under the text may be the byline.
-_ABOVE, _BELOW, _HEAD = 3, 3, 30
-_MIN_TEASERS = 3
+_ABOVE, _BELOW, _HEAD = 3, 4, 30
+_HOST = re.compile(r"[\w-]+(?:\.[a-z]{2,3})+")
+_PROBE = 40
 
 
 class PageReader:
@@ -47,90 +50,80 @@ class PageReader:
         title = corrections.title_block
         if title is None:
             title = titles.title_block(layout, self._titles, self._sites)
-        teasers = find_teasers(layout, title, self._may_be_teased, declared_article=declared.is_article)
+        site = addresses.site_of(self._address) if canonical_url(self._address) else ""
+        teasers = find_teasers(layout, title, site, is_declared=declared.is_article)
         self._roles = roles = Roles(layout, title, teasers, declared)
-        if (
-            title is None
-            and roles.body
-            and (title := titles.heading_over(layout, roles.body.core[0])) is not None
-        ):
-            roles.of[title] = Role.TITLE
-        self._title = title
+        self._title = title = self._settled_title(title)
         corrections.apply(roles.of)
         self._text = [at for at, role in enumerate(roles.of) if role in _TEXT]
 
+    def _settled_title(self, title: int | None) -> int | None:
+        """The heading over the text takes the place of a missing title, or of a site's short name."""
+        layout, roles = self._layout, self._roles
+        if not roles.body or (title is not None and layout.blocks[title].text.count(" ") > 1):
+            return title
+        heading = titles.heading_over(layout, roles.body.core[0])
+        if (
+            heading is None
+            or heading in roles.hrefs
+            or (title is not None and (self._corrections.title or heading - title < 3))
+        ):
+            return title
+        if title is not None:
+            roles.of[title] = Role.FURNITURE
+        roles.of[heading] = Role.TITLE
+        return heading
+
     def article(self) -> Article:
+        declared, outline = self._declared, self._outline
         shown = "" if self._title is None else normalize_text(self._layout.blocks[self._title].text)
         title = self._corrections.title or titles.best_title(shown, self._titles, self._sites)
         published, authors = self._published(), self._authors()
-        is_listing = self._is_listing(is_signed=bool(published or authors))
-        obstacle = None if is_listing else self._obstacle(title, is_signed=bool(published or authors))
-        is_whole = bool(self._outline.unshown or is_listing or obstacle)
-        partial = not is_whole and is_partial(
-            self._layout, self._roles.body, self._text, is_paid=self._declared.is_paid
-        )
-        has_text = bool(self._text or self._outline.unshown or self._declared.is_article)
-        is_article = has_text and not (is_listing or obstacle or self._document.moved_to)
-        roles, targets = self._document_roles(title, is_listing)
+        is_signed = bool(published or any(name not in self._sites for name in authors))
+        verdict = Verdict(self._layout, self._roles, self._title, self._text, is_signed=is_signed)
+        is_article, obstacle = bool(outline.unshown or self._corrections.has_body), None
+        if not is_article and not self._document.moved_to:
+            is_expected = declared.is_listing or addresses.is_front_page(self._url)
+            if not verdict.is_listing(is_expected=is_expected, is_declared_article=declared.is_article):
+                obstacle = verdict.obstacle(title, is_scripted=outline.is_scripted and not declared.is_paid)
+                is_article = not obstacle and bool(self._text or declared.is_article or verdict.has_headline)
+        roles, hrefs = self._document_roles(title)
         return Article(
             is_article=is_article,
             url=self._address if is_article or not canonical_url(self._url) else self._url,
             title=title,
             published=published,
             authors=authors,
-            partial=partial,
+            partial=is_article and not outline.unshown and verdict.is_partial(is_paid=declared.is_paid),
             blocks=self._document.blocks,
             roles=roles,
-            targets=targets,
+            targets=_Targets(hrefs, self._base),
             next_page=self._next_page() if is_article else None,
             obstacle=obstacle,
         )
 
-    def _may_be_teased(self, href: str) -> bool:
-        """An article that lists things links them to other sites; a listing may link anywhere."""
-        if not self._declared.is_article or "//" not in href:
-            return True
-        target, own = canonical_url(href, self._base), canonical_url(self._address)
-        return bool(target and own and addresses.site_of(target) == addresses.site_of(own))
-
-    def _is_listing(self, *, is_signed: bool) -> bool:
-        if self._corrections.has_body or self._outline.unshown:
-            return False
-        layout, declared, hrefs = self._layout, self._declared, self._roles.hrefs
-        count = len(set(hrefs.values()))
-        text = sum(layout.weights[at] for at in self._text)
-        teased = sum(layout.sizes[at] for at in hrefs)
-        if addresses.is_front_page(self._url) or declared.is_listing:
-            return count > 0 and teased > text
-        if declared.is_article:
-            return False
-        if not text:
-            return count > 0
-        if self._title is not None and layout.sizes[self._title] > 25 and (is_signed or text > 300):
-            return False
-        return count >= _MIN_TEASERS and text < 600 and teased > 3 * text
-
-    def _obstacle(self, title: str, *, is_signed: bool) -> Obstacle | None:
-        if self._outline.unshown or self._corrections.has_body or self._document.moved_to:
-            return None
-        text = [self._layout.blocks[at].text for at in self._text]
-        is_scripted = (
-            self._outline.is_scripted and not self._declared.is_paid and Role.COMMENT not in self._roles.of
-        )
-        return find_obstacle(title, text, is_signed=is_signed, is_scripted=is_scripted)
-
     @cached_property
     def _bylines(self) -> Bylines:
-        layout, roles, text = self._layout, self._roles.of, self._text
-        first = self._roles.body.core[0] if self._roles.body else len(roles)
+        """Under the title, then just above it, then at the end of the text."""
+        layout, roles = self._layout, self._roles
+        count = len(layout.blocks)
+        first = roles.body.core[0] if roles.body else count
         top = self._title if self._title is not None and self._title < first else max(first - _ABOVE, 0)
-        near = [*range(top, min(first + 2, top + _HEAD)), *range(top - 1, top - 1 - _ABOVE, -1)]
-        if text:
-            near += range(text[-1] - 1, text[-1] + 1 + _BELOW)
-        other = (Role.TITLE, Role.TEASER, Role.COMMENT, Role.CAPTION)
-        return Bylines(
-            layout, [at for at in dict.fromkeys(near) if 0 <= at < len(roles) and roles[at] not in other]
-        )
+        near = list(range(top, min(first + 2, top + _HEAD, count)))
+        if top < first < count:
+            start = max(layout.starts[layout.around(top, first)], top - _ABOVE)
+            near += [at for at in range(top - 1, start - 1, -1) if not is_todays_date(layout.blocks[at].text)]
+        if self._text:
+            last = self._text[-1]
+            near += (last - 1, last) if len(self._text) > 1 else (last,)
+            near += takewhile(self._is_own_line, range(last + 1, min(last + 1 + _BELOW, count)))
+        others = (Role.TITLE, Role.TEASER, Role.COMMENT)
+        return Bylines(layout, [at for at in dict.fromkeys(near) if roles.of[at] not in others])
+
+    def _is_own_line(self, at: int) -> bool:
+        """Whether a block under the text is still the article's, and not another page's or a reader's."""
+        is_comment = any(at in span for span in self._roles.comments)
+        return not (is_comment or at in self._roles.hrefs or self._layout.tag_of(at) in HEADINGS)
 
     def _published(self) -> str | None:
         return (
@@ -148,47 +141,59 @@ class PageReader:
         sites = {site.casefold() for site in self._sites}
         fallback: tuple[str, ...] = ()
         for found in map(names, (*self._declared.authors(), self._hint.authors)):
-            if any(name.casefold() not in sites for name in found):
+            if any(name.casefold() not in sites and not _HOST.fullmatch(name) for name in found):
                 return found
             fallback = fallback or found
-        return self._bylines.labelled_authors() or fallback or self._bylines.marked_authors()
+        return self._bylines.labelled_authors() or self._bylines.marked_authors() or fallback
 
     def _next_page(self) -> str | None:
-        declared = self._declared.links.get("next")
-        return addresses.next_page((self._url, self._address), self._base, declared, self._layout.inlines)
+        return next_page((self._url, self._address), self._base, self._declared.links, self._layout.inlines)
 
-    def _document_roles(self, title: str, is_listing: bool) -> tuple[Sequence[Role], dict[int, str]]:
-        """Roles and targets for the document's blocks, which `select` and `remove` may have narrowed."""
-        shown, blocks = self._layout.blocks, self._document.blocks
-        roles, hrefs = self._roles.of, self._roles.hrefs
-        if self._outline.unshown:
-            roles = [
-                Role.FURNITURE if role is Role.BODY and not self._is_declared(at) else role
-                for at, role in enumerate(roles)
-            ]
-        if blocks[: len(shown)] != shown:
-            places = {block.text: at for at, block in enumerate(shown) if roles[at] not in _TEXT}
-            places |= {shown[at].text: at for at in self._text}
-            found = [places.get(block.text) for block in blocks]
-            hrefs = {index: hrefs[at] for index, at in enumerate(found) if at in hrefs}
-            roles = [Role.BODY if at is None else roles[at] for at in found]
-        else:
-            roles = roles + [Role.BODY] * (len(blocks) - len(shown))
-        for index in range(max(len(blocks) - len(self._outline.unshown) - 1, 0), len(blocks)):
-            block = blocks[index]
-            is_added = block not in shown
-            if is_added and (normalize_text(block.text) == title or block.text in self._document.title):
-                roles[index] = Role.TITLE
-        resolved = {href: canonical_url(href, self._base) for href in set(hrefs.values())}
-        targets = {
-            at: target
-            for at, href in hrefs.items()
-            if roles[at] is Role.TEASER and (target := resolved[href])
+    def _document_roles(self, title: str) -> tuple[list[Role], dict[int, str]]:
+        """Roles and raw links for the document's blocks, which `select` and `remove` may have narrowed."""
+        shown, unshown, blocks = self._layout.blocks, self._outline.unshown, self._document.blocks
+        roles = self._roles.of
+        hrefs = {at: href for at, href in self._roles.hrefs.items() if roles[at] is Role.TEASER}
+        if unshown:
+            declared = str(self._declared.article.get("articleBody"))
+            for at in self._text:
+                if roles[at] is Role.BODY and shown[at].text[:_PROBE] not in declared:
+                    roles[at] = Role.FURNITURE
+        if blocks[: len(shown)] == shown:
+            return roles + [self._added_role(block.text, title) for block in blocks[len(shown) :]], hrefs
+        places = {block.text: at for at, block in enumerate(shown)} | {
+            shown[at].text: at for at in self._text
         }
-        return roles, targets
+        found = [(block.text, places.get(block.text)) for block in blocks]
+        return (
+            [self._added_role(text, title) if at is None else roles[at] for text, at in found],
+            {index: hrefs[at] for index, (_, at) in enumerate(found) if at in hrefs},
+        )
 
-    def _is_declared(self, at: int) -> bool:
-        return self._layout.blocks[at].text[:40] in str(self._declared.article.get("articleBody"))
+    def _added_role(self, text: str, title: str) -> Role:
+        """The role of a block that the page does not show as it is."""
+        is_title = len(text) <= len(title) + len(self._document.title) and (
+            text in self._document.title or normalize_text(text) == title
+        )
+        return Role.TITLE if is_title else Role.BODY
+
+
+class _Targets(Mapping[int, str]):
+    """The addresses of teasers. A page has dozens, and most are never asked for, so each is resolved late."""
+
+    def __init__(self, hrefs: dict[int, str], base: str) -> None:
+        self._hrefs, self._base = hrefs, base
+
+    def __getitem__(self, at: int) -> str:
+        if target := canonical_url(self._hrefs[at], self._base):
+            return target
+        raise KeyError(at)
+
+    def __iter__(self) -> Iterator[int]:
+        return filter(self.__contains__, self._hrefs)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 def _first_date(texts: Iterable[str]) -> str | None:

@@ -28,7 +28,14 @@ SEE_ALSO = _any(
     "|mehr zum thema|auch (?:interessant|lesen)|(?:à )?lire aussi|lee también|leia também|leggi anche"
     "|читайте также",
     r"\W*",
-    r"\b",
+    r"(?:[^.!?:]{0,25}:|(?: \w+)?\W*$)",
+)
+# A link from an excerpt to its article.
+MORE = _any(
+    "opširnije|detaljnije|(?:(?:pročitaj|saznaj)(?:te)? )?(?:više|dalje)|ceo tekst|cela vest|nastavi čitanje",
+    "read more|continue reading|full story|weiterlesen|mehr|lire la suite|leer más",
+    r"\W*",
+    r"\W*$",
 )
 # A heading over readers' comments.
 COMMENTS = _any(
@@ -53,21 +60,33 @@ NOTICE = _any(
     "|(?:advertisement|anzeige|werbung|publicidad|publicité)\\W*$|(?:story|article) continues|tags\\s*:",
     r"[^\w©]*",
 )
+NEXT_PAGE = _any("(?:sledeća|sljedeća|naredna) stran(?:ic)?a", "next page", r"\W*", r"\W*$")
 PAYWALL = _any(
-    "pretplatni[kc]|pretplatite se|uz pretplatu|(?:nastavak|ostatak|ceo|cijeli) (?:tekst|član)\\w*.{0,40}"
-    "(?:pretplat|prijav|štampan|izdanj)|(?:da biste|za) nastav\\w+ (?:sa )?čitanj|otključaj",
-    "subscribers? only|(?:for|to) (?:paid |paying )?subscribers|already a subscriber|unlock (?:this|the full)"
-    "|(?:subscribe|log ?in|sign (?:in|up)|register).{0,30} to (?:continue|keep|read)"
-    "|(?:continue|keep) reading.{0,40}(?:subscri|log ?in|sign in)|abonnenten|weiterlesen mit"
-    "|réservée? aux abonnés|para suscriptores",
+    "(?:samo|isključivo)(?: za| našim| naše)* pretplatni[kc]|(?:ste|postanite)(?: već| naš)? pretplatni[kc]"
+    "|pretplatite se|(?:da biste|za) nastav\\w+ (?:sa )?čitanj|otključaj\\w* (?:\\w+ )?(?:tekst|član|sadržaj)"
+    "|(?:nastavak|ostatak|ceo|cijeli) (?:tekst|član).{0,40}(?:pretplat|prijav|štampan|izdanj)",
+    "subscribers? only|(?:only|exclusive(?:ly)?|available|is) (?:for|to) (?:paid |paying )?subscribers"
+    "|already a subscriber|unlock (?:this|the full)|(?:continue|keep) reading.{0,40}(?:subscri"
+    "|log ?in|sign in)"
+    "|(?:subscribe|log ?in|sign (?:in|up)|register).{0,30} to (?:continue|keep reading|read)"
+    "|für abonnenten|weiterlesen mit|réservée? aux abonnés|para suscriptores",
+    r"\b",
+    "(?!.*(?:newsletter|bilten|билтен))",
 )
 MAINTENANCE = _any(
-    "(?:sajt|stranica|strana|portal|server|sistem|servis)\\w*.{0,30}(?:održavanj|nedostup|nije dostup|izradi"
-    "|ne radi)|održavanj\\w+ (?:sajta|stranice|portala|sistema|servera|(?:je )?u toku)|radovi na sajtu"
-    "|uskoro se vraćamo|vraćamo se uskoro|pokušajte (?:ponovo )?kasnije",
+    "(?:sajt|stranica|strana|portal|server|sistem|servis)(?: je| trenutno| privremeno)* "
+    "(?:nedostup|nije dostup|nije trenutno dostup|ne radi|u izradi|se ažurira)|(?:u|u fazi) održavanj[ua]"
+    "|održavanj\\w+ (?:sajta|stranice|portala|servera|(?:sistema )?(?:je )?u toku)|radovi na sajtu"
+    "|u toku (?:je|su) (?:\\w+ )?održavanj|uskoro se vraćamo|vraćamo se (?:uskoro|za )"
+    "|pokušajte (?:ponovo|kasnije)",
     "(?:under|for|scheduled|undergoing) maintenance|maintenance mode|under construction|be (?:right )?back "
     "(?:soon|shortly)|(?:temporarily|service|currently) unavailable|try again later|bad gateway"
     "|internal server error|error establishing a database|too many requests|wartungsarbeiten|en maintenance",
+    r"\b",
+)
+LOADING = _any("učitava|sačekajte", "loading|please wait")
+ACCEPT = _any(
+    "prihvat|slažem se|saglasan|u redu", "accept|(?:i )?agree|allow|alle akzeptieren|zustimmen", r"\W*"
 )
 CONSENT = _any(
     "(?:prihvat|koristi|saglasn|slaže|pristan)\\w*.{0,60}kolačić|kolačić\\w*.{0,80}(?:prihvat|saglasn|slaže)",

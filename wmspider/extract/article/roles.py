@@ -6,143 +6,186 @@ from collections.abc import Sequence
 
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body, Context, find_body
-from wmspider.extract.article.comments import comment_blocks, later_posts
+from wmspider.extract.article.bylines import is_byline
+from wmspider.extract.article.comments import headed_comments, later_posts, named_comments
 from wmspider.extract.article.declared import Declared
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 from wmspider.extract.article.model import Role
 from wmspider.extract.article.teasers import Teaser
 
 _TEXT_TAGS = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "blockquote", "pre", "caption", "summary"}
+_NOT_LEAD = marks.FURNITURE | marks.BYLINE | marks.COMMENT | marks.CAPTION
 _MAX_NOTICE = 250
+# A shorter line is a label, unless its tag or its place says that it is text.
+_MIN_LINE = 20
 _PROBE = 50
 
 
 class Roles:
-    """`of` has a role for each block, and `hrefs` the raw link of each teaser."""
+    """`of` has each block's role, `hrefs` each teaser's raw link, and `comments` the ranges of comments."""
 
     def __init__(
         self, layout: Layout, title: int | None, teasers: Sequence[Teaser], declared: Declared
     ) -> None:
-        self._layout, self._title = layout, title
+        self._layout = layout
         description = declared.meta("description", "og:description")
         self._description = description[:_PROBE] if len(description) > _PROBE else ""
         self.of = [Role.FURNITURE] * len(layout.blocks)
         self.hrefs: dict[int, str] = {}
+
         weights = list(layout.weights)
         for teaser in teasers:
             for at in teaser.blocks:
-                weights[at] *= 0 if teaser.sure else 0.3
-        headed = comment_blocks(layout, title)
-        for at in headed:
+                weights[at] *= 0 if teaser.is_sure else 0.3
+        self.comments = comments = [headed_comments(layout, title)]
+        for at in comments[0]:
             weights[at] = 0
         self.body = body = find_body(layout, title, weights)
         self._context = Context(layout, body.trusted if body else frozenset())
-        core = set(body.core if body else ())
-        for teaser in teasers:
-            if teaser.sure or core.isdisjoint(teaser.blocks):
-                for at in teaser.blocks:
-                    self.of[at], self.hrefs[at] = Role.TEASER, teaser.href
+        self._mark_teasers(teasers)
         if body:
-            self._mark_text(body, core)
+            self._mark_text(body)
+            self._drop_headings(body)
+            comments += named_comments(layout, body)
             if not declared.is_news:
-                headed = [*headed, *later_posts(layout, body)]
-        self._mark_comments(headed)
+                comments.append(later_posts(layout, body))
+        for at in (at for span in comments for at in span):
+            self._mark_comment(at)
         if title is not None:
             self.of[title] = Role.TITLE
             self.hrefs.pop(title, None)
 
-    def _mark_text(self, body: Body, core: set[int]) -> None:
-        layout, roles = self._layout, self.of
-        whole = _inline_marks(layout, body.span)
+    def _mark_teasers(self, teasers: Sequence[Teaser]) -> None:
+        """A doubtful teaser is text if it has the text's own markup, or is a link out of the midst of it."""
+        core = self.body.core if self.body else [-1]
+        members, role = set(core), Role.TEASER
+        for blocks, href, is_sure in teasers:
+            if is_sure or not (
+                members.intersection(blocks) or (len(blocks) == 1 and core[0] < blocks[0] < core[-1])
+            ):
+                for at in blocks:
+                    self.of[at], self.hrefs[at] = role, href
+
+    def _mark_text(self, body: Body) -> None:
+        layout, core = self._layout, set(body.core)
+        whole = self._inline_marks(body.span)
         for at in body.span:
+            may_lead = at <= body.core[0] and layout.weights[at] and layout.sizes[at] >= _MIN_LINE
+            if at in self.hrefs and not may_lead:
+                continue
             found = self._context.of(layout.owners[at]) | whole.get(at, 0)
-            if at <= body.core[0] and self._is_lead(at, found, body):
-                roles[at] = Role.LEAD
+            if may_lead and self._is_lead(at, found, body):
+                self.of[at] = Role.LEAD
                 self.hrefs.pop(at, None)
-            elif roles[at] is not Role.TEASER:
-                roles[at] = self._role(at, found, body, at in core)
-        following = Role.FURNITURE
-        for at in reversed(body.span):
-            if roles[at] is Role.BODY and layout.tag_of(at) in HEADINGS and layout.weights[at] < PARAGRAPH:
-                if following is not Role.BODY:
-                    roles[at] = Role.FURNITURE
-            elif roles[at] in (Role.BODY, Role.TEASER):
-                following = roles[at]
+            elif at not in self.hrefs:
+                self.of[at] = self._other_role(at, found, body) or self._text_role(at, body, at in core)
+
+    def _inline_marks(self, span: range) -> dict[int, int]:
+        """The marks of the inline elements that hold most of a block."""
+        found: dict[int, int] = {}
+        blocks = self._layout.blocks
+        for tag, attributes, at, text in self._layout.inlines_in(span):
+            if len(text) > 0.7 * len(blocks[at].text) and at not in self.hrefs:
+                found[at] = found.get(at, 0) | marks.marks_of(tag, attributes)
+        return found
 
     def _is_lead(self, at: int, found: int, body: Body) -> bool:
         """Whether a block above the text is called a lead, or says what the page's description does."""
-        layout = self._layout
-        if layout.sizes[at] < PARAGRAPH or not layout.weights[at] or at == self._title:
-            return False
-        if at < body.core[0] and self._description and self._description in layout.blocks[at].text:
+        if at < body.core[0] and self._description and self._description in self._layout.blocks[at].text:
             return not found & marks.CAPTION
-        others = marks.FURNITURE | marks.BYLINE | marks.COMMENT | marks.CAPTION
-        return bool(found & marks.LEAD and not found & others and self.of[at] is not Role.TEASER)
+        return bool(found & marks.LEAD and not found & _NOT_LEAD and at not in self.hrefs)
 
-    def _role(self, at: int, found: int, body: Body, is_core: bool) -> Role:
+    def _other_role(self, at: int, found: int, body: Body) -> Role | None:
+        """The role of a block whose marks or wording say that it is not the text."""
         layout = self._layout
-        text, size, weight = layout.blocks[at].text, layout.sizes[at], layout.weights[at]
-        tag = layout.tag_of(at)
-        is_before = at < body.core[0]
-        if found & marks.CAPTION or (size < _MAX_NOTICE and phrases.CREDIT.match(text)):
+        if found & marks.CAPTION:
             return Role.CAPTION
-        if found & marks.NOT_BODY & ~(marks.ASIDE if tag in HEADINGS else 0):
+        found &= marks.NOT_BODY
+        if found and not self._is_inset(at, found, body):
             return Role.FURNITURE
-        if size < _MAX_NOTICE and phrases.NOTICE.match(text):
-            return Role.FURNITURE
-        if size < PARAGRAPH and phrases.SEE_ALSO.match(text):
-            return Role.FURNITURE
+        size, text = layout.sizes[at], layout.blocks[at].text
+        if size > _MAX_NOTICE:
+            return None
+        if phrases.CREDIT.match(text):
+            return Role.CAPTION
+        is_short, is_late = size < PARAGRAPH, at >= body.core[-3:][0] and at > body.core[0]
+        is_furniture = (
+            ((is_short or is_late or layout.linked[at]) and phrases.NOTICE.match(text))
+            or (is_short and phrases.SEE_ALSO.match(text))
+            or (at >= body.core[-1] > body.core[0] and phrases.PAYWALL.search(text))
+            or (not body.core[0] < at < body.core[-1] and body.core != [at] and is_byline(text))
+        )
+        return Role.FURNITURE if is_furniture else None
+
+    def _is_inset(self, at: int, found: int, body: Body) -> bool:
+        """Whether a block is a fact box, or folded text, in the midst of the article."""
+        layout = self._layout
+        if found not in (marks.ASIDE, marks.HIDDEN) or at < body.core[0] or layout.linked[at] > 0.3:
+            return False
+        if found == marks.HIDDEN:
+            return layout.tag_of(at) == "p" and layout.weights[at] >= 2 * PARAGRAPH
+        return at < body.core[-1] and (layout.weights[at] >= PARAGRAPH or layout.tag_of(at) in HEADINGS)
+
+    def _text_role(self, at: int, body: Body, is_core: bool) -> Role:
         if is_core:
             return Role.BODY
         if self._is_in_figure(at, body):
             return Role.CAPTION
-        inside = at >= layout.starts[body.container]
-        if weight >= PARAGRAPH:
-            return Role.LEAD if is_before and not inside else Role.BODY
-        if not inside:
-            return Role.FURNITURE
-        if not weight:
-            return Role.BODY if not is_before and at < body.core[-1] and tag in _TEXT_TAGS else Role.FURNITURE
-        is_like_core = layout.path(layout.owners[at]) == layout.path(layout.owners[body.core[0]])
-        is_subhead = (
-            not is_before and at < body.core[-1] and layout.parents[layout.owners[at]] == body.container
+        layout = self._layout
+        weight, owner = layout.weights[at], layout.owners[at]
+        is_inside, is_amid = at >= layout.starts[body.container], body.core[0] < at < body.core[-1]
+        if not is_inside:
+            is_sentence = weight == layout.sizes[at] > _MIN_LINE and layout.blocks[at].text[-2:-1].isalpha()
+            return Role.LEAD if weight >= PARAGRAPH or is_sentence else Role.FURNITURE
+        if layout.tags[owner] in _TEXT_TAGS:
+            return Role.BODY if weight or is_amid else Role.FURNITURE
+        is_text = (
+            weight >= PARAGRAPH
+            or (weight and layout.path(owner) == layout.path(layout.owners[body.core[0]]))
+            or (
+                weight
+                and is_amid
+                and layout.parents[owner] == body.container
+                and layout.sizes[at] > _MIN_LINE
+            )
         )
-        return (
-            Role.BODY if tag in _TEXT_TAGS or is_like_core or (is_subhead and size > 20) else Role.FURNITURE
-        )
+        return Role.BODY if is_text else Role.FURNITURE
 
     def _is_in_figure(self, at: int, body: Body) -> bool:
-        for element in self._layout.lineage(self._layout.owners[at]):
-            tag = self._layout.tags[element]
+        layout = self._layout
+        for element in layout.lineage(layout.owners[at]):
+            tag = layout.tags[element]
             if tag in ("table", "blockquote") or element in body.trusted:
                 return False
-            if tag == "figure" or self._layout.marks(element) & marks.MEDIA:
-                return self._layout.paragraphs(self._layout.starts[element], self._layout.ends[element]) < 3
+            if tag == "figure" or layout.marks(element) & marks.MEDIA:
+                return layout.paragraphs(layout.starts[element], layout.ends[element]) < 3
         return False
 
-    def _mark_comments(self, headed: Sequence[int]) -> None:
-        layout = self._layout
-        for at in headed:
-            if self.of[at] is not Role.TEASER or not layout.linked[at]:
-                self._comment(at)
-        first = self.body.core[0] if self.body else 0
-        for at in range(first, len(layout.blocks)):
-            if layout.weights[at] and self._context.of(layout.owners[at]) & marks.COMMENT:
-                self._comment(at)
+    def _drop_headings(self, body: Body) -> None:
+        """A heading over nothing, or over several teasers, is not the article's."""
+        layout, text = self._layout, Role.BODY
+        has_text, teased = False, set()
+        for at in reversed(body.span):
+            if at in self.hrefs:
+                teased.add(self.hrefs[at])
+            elif self.of[at] is not text:
+                continue
+            elif layout.weights[at] >= PARAGRAPH or layout.tag_of(at) not in HEADINGS or at in body.core[:1]:
+                has_text = True
+                teased.clear()
+            elif not has_text or len(teased) > 1:
+                self.of[at] = Role.FURNITURE
 
-    def _comment(self, at: int) -> None:
+    def _mark_comment(self, at: int) -> None:
         layout = self._layout
-        found = self._context.of(layout.owners[at])
-        is_control = found & (marks.FURNITURE | marks.ASIDE) and layout.weights[at] < PARAGRAPH
-        is_heading = phrases.COMMENTS.match(layout.blocks[at].text)
-        self.of[at] = Role.FURNITURE if is_control or is_heading or not layout.weights[at] else Role.COMMENT
+        if not layout.weights[at]:
+            if at not in self.hrefs:
+                self.of[at] = Role.FURNITURE
+            return
+        is_short = layout.weights[at] < PARAGRAPH
+        is_control = is_short and (
+            self._context.of(layout.owners[at]) & (marks.FURNITURE | marks.ASIDE | marks.DATE)
+            or phrases.COMMENTS.match(layout.blocks[at].text)
+        )
+        self.of[at] = Role.FURNITURE if is_control else Role.COMMENT
         self.hrefs.pop(at, None)
-
-
-def _inline_marks(layout: Layout, span: range) -> dict[int, int]:
-    """The marks of the inline elements that hold most of a block."""
-    found: dict[int, int] = {}
-    for tag, attributes, at, text in layout.inlines:
-        if at in span and attributes and len(text) > 0.7 * len(layout.blocks[at].text):
-            found[at] = found.get(at, 0) | marks.marks_of(tag, attributes)
-    return found

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,45 +12,44 @@ from wmspider.extract.article import phrases
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 
 _NO_PAGE = ("#", "javascript:", "mailto:", "tel:", "whatsapp:", "viber:")
-_NO_STORY = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]", re.I)
+_NO_STORY = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
+# After a link, what begins a new sentence and does not go on with the link's.
+_EXCERPT = re.compile(r"\s*(?:[-–—:|(\v]|[\dA-ZČĆĐŠŽЂ-Я„\"])")
 _MIN_HEADLINE = 18
 _MAX_CARD_BLOCKS = 12
 _MAX_CARD_PARAGRAPHS = 2
-_MAX_EXCERPT = 700
+_MIN_EXCERPT, _MAX_EXCERPT = 20, 700
 
 
 class Teaser(NamedTuple):
-    """The blocks that stand for another page. One that is not `sure` may be a part of the article."""
+    """The blocks that stand for another page. Unless it `is_sure`, they may be a part of the article."""
 
     blocks: range
     href: str
-    sure: bool
+    is_sure: bool
 
 
-def find_teasers(
-    layout: Layout, title: int | None, is_teased: Callable[[str], bool], *, declared_article: bool
-) -> list[Teaser]:
-    """`is_teased` says whether a raw link may be a teaser's. A declared article has no long teasers."""
-    headlines = [(at, href) for at, href in _headlines(layout) if at != title]
-    runs = [(href, [at for at, _ in run]) for href, run in groupby(headlines, lambda headline: headline[1])]
-    firsts = [blocks[0] for _, blocks in runs]
-    lasts = [blocks[-1] for _, blocks in runs]
-    teasers: list[Teaser] = []
+def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: bool) -> list[Teaser]:
+    """`site` is the page's own. A page that `is_declared` an article has no long teasers, and no foreign
+    ones: an article that lists things links them to other sites."""
+
+    def is_teased(href: str) -> bool:
+        return not is_declared or _is_on(site, href)
+
+    headlines = [headline for headline in _headlines(layout) if headline[0] != title]
+    teasers = [
+        Teaser(range(at, at + 1), href, _is_on(site, href) and layout.linked[at] >= 0.3)
+        for at, href in headlines
+    ]
     cards: list[tuple[int, str]] = []
     bare: list[tuple[int, str]] = []
-    for number, (href, blocks) in enumerate(runs):
-        teasers += [Teaser(range(at, at + 1), href, True) for at in blocks]
-        low = lasts[number - 1] + 1 if number else 0
-        high = firsts[number + 1] if number + 1 < len(runs) else len(layout.blocks)
-        if title is not None and low <= title < high:
-            low, high = (title + 1, high) if title < blocks[0] else (low, title)
-        if high - low == 1:
-            continue
-        card = _card(layout, blocks[0], low, high, any_length=not declared_article)
-        if card is None or len(layout.span(card)) == 1:
-            bare.append((blocks[0], href))
-        elif not layout.paragraphs(layout.starts[card], layout.ends[card]) or is_teased(href):
-            cards.append((card, href))
+    for at, href, room in _with_room(headlines, len(layout.blocks), title):
+        if len(room) > 1 and max(layout.weights[room.start : room.stop]) > _MIN_EXCERPT and is_teased(href):
+            card = _card(layout, at, room, any_length=not is_declared)
+            if card is None or len(layout.span(card)) == 1:
+                bare.append((at, href))
+            else:
+                cards.append((card, href))
     repeats = Counter(layout.path(card) for card, _ in cards)
     for card, href in cards:
         span, count = layout.span(card), repeats[layout.path(card)]
@@ -58,32 +57,62 @@ def find_teasers(
             teasers.append(Teaser(span, href, count > 1))
         elif count > 2:
             teasers.append(Teaser(span, href, True))
-    return teasers + list(_side_by_side(layout, bare, set(firsts), is_teased, declared_article))
+    teasers += _side_by_side(layout, bare, {at for at, _ in headlines}, is_declared)
+    return teasers + _run_in(layout, site)
+
+
+def _is_on(site: str, href: str) -> bool:
+    return "//" not in href[:8] or site in href[:100].partition("//")[2].partition("/")[0]
+
+
+def _with_room(
+    headlines: list[tuple[int, str]], count: int, title: int | None
+) -> Iterator[tuple[int, str, range]]:
+    """The first headline of each link, and the blocks around it that hold no other link's, nor the title."""
+    low = first = 0
+    for number, (at, href) in enumerate(headlines):
+        following, other = headlines[number + 1] if number + 1 < len(headlines) else (count, "")
+        if other == href:
+            continue
+        headline, high = headlines[first][0], following
+        if title is not None and low <= title < high:
+            low, high = (title + 1, high) if title < headline else (low, title)
+        yield headline, href, range(low, high)
+        low, first = at + 1, number + 1
 
 
 def _headlines(layout: Layout) -> Iterator[tuple[int, str]]:
     """Blocks that are one link of several words, perhaps after a label, or a "read more" under an excerpt."""
-    sizes, blocks = layout.sizes, layout.blocks
+    sizes, blocks, weights = layout.sizes, layout.blocks, layout.weights
     for at, linked in enumerate(layout.linked):
         if not linked:
             continue
-        text, links = blocks[at][:2]
-        if sizes[at] < _MIN_HEADLINE:
-            is_heading = linked > 0.9 and " " in text and layout.tag_of(at) in HEADINGS
-            if is_heading and not links[0][0].startswith(_NO_PAGE) and not _NO_STORY.search(links[0][0]):
-                yield at, links[0][0]
-            continue
+        text, links = blocks[at][0], blocks[at][1]
         href, words = links[0] if len(links) == 1 else max(links, key=lambda link: len(link[1]))
-        if not href or href.startswith(_NO_PAGE) or _NO_STORY.search(href):
-            continue
-        if words.count(" ") < 2 and sizes[at] <= len(text):
-            continue
-        if len(words) > 0.9 * len(text):
-            yield at, href
-        elif len(words) >= _MIN_HEADLINE and len(text) - len(words) < PARAGRAPH:
+        if linked < 0.3 and _ends_with_more(layout, at):
+            href, is_headline = links[-1][0], True
+        elif sizes[at] < _MIN_HEADLINE or (words.count(" ") < 2 and sizes[at] <= len(text)):
+            is_headline = linked > 0.9 and (
+                (" " in text and layout.tags[layout.owners[at]] in HEADINGS)
+                or (at > 0 and weights[at - 1] >= PARAGRAPH and _ends_with_more(layout, at))
+            )
+        elif len(words) > 0.9 * len(text):
+            is_headline = True
+        else:
             label, _, rest = text.partition(words)
-            if _is_label(label.strip(), rest.strip(), linked):
-                yield at, href
+            is_short = len(words) >= _MIN_HEADLINE and len(text) - len(words) < PARAGRAPH
+            is_headline = is_short and _is_label(label.strip(), rest.strip(), linked)
+        if is_headline and _is_story(href):
+            yield at, href
+
+
+def _ends_with_more(layout: Layout, at: int) -> bool:
+    text, words = layout.blocks[at].text, layout.blocks[at].links[-1][1]
+    return text.endswith(words) and bool(phrases.MORE.match(words))
+
+
+def _is_story(href: str) -> bool:
+    return bool(href) and not href.startswith(_NO_PAGE) and not _NO_STORY.search(href)
 
 
 def _is_label(before: str, after: str, linked: float) -> bool:
@@ -95,19 +124,21 @@ def _is_label(before: str, after: str, linked: float) -> bool:
     return linked > 0.5 and not after[:1].islower() and not before[-1:].islower()
 
 
-def _card(layout: Layout, headline: int, low: int, high: int, *, any_length: bool) -> int | None:
-    """The widest element within `low` and `high` in which no running text comes before the headline."""
-    card = None
+def _card(layout: Layout, headline: int, room: range, *, any_length: bool) -> int | None:
+    """The widest element within `room` in which no running text comes before the headline."""
+    is_more = _ends_with_more(layout, headline)
+    card, has_text = None, False
     for element in layout.lineage(layout.owners[headline]):
         start, end = layout.starts[element], layout.ends[element]
-        if start < low or end > high or layout.paragraphs(start, headline):
+        if start < room.start or end > room.stop:
             break
-        if not _is_excerpt(layout, range(start, end)):
-            is_post = any_length and layout.tag_of(headline) in HEADINGS
-            if not is_post or (
-                card is not None and layout.paragraphs(layout.starts[card], layout.ends[card])
-            ):
+        if end - start > 1:
+            if not is_more and layout.paragraphs(start, headline):
                 break
+            is_post = any_length and not has_text and layout.tag_of(headline) in HEADINGS
+            if not is_post and not _is_excerpt(layout, range(start, end)):
+                break
+            has_text = layout.paragraphs(start, end) > 0
         card = element
     return card
 
@@ -121,11 +152,7 @@ def _is_excerpt(layout: Layout, span: range) -> bool:
 
 
 def _side_by_side(
-    layout: Layout,
-    headlines: list[tuple[int, str]],
-    boundaries: set[int],
-    is_teased: Callable[[str], bool],
-    declared_article: bool,
+    layout: Layout, headlines: list[tuple[int, str]], boundaries: set[int], is_declared: bool
 ) -> Iterator[Teaser]:
     """Teasers with no element of their own: headline, excerpt, headline, excerpt, in one parent."""
 
@@ -139,16 +166,31 @@ def _side_by_side(
             end = at + 1
             while end < layout.ends[element] and end not in boundaries and end - at <= _MAX_CARD_BLOCKS:
                 end += 1
-            if (
-                layout.paragraphs(at + 1, end) <= 1
-                and _is_excerpt(layout, range(at, end))
-                and is_teased(href)
-            ):
+            if layout.paragraphs(at + 1, end) <= 1 and _is_excerpt(layout, range(at, end)):
                 teasers.append(Teaser(range(at, end), href, True))
         if len(teasers) < 2:
             continue
         own = sum(layout.paragraphs(teaser.blocks.start, teaser.blocks.stop) for teaser in teasers)
         others = layout.paragraphs(layout.starts[element], layout.ends[element]) - own
         headed = all(layout.tag_of(teaser.blocks.start) in HEADINGS for teaser in teasers)
-        if not others or (headed and not declared_article and others < own):
+        if not others or (headed and not is_declared and others < own):
             yield from teasers
+
+
+def _run_in(layout: Layout, site: str) -> list[Teaser]:
+    """Blocks that each hold a headline and then its excerpt, where a list holds little else."""
+    lists: dict[int, list[Teaser]] = defaultdict(list)
+    for at, weight in enumerate(layout.weights):
+        if weight > _MIN_EXCERPT and layout.linked[at] and weight <= _MAX_EXCERPT:
+            text, ((href, words), *_) = layout.blocks[at][:2]
+            is_opening = words.count(" ") > 2 and text.startswith(words) and _EXCERPT.match(text, len(words))
+            if is_opening and _is_story(href) and _is_on(site, href):
+                owner = layout.owners[at]
+                parent = layout.parents[owner] if len(layout.span(owner)) == 1 else owner
+                lists[parent].append(Teaser(range(at, at + 1), href, True))
+    return [
+        teaser
+        for parent, teasers in lists.items()
+        if len(teasers) > max(1, layout.paragraphs(layout.starts[parent], layout.ends[parent]) - 2)
+        for teaser in teasers
+    ]

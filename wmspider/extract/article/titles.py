@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from wmspider.extract.article import marks
 from wmspider.extract.article.layout import HEADINGS, Layout
@@ -12,37 +12,36 @@ _SEPARATOR = re.compile(r" (?:[-–—|•·»«>/]|::) | ?[|｜] ?")
 _WORD = re.compile(r"\w+")
 _MAX_TITLE = 400
 _SECTION_NAME = 30
+# The highest score of a block that is no `h1`.
+_BEST_BUT_H1 = 1.5
 
 
 def title_block(layout: Layout, declared: Sequence[str], sites: Sequence[str]) -> int | None:
     """The block that best agrees with a declared title, else the heading over the text."""
     site_words = [_words(site) for site in sites]
-    wanted = [words for title in declared if (words := _words(bare_title(title, sites)))]
-    longest = max(map(len, declared), default=0)
-    shortest = min(map(len, declared), default=0)
-    best, best_score = None, 0.0
-    tags, owners = layout.tags, layout.owners
-    for at, size in enumerate(layout.sizes):
-        tag = tags[owners[at]]
-        if size > _MAX_TITLE:
-            continue
-        if tag != "h1":
-            text = layout.blocks[at].text
-            if not shortest / 3 < len(text) < longest * 1.5 or not any(
-                text[-12:] in title for title in declared
-            ):
-                continue
-        words = _words(layout.blocks[at].text)
+    wanted = [words for title in set(declared) if (words := _words(bare_title(title, sites)))]
+
+    def score(at: int) -> float:
+        words, tag = _words(layout.blocks[at].text), layout.tag_of(at)
+        tag = "h1" if layout.tags[layout.parents[layout.owners[at]]] == "h1" else tag
         if not words or words in site_words:
-            continue
+            return 0
         agreement = max((len(words & other) / max(len(words), len(other)) for other in wanted), default=0)
         if tag != "h1" and agreement < 0.6:
-            continue
-        score = agreement + (0.7 if tag == "h1" else 0.2 if tag in HEADINGS else 0) - 0.3 * layout.linked[at]
-        score += 0.3 * bool(layout.paragraphs(at + 1, min(at + 25, len(owners)))) - 0.4 * (len(words) < 3)
-        if score > best_score:
-            best, best_score = at, score
-    return best
+            return 0
+        has_text = layout.paragraphs(at + 1, min(at + 25, len(layout.blocks))) > 0
+        rank = 0.7 if tag == "h1" else 0.2 if tag in HEADINGS else 0
+        return agreement + rank + 0.3 * has_text - 0.3 * layout.linked[at] - 0.4 * (len(words) < 3)
+
+    mains = (layout.span(element) for element, tag in enumerate(layout.tags) if tag == "h1")
+    scores = {at: score(at) for span in mains for at in span[:3] if layout.sizes[at] <= _MAX_TITLE}
+    if declared and max(scores.values(), default=0) < _BEST_BUT_H1:
+        joined, shortest = "\n".join(declared).casefold(), min(map(len, declared)) / 3
+        for at, size in enumerate(layout.sizes):
+            if shortest < size <= _MAX_TITLE and layout.blocks[at].text[-12:].casefold() in joined:
+                scores[at] = score(at)
+    best = max(sorted(scores), key=scores.__getitem__, default=None)
+    return best if best is not None and scores[best] > 0 else None
 
 
 def heading_over(layout: Layout, first: int) -> int | None:
@@ -56,24 +55,40 @@ def heading_over(layout: Layout, first: int) -> int | None:
 
 def best_title(shown: str, declared: Sequence[str], sites: Sequence[str]) -> str:
     """The title as the page shows it, less a kicker or label that some declared title lacks."""
-    titles = [bare_title(title, sites) for title in declared]
-    if not shown:
-        return titles[0][:_MAX_TITLE] if titles else ""
-    inside = [title for title in titles if title in shown and 2 * len(title) > len(shown)]
-    return min(inside, key=len, default=shown)
+    bare = bare_title(declared[0], sites)[:_MAX_TITLE] if declared else ""
+    if not shown or (
+        len(declared) > 1
+        and len(bare) > _SECTION_NAME
+        and _words(shown).isdisjoint(_words(" ".join(declared)))
+    ):
+        return bare
+    forms = [next((form for form in _forms(title, sites) if form in shown), "") for title in declared]
+    return min(
+        (form for form in forms if shown.endswith(form) and 2 * len(form) > len(shown)),
+        key=len,
+        default=shown,
+    )
 
 
 def bare_title(title: str, sites: Sequence[str]) -> str:
     """The title without the name of the site or section at either end."""
+    *_, bare = _forms(title, sites)
+    return bare
+
+
+def _forms(title: str, sites: Sequence[str]) -> Iterator[str]:
+    """The title, and what is left of it as each name is cut off."""
+    yield title
     while cuts := list(_SEPARATOR.finditer(title)):
         head, tail = title[: cuts[0].start()], title[cuts[-1].end() :]
+        is_dash = cuts[0][0].strip() in "-–—"
         if tail in sites or (len(tail) < min(_SECTION_NAME, cuts[-1].start()) and tail.count(" ") < 3):
             title = title[: cuts[-1].start()]
-        elif head in sites or ("|" in cuts[0][0] and len(head) < _SECTION_NAME < len(title) - len(head)):
+        elif head in sites or (not is_dash and len(head) < min(_SECTION_NAME, len(title) / 3)):
             title = title[cuts[0].end() :]
         else:
             break
-    return title
+        yield title
 
 
 def _words(text: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Mapping, Sequence
 from html import unescape
@@ -40,7 +41,8 @@ def read_html(
     seconds: float = limits.MARKUP_SECONDS,
 ) -> Document:
     source, encoding = decode(body, content_type)
-    markup = source.encode()
+    is_clean_utf8 = encoding == "utf-8" and "\ufffd" not in source and b"\0" not in body
+    markup = body.removeprefix(codecs.BOM_UTF8) if is_clean_utf8 else source.encode()
     walker = _walk(markup, seconds)
     title = one_line(walker.title or "")
     objects = read_objects(walker.linked_data)

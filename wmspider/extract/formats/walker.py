@@ -139,10 +139,10 @@ class Walker:
         if self._hidden_depth:
             return
         pieces = self._pieces
-        if self._edges:
-            if self._edges[0][0] < len(pieces):
+        if edges := self._edges:
+            if edges[0][0] < len(pieces) and self._touches(0):
                 self._part_words(0, guess=True)
-            self._edges.clear()
+            edges.clear()
         if text := "".join(pieces).strip():
             links, times, labels = self._links, self._times, self._labels
             if self._link_at >= 0 and (linked := "".join(pieces[self._link_at :]).strip()):
@@ -177,7 +177,7 @@ class Walker:
         elif was_split or (kind != _TIME and len(pieces) - at > _MAX_PIECES):
             at = -1
         if 0 <= at < len(pieces):
-            if len(pieces) - at > 1 and self._edges and self._edges[-1][0] > at:
+            if self._edges and at < self._edges[-1][0] and self._touches(at):
                 self._part_words(at, guess=False)
             if text := "".join(pieces[at:]).strip():
                 self.inlines.append((tag, attributes, len(self.blocks), text))
@@ -221,6 +221,16 @@ class Walker:
             return False
         text = self._links[0][1]
         return len(text.split()) >= _HEADLINE_WORDS and not text.istitle() and text == self._text_from(0)
+
+    def _touches(self, start: int) -> bool:
+        """Whether a word stands at both sides of some edge after the piece `start`."""
+        pieces = self._pieces
+        for edge in reversed(self._edges):
+            if edge[0] <= start:
+                break
+            if edge[0] < len(pieces) and pieces[edge[0]][:1].isalnum():
+                return True
+        return False
 
     def _part_words(self, start: int, *, guess: bool) -> None:
         """Put a space wherever two words touch after the piece `start`. With `guess`, letters count too."""
@@ -281,6 +291,9 @@ class Walker:
     def _note_pointer(self, tag: str, attributes: Attributes) -> None:
         if tag in ("meta", "link"):
             self.declarations.append(attributes)
+            if "itemprop" in attributes and attributes["itemprop"] == "name":
+                # Microdata: the name is that of the element around it, such as the author.
+                self.declarations.append({**attributes, "itemprop": self._open[-1][1].get("itemprop", "")})
             if "http-equiv" in attributes:
                 header, content = attributes["http-equiv"].strip().lower(), attributes.get("content", "")
                 if header in ("refresh", "location"):

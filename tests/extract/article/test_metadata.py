@@ -1,0 +1,358 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.extract.article.pages import (
+    BODY,
+    LEAD,
+    MENU,
+    OTHERS,
+    SITE,
+    STORY,
+    TEXT,
+    TITLE,
+    URL,
+    each,
+    read,
+    text,
+)
+from wmspider.extract import Block, Document, Metadata, extract
+from wmspider.extract.article import Obstacle, Role, read_article
+from wmspider.extract.article.dates import read_date, timestamp
+
+
+def linked(data):
+    return f"<script type=application/ld+json>{json.dumps(data)}</script>"
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("2026-12-28", "2026-12-28"),
+        ("2026-12-28T09:15:00.123Z", "2026-12-28T09:15:00Z"),
+        ("2026-12-28 09:15:00 +0100", "2026-12-28T09:15:00+01:00"),
+        ("20261228T091500Z", "2026-12-28T09:15:00Z"),
+        ("1798449300", "2026-12-28T09:15:00Z"),
+        ("Mon, 28 Dec 2026 09:15:00 GMT", "2026-12-28T09:15:00Z"),
+        ("Dec. 28, 2026 at 9:15 p.m. EST", "2026-12-28T21:15:00-05:00"),
+        ("28.12.2026. 09:15", "2026-12-28T09:15:00"),
+        ("28.12.2026. | 09:15 - 10:30", "2026-12-28T09:15:00"),
+        ("09:15, 28. 12. 2026.", "2026-12-28T09:15:00"),
+        ("Beograd, 3.4.2026.", "2026-04-03"),
+        ("28.12.26.", "2026-12-28"),
+        ("28. XII 2026.", "2026-12-28"),
+        ("12/28/2026", "2026-12-28"),
+        ("ponedeljak, 28. decembar 2026. u 9.15", "2026-12-28T09:15:00"),
+        ("ПОНЕДЕЉАК, 28. ДЕЦ 2026, 09:15", "2026-12-28T09:15:00"),
+        ("1. маја 2026. године у 9:15", "2026-05-01T09:15:00"),
+        ("5. avgusta 2026", "2026-08-05"),
+        ("децембар 28, 2026", "2026-12-28"),
+        ("7. ožujka 2026.", "2026-03-07"),
+        ("7. studenoga 2026.", "2026-11-07"),
+        ("2026年12月28日", "2026-12-28"),
+        ("28.12.2026. 25:61", "2026-12-28"),
+        ("pre 2 sata", None),
+        ("28. decembar", None),
+        ("31.02.2026.", None),
+        ("12 maraka 2026", None),
+        ("1970-01-01T00:00:00Z", None),
+        ("0000-00-00 00:00:00", None),
+    ],
+)
+def test_dates_are_read_as_they_are_written(written, expected):
+    assert read_date(written) == expected
+
+
+@given(
+    st.lists(st.sampled_from(["2026", "12", "99", "0", "-", ".", ":", " ", "T", "Z", "+", "maj", "²", "٣"]))
+)
+def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
+    published = read_date("".join(pieces))
+    assert published is None or isinstance(timestamp(published), float)
+
+
+@pytest.mark.parametrize(
+    ("byline", "authors"),
+    [
+        ("<div>Piše: Ana Lipić</div>", ["Ana Lipić"]),
+        ("<p>Пишу: Ана Липић и П. Јаворовић | Фото: Бета</p>", ["Ана Липић", "П. Јаворовић"]),
+        ("<p>28.12.2026. Autorka: Ana Lipić, 09:15</p>", ["Ana Lipić"]),
+        ("<p>Izvor: Beta | AUTOR: A. L.</p>", ["A. L."]),
+        ("<dl><dt>Autor<dd>Ana Lipić</dl>", ["Ana Lipić"]),
+        ("<p><span>Piše</span> <a href=/ana>Ana Lipić</a> <span>Politika</span></p>", ["Ana Lipić"]),
+        ("<p>By Ana Lipić and Petar Javorović on May 3, 2026</p>", ["Ana Lipić", "Petar Javorović"]),
+        ("<p><a rel=author href=/ana>Ana Lipić</a> <time>danas</time></p>", ["Ana Lipić"]),
+        ("<div itemprop=author><span itemprop=name>Ana Lipić</span></div>", ["Ana Lipić"]),
+        ("<div itemprop=author><meta itemprop=name content='Ana Lipić'></div>", ["Ana Lipić"]),
+        ("<p>Autor knjige je stigao u Niš</p>", []),
+        ("<p>Foto: Petar Javorović</p>", []),
+    ],
+)
+def test_bylines_are_read_above_and_under_the_text(byline, authors):
+    assert list(read(f"<h1>{TITLE}</h1>{byline}<div>{BODY}</div>").authors) == authors
+    assert list(read(f"<h1>{TITLE}</h1><div>{BODY}</div>{byline}").authors) == authors
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        linked(
+            {"@type": "NewsArticle", "headline": TITLE, "datePublished": "2026-12-28", "author": "Ana Lipić"}
+        ),
+        linked(
+            {
+                "@graph": [
+                    {"@type": "Person", "@id": "#a", "name": "Ana Lipić"},
+                    {
+                        "@type": ["BlogPosting"],
+                        "headline": TITLE,
+                        "datePublished": "2026-12-28",
+                        "author": [{"@id": "#a"}],
+                    },
+                ]
+            }
+        ),
+        f'<script type="application/ld+json">//<![CDATA[\n{{"@type": "Article", "headline": "{TITLE}\n",'
+        '"datePublished": "2026-12-28", "author": {"name": "Ana Lipi&#263;"},};//]]></script>',
+        f"<meta property=og:title content='{TITLE} | Glasnik'><meta name=author content='Ana Lipić'>"
+        "<meta property=article:published_time content=2026-12-28>"
+        "<meta property=article:author content=http://a/b>",
+        f"<meta name=DC.title content='{TITLE}'><meta name=DC.creator content='Ana Lipić'>"
+        "<meta name=DC.date content=2026-12-28>",
+    ],
+)
+def test_what_a_page_declares_is_read(declared):
+    article = read(f"<title>Glasnik</title>{declared}{BODY}")
+    assert (article.title, article.published, article.authors) == (TITLE, "2026-12-28", ("Ana Lipić",))
+
+
+VALUES = st.recursive(
+    st.sampled_from([None, 1, True, "Article", "\ud800", "2026-13-45", ""]),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["name", "@id", "@value"]), inner)
+    ),
+    max_leaves=4,
+)
+KEYS = ["@graph", "headline", "author", "publisher", "datePublished", "articleBody", "isAccessibleForFree"]
+
+
+@given(st.dictionaries(st.sampled_from(KEYS), VALUES))
+def test_linked_data_of_any_shape_leaves_the_title(data):
+    assert read(linked({"@type": "Article", **data}) + STORY).title == TITLE
+
+
+def test_a_byline_outranks_the_name_of_the_site():
+    declared = "<meta name=author content=Glasnik><meta property=og:site_name content=Glasnik>"
+    assert read(f"{declared}<h1>{TITLE}</h1><p>Piše: Ana Lipić{BODY}").authors == ("Ana Lipić",)
+
+
+def test_a_feed_fills_in_what_the_page_does_not_say():
+    article = read(BODY, hint=Metadata(TITLE, "2026-12-28", ("Ana Lipić",)))
+    assert (article.title, article.published, article.authors) == (TITLE, "2026-12-28", ("Ana Lipić",))
+
+
+@pytest.mark.parametrize(
+    ("markup", "published"),
+    [
+        (
+            f"<h1>{TITLE}</h1><time datetime=2026-12-28T09:15+01:00>juče</time>{BODY}",
+            "2026-12-28T09:15:00+01:00",
+        ),
+        (f"<h1>{TITLE}</h1><p>Ažurirano: 29.12.2026.<p>Objavljeno: 28.12.2026.{BODY}", "2026-12-28"),
+        (f"<p>28. децембар 2026.</p>{STORY}", "2026-12-28"),
+        (f"<header>Utorak, 29. decembar 2026.</header><article>{STORY}</article>", None),
+        (
+            f"<h1>{TITLE}</h1><p>Rok je 5.1.2027.</p>"
+            f"<p>Skupština je 3. maja 2020. godine usvojila plan.{BODY}",
+            None,
+        ),
+        (f"{STORY}<div id=comments><p>29.12.2026.<p>Bravo.</div>", None),
+    ],
+)
+def test_only_the_date_of_the_article_itself_is_taken(markup, published):
+    assert read(markup).published == published
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f"<title>{TITLE} - Politika - Glasnik</title>{BODY}",
+        f"<title>Glasnik :: {TITLE}</title>{BODY}",
+        f"<title>Glasnik</title><h1><a href=/>Glasnik</a></h1><ul>{MENU}</ul><h2>{TITLE}</h2>{BODY}",
+        f"<title>{TITLE}</title><h1>Vesti iz kraja</h1><ul>{MENU}</ul><div class=x>{TITLE}</div>{BODY}",
+        f"<title>{TITLE}</title><h1><span>UŽIVO</span> {TITLE}</h1>{BODY}",
+    ],
+)
+def test_the_title_is_without_the_site_and_labels(markup):
+    assert read(markup).title == TITLE
+
+
+def test_a_title_keeps_its_own_dash_and_its_end():
+    title = f"{TITLE} - kaže ministar"
+    markup = (
+        f"<title>{title} - Glasnik</title><meta property=og:title content='{title[:30]}'><h1>{title}</h1>"
+    )
+    assert read(markup + BODY).title == title
+
+
+@pytest.mark.parametrize(
+    ("read_at", "named", "expected"),
+    [
+        (f"{URL}?ref=x", URL, URL),
+        (f"{SITE}/amp/1234", "/vesti/1234/most-na-moravi-otvoren", URL),
+        (URL.replace("//", "//m."), URL, URL),
+        (f"{URL}/amp", None, URL),
+        (f"{URL}?print=1&utm_source=x", None, URL),
+        (f"{SITE}/vest.php?id=7&fbclid=x", None, f"{SITE}/vest.php?id=7"),
+        (f"{SITE}/vest.php?id=7", "/vest.php", f"{SITE}/vest.php?id=7"),
+        (f"{SITE}/index.php?option=vest&broj=7", "/index.php", f"{SITE}/index.php?option=vest&broj=7"),
+        (f"{SITE}/prikaz.aspx?broj=7", "/prikaz.aspx", f"{SITE}/prikaz.aspx?broj=7"),
+        (f"{SITE}/vesti/17", "/vesti", f"{SITE}/vesti/17"),
+        (f"{SITE}/stampa/pregled-dana", None, f"{SITE}/stampa/pregled-dana"),
+        (URL, "/", URL),
+        (URL, f"{SITE}/index.html", URL),
+        (URL, "/vesti/", URL),
+        (URL, "/politika", URL),
+        (URL, "/category/mostovi/", URL),
+        (URL, "http://drugi.example/vest/1", URL),
+        (URL, "http://[", URL),
+        ("saved.html", URL, URL),
+        ("saved.html", None, "saved.html"),
+    ],
+)
+def test_copies_have_one_address_and_a_mistaken_one_is_not_taken(read_at, named, expected):
+    link = f"<link rel=canonical href='{named}'>" if named else ""
+    assert read(link + STORY, read_at).url == expected
+
+
+@pytest.mark.parametrize(
+    ("url", "link", "expected"),
+    [
+        (URL, "<link rel=next href=?strana=2>", f"{URL}?strana=2"),
+        (f"{URL}?strana=2", "<a rel=next href=?strana=3>»</a>", f"{URL}?strana=3"),
+        (URL, f"<link rel=next href={URL}/2>", f"{URL}/2"),
+        (f"{URL}/2", f"<link rel=next href={URL}/3>", f"{URL}/3"),
+        (f"{SITE}/intervju/2", "<link rel=next href=3><link rel=prev href=/intervju>", f"{SITE}/intervju/3"),
+        (f"{SITE}/v.php?id=7", "<a href=?id=7&page=2>Следећа страна</a>", f"{SITE}/v.php?id=7&page=2"),
+        (URL, "<a href=?page=2>2</a>", f"{URL}?page=2"),
+        (URL, "<link rel=next href=?deo=2>", f"{URL}?deo=2"),
+        (URL, f"<link rel=next href={URL}/nastavak>", f"{URL}/nastavak"),
+        (URL, "<link rel=next href=/vesti/1235/sledeca-vest-dana>", None),
+        (f"{SITE}/vesti/16", "<link rel=next href=/vesti/17>", None),
+        (f"{SITE}/v.php?id=7", "<link rel=next href=?id=8>", None),
+        (f"{URL}?strana=3", "<a href=?strana=2>2</a>", None),
+    ],
+)
+def test_only_the_same_article_goes_on_at_a_next_page(url, link, expected):
+    assert read(STORY + link, url).next_page == expected
+
+
+@pytest.mark.parametrize("body", ["\n".join(TEXT), BODY, BODY.replace("<", "&lt;")])
+def test_the_text_of_a_shell_is_taken_from_linked_data(body):
+    declared = linked({"@type": "NewsArticle", "headline": TITLE, "articleBody": body})
+    article = read(f"<ul>{MENU}</ul><div id=app>Učitavanje…</div><script src=a.js></script>{declared}")
+    assert (article.is_article, article.obstacle, article.texts(Role.TITLE)) == (True, None, [TITLE])
+    assert text(article) == TEXT
+
+
+def test_linked_data_adds_nothing_to_a_page_that_shows_its_text():
+    assert (
+        read(linked({"@type": "Article", "articleBody": " ".join(TEXT)}) + STORY).blocks == read(STORY).blocks
+    )
+
+
+def test_the_text_of_a_shell_is_taken_from_its_script_unless_that_holds_many():
+    def shell(*bodies):
+        state = json.dumps(bodies).replace("<", "\\u003c")
+        return read(f"<div id=app></div><script>state = {state}</script>")
+
+    assert text(shell(BODY, BODY)) == TEXT
+    assert shell(BODY, f"{BODY}<p>{LEAD}</p>").obstacle is Obstacle.SHELL
+
+
+@pytest.mark.parametrize(
+    ("markup", "partial"),
+    [
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><div class=paywall><a href=/p>Kupi</a></div>", True),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Наставак текста доступан је само претплатницима.</p>", True),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><div>Subscribe now to continue reading</div>", True),
+        (
+            f"<h1>{TITLE}</h1><p>{LEAD}</p>" + linked({"@type": "Article", "isAccessibleForFree": "False"}),
+            True,
+        ),
+        (
+            f"<h1>{TITLE}</h1><div class=paywall>{BODY * 4}</div>"
+            + linked({"@type": "Article", "isAccessibleForFree": False}),
+            False,
+        ),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><footer><p>Pretplatite se na Glasnik</footer>", False),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Operater ima više pretplatnika nego lane.</p>", False),
+    ],
+)
+def test_a_teaser_before_a_paywall_is_a_partial_article(markup, partial):
+    article = read(markup)
+    assert (article.is_article, article.partial) == (True, partial)
+
+
+@pytest.mark.parametrize(
+    ("markup", "obstacle"),
+    [
+        ("<p>Sajt je u održavanju.", Obstacle.MAINTENANCE),
+        (f"<ul>{MENU}</ul><h1>Радови на сајту</h1><p>Покушајте поново касније.", Obstacle.MAINTENANCE),
+        ("<h1>503 Service Unavailable</h1>", Obstacle.MAINTENANCE),
+        ("<p>Da biste nastavili, prihvatite kolačiće.", Obstacle.CONSENT),
+        (
+            f"<h1>Before you continue</h1><form><p>We use cookies to show ads.</p>{BODY}"
+            "<button>Accept all</button></form>",
+            Obstacle.CONSENT,
+        ),
+        ("<p>Uključite JavaScript i učitajte stranu ponovo.<script>go()</script>", Obstacle.SCRIPT_CHECK),
+        ("<title>Just a moment...</title><script>go()</script>", Obstacle.SCRIPT_CHECK),
+        (f"<ul>{MENU}</ul><div id=app></div><script src=a.js></script>", Obstacle.SHELL),
+        (
+            "<div id=app></div><noscript><iframe src=/t></iframe></noscript><script src=a.js></script>",
+            Obstacle.SHELL,
+        ),
+        ("<iframe src=/vest></iframe><script src=a.js></script>", None),
+        ("<h1>Vest dana</h1><p>Tadić je stigao.<script src=a.js></script>", None),
+        (
+            f"{STORY}<div class=cookies>Ovaj sajt koristi kolačiće.</div>"
+            "<noscript>Uključite JavaScript.</noscript>",
+            None,
+        ),
+        ("<h1>Pad sistema</h1><p>Piše: Ana Lipić<p>Sajt Banke Morava je od jutros nedostupan.", None),
+        (
+            "<h1>Banka Morava radi na sajtu do ponedeljka</h1>"
+            "<p>Sistem Banke Morava biće nedostupan zbog održavanja.",
+            None,
+        ),
+        (
+            each("<h2><a href={}>{}</a></h2>", OTHERS) + "<p>Ovaj sajt koristi kolačiće.<script></script>",
+            None,
+        ),
+    ],
+)
+def test_a_notice_in_the_place_of_a_page_is_told_from_an_article(markup, obstacle):
+    article = read(markup)
+    assert article.obstacle is obstacle
+    assert not (obstacle and article.is_article)
+
+
+def test_a_file_is_an_article_with_its_own_date_and_authors():
+    blocks = [Block("Zapisnik"), Block(LEAD)]
+    own = Metadata(published="2026-12-28", authors=("Ana Lipić",))
+    article = read_article(Document("pdf", "application/pdf", ".pdf", URL, blocks=blocks, metadata=own), URL)
+    assert (article.is_article, article.title, text(article)) == (True, "Zapisnik", [LEAD])
+    assert (article.published, article.authors) == ("2026-12-28", ("Ana Lipić",))
+
+
+def test_a_feed_is_teasers_for_its_entries():
+    feed = (
+        f"<rss><channel><item><title>{TITLE}</title><link>/v</link><description>{LEAD}"
+        "</description></item></channel></rss>"
+    )
+    article = read_article(extract(feed.encode(), url=URL), URL)
+    assert (article.is_article, article.texts(Role.TEASER)) == (False, [TITLE, LEAD])
+    assert set(article.targets.values()) == {f"{SITE}/v"}

@@ -1,0 +1,283 @@
+import gzip
+import json
+import re
+from statistics import mean
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.extract.article.pages import (
+    BODY,
+    COMMENTS,
+    LEAD,
+    MENU,
+    OTHERS,
+    SITE,
+    STORY,
+    TEXT,
+    TITLE,
+    URL,
+    each,
+    paragraph,
+    read,
+    role_of,
+    target_of,
+    text,
+)
+from wmspider.extract import extract
+from wmspider.extract.article import ArticleSelectors, Role, read_article
+
+STORIES = {
+    "semantic": f"<main><article><header><h1>{TITLE}</h1></header><div>{BODY}</div></article>{{}}</main>",
+    "flat": f"<div>{STORY}{{}}</div>",
+    "bare divs": f"<div><div><h1>{TITLE}</h1><div>{BODY}</div></div>{{}}</div>",
+    "table": f"<title>{TITLE}</title><table><tr><td><b>{TITLE}</b><br><br>{'<br><br>'.join(TEXT)}"
+    f"<td>{{}}</table>",
+    "a wrapper for each paragraph": f"<h1>{TITLE}</h1>"
+    f"<div>{each('<div><div>{}</div></div>', TEXT)}</div>{{}}",
+    "misleading wrappers": f"<form><h1>{TITLE}</h1><div class='sidebar-layout komentar'>{BODY}"
+    f"</div>{{}}</form>",
+}
+TEASERS = {
+    "cards": each("<div><h3><a href={}>{}</a></h3><p>{}</p></div>", OTHERS),
+    "cards with a section and a date": each(
+        "<div><a href=/sport>Sport</a><h3><a href={}>{}</a></h3><small>1.2.2026.</small><p>{}</p></div>",
+        OTHERS,
+    ),
+    "linked cards": each("<a href={}><h3>{}</h3><p>{}</p></a>", OTHERS),
+    "side by side": f"<div>{each('<h4><a href={}>{}</a></h4><p>{}</p>', OTHERS)}</div>",
+    "line breaks": f"<div>{each('<a href={}>{}</a><br>{}<br><br>', OTHERS)}</div>",
+    "definitions": f"<dl>{each('<dt><a href={}>{}</a><dd>{}', OTHERS)}</dl>",
+    "run in": f"<ul>{each('<li><a href={}>{}</a> – {}', OTHERS)}</ul>",
+    "read more": each("<div><h3>{1}</h3><p>{2}</p><a href={0}>Opširnije »</a></div>", OTHERS),
+    "read more in the excerpt": each("<div><h3>{1}</h3><p>{2} <a href={0}>Опширније</a></p></div>", OTHERS),
+    "rows": f"<table>{each('<tr><td><a href={}>{}</a><td>{}', OTHERS)}</table>",
+}
+DISCUSSIONS = {
+    "an id": f"<ol id=comments>{each('<li><b>Gost</b><p>{}</p>', COMMENTS)}</ol>",
+    "a class": each("<div class=komentar-citaoca><div>{}</div></div>", COMMENTS),
+    "microdata": each("<div itemprop=comment><p>{}</p></div>", COMMENTS),
+    "a heading": f"<h3>Komentari (2)</h3>{each('<div><i>Gost</i><p>{}</p></div>', COMMENTS)}",
+    "a label in Cyrillic": f"<div><div>2 коментара</div>{each('<div><div>{}</div></div>', COMMENTS)}</div>",
+}
+
+
+@pytest.mark.parametrize("story", STORIES)
+@pytest.mark.parametrize("box", TEASERS)
+def test_a_related_box_is_teasers_for_its_links(story, box):
+    article = read(f"<ul>{MENU}</ul>" + STORIES[story].format(TEASERS[box]))
+    assert (article.is_article, article.texts(Role.TITLE), text(article)) == (True, [TITLE], TEXT)
+    for href, _, excerpt in OTHERS:
+        assert (role_of(article, excerpt), target_of(article, excerpt)) == (Role.TEASER, SITE + href)
+
+
+@pytest.mark.parametrize("url", [f"{SITE}/", f"{SITE}/politika?strana=2"])
+@pytest.mark.parametrize("box", TEASERS)
+def test_a_page_of_teasers_is_a_listing(box, url):
+    footer = f"<div>{paragraph('Impresum')}</div>"
+    article = read(f"<link rel=next href=?strana=3><h1>Politika</h1><div>{TEASERS[box]}</div>{footer}", url)
+    assert (article.is_article, article.next_page, article.obstacle) == (False, None, None)
+    assert [target_of(article, excerpt) for *_, excerpt in OTHERS] == [SITE + href for href, *_ in OTHERS]
+
+
+def test_a_blog_that_shows_whole_posts_is_a_listing():
+    article = read(
+        each(f"<article><h2><a href={{}}>{{}}</a></h2><p>{{}}</p>{BODY}</article>", OTHERS), f"{SITE}/blog"
+    )
+    assert not article.is_article
+    assert target_of(article, OTHERS[1][2]) == SITE + OTHERS[1][0]
+
+
+def test_a_listing_that_declares_itself_an_article_is_still_a_listing():
+    declared = (
+        "<meta property=og:type content=article><meta property=article:published_time content=2026-01-02>"
+    )
+    assert not read(
+        f"{declared}<h1>Politika</h1><div>{TEASERS['cards'] * 2}</div>", f"{SITE}/politika"
+    ).is_article
+
+
+@pytest.mark.parametrize("story", STORIES)
+@pytest.mark.parametrize("discussion", DISCUSSIONS)
+def test_comments_are_not_the_text(story, discussion):
+    article = read(STORIES[story].format(DISCUSSIONS[discussion]))
+    assert text(article) == TEXT
+    assert set(COMMENTS) <= set(article.texts(Role.COMMENT))
+
+
+@pytest.mark.parametrize("opening", ["<div id=comments>", "<div><h3>Komentari</h3>"])
+def test_a_short_article_outweighs_its_many_comments_and_teasers(opening):
+    comments = each("<div><p>{0} {0}</p></div>", [paragraph(f"Primedba {n}") for n in range(100)])
+    article = read(f"<h1>{TITLE}</h1><div><p>{TEXT[0]}</div>{TEASERS['cards']}{opening}{comments}</div>")
+    assert (article.is_article, text(article), len(article.texts(Role.COMMENT))) == (True, TEXT[:1], 100)
+
+
+def test_a_count_of_comments_above_the_text_hides_nothing():
+    article = read(f"<div><h1>{TITLE}</h1><p>{LEAD}</p><h5>3 komentara</h5><div>{BODY}</div></div>")
+    assert text(article) == [LEAD, *TEXT]
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        "<div class='post bg1'><dl class=postprofile><dt>Mika</dl><div class=content>{}</div></div>",
+        "<article class=message><a href=/members/mika.1/>Mika</a><div><div>{}</div></div></article>",
+        "<table id=post7><tr><td><a class=username href=/x>Mika</a><td>{}</table>",
+    ],
+)
+@pytest.mark.parametrize("opening", [TEXT[0], "Zna li ko?"])
+def test_a_forum_thread_is_its_first_post_and_comments(post, opening):
+    article = read(f"<h1>{TITLE}</h1><div>{each(post, [opening, *TEXT[1:]])}</div>")
+    assert article.is_article
+    assert opening in text(article)
+    assert set(TEXT[1:]) <= set(article.texts(Role.COMMENT))
+
+
+def test_a_live_blog_is_no_thread():
+    posts = each("<div class=post><span class=author>Ana Lipić</span><p>{}</p></div>", TEXT)
+    assert text(read(f"<h1>{TITLE}</h1><div class=live-blog>{posts}</div>")) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("inset", "role"),
+    [
+        ("<p><b>PROČITAJTE JOŠ:</b> <a href=/v>Umetak o nekoj drugoj temi</a></p>", Role.TEASER),
+        ("<p>Прочитајте и: <a href=/v>Umetak o nekoj drugoj temi</a>.</p>", Role.TEASER),
+        (f"<div><a href=/v>Naslov neke druge vesti</a><div>{paragraph('Umetak')}</div></div>", Role.TEASER),
+        ("<figure><img src=a><figcaption>Umetak ispod slike</figcaption></figure>", Role.CAPTION),
+        ("<p>Foto: Umetak</p>", Role.CAPTION),
+        (f"<div class=slika><img src=a><p>{paragraph('Umetak')}</p></div>", Role.CAPTION),
+        (f"<div class=newsletter-box><p>{paragraph('Umetak')}</p></div>", Role.FURNITURE),
+        ("<h2>Umetak</h2><p><a href=/v>Naslov neke druge vesti</a></p>", Role.BODY),
+        ("<ul><li>Umetak<li>Drugo</ul>", Role.BODY),
+        ("<table><tr class=player><td>Umetak<td>12</table>", Role.BODY),
+        ("<div class=social-embed><blockquote><p>Umetak sa mreže</p></blockquote></div>", Role.BODY),
+        (f"<aside><p>{paragraph('Umetak')}</p></aside>", Role.BODY),
+        (f"<div style='display:none'><p>{paragraph('Umetak')}</p></div>", Role.BODY),
+        ("<p>Umetak: <a href=/v>ministar je juče podneo ostavku</a>.</p>", Role.BODY),
+        ("<p>Povezani su sa <a href=/v>firmom Umetak iz Kragujevca</a>.</p>", Role.BODY),
+        ("<p><a href=http://drugi.example/>Umetak sa nekog drugog sajta</a></p>", Role.BODY),
+    ],
+)
+def test_what_stands_amid_the_text_has_its_own_role(inset, role):
+    article = read(
+        f"<h1>{TITLE}</h1><div>{each('<p>{}</p>', TEXT[:2])}{inset}{each('<p>{}</p>', TEXT[2:])}</div>"
+    )
+    assert role_of(article, "Umetak") is role
+    assert set(TEXT) <= set(article.texts(Role.BODY))
+
+
+def test_links_between_paragraphs_take_no_paragraph_with_them():
+    links = [f"<p><a href={href}>{headline}</a></p>" for href, headline, _ in OTHERS]
+    body = each("<p>{}</p>{}", zip(TEXT, [*links, ""], strict=True))
+    assert text(read(f"<h1>{TITLE}</h1><div>{body}</div>")) == TEXT
+
+
+def test_an_article_that_lists_other_sites_keeps_its_text():
+    items = each("<div><h2><a href=http://drugi.example{}>{}</a></h2><p>{}</p></div>", OTHERS)
+    declared = json.dumps({"@type": "Article", "headline": TITLE})
+    article = read(f"<script type=application/ld+json>{declared}</script><h1>{TITLE}</h1><div>{items}</div>")
+    assert {excerpt for *_, excerpt in OTHERS} <= set(text(article))
+
+
+@pytest.mark.parametrize(
+    "lead", ["<p class=lead>{}</p>", "<div>{}</div>", "<p class=teaser>{}</p>", "<h2>{}</h2>"]
+)
+def test_the_lead_stands_between_the_title_and_the_text(lead):
+    article = read(f"<h1>{TITLE}</h1><div>Piše: Ana Lipić</div>{lead.format(LEAD)}<div>{BODY}</div>")
+    assert (article.texts(Role.LEAD), article.texts(Role.BODY)) == ([LEAD], TEXT)
+
+
+def test_a_byline_and_a_date_among_the_paragraphs_are_not_the_text():
+    article = read(f"<div><h1>{TITLE}</h1><p>Piše: Ana Lipić</p><p>28.12.2026. 09:15</p>{BODY}</div>")
+    assert text(article) == TEXT
+
+
+def test_the_next_article_on_the_same_page_is_not_the_text():
+    following = f"<article><h1>Sasvim druga vest dana</h1>{each('<p>{}</p>', [LEAD] * 5)}</article>"
+    assert text(read(f"<title>{TITLE}</title><article>{STORY}</article>{following}")) == TEXT
+
+
+@pytest.mark.parametrize(
+    "markup", ["<p>Tadić je stigao.", "Tadić je stigao.", "<h2>Vest</h2><ul><li>Tadić je stigao."]
+)
+def test_a_doubtful_page_is_an_article(markup):
+    article = read(f"{markup}<ul>{MENU}</ul>")
+    assert (article.is_article, text(article)) == (True, ["Tadić je stigao."])
+
+
+def test_roles_follow_the_blocks_that_select_and_remove_leave():
+    markup = f"<ul>{MENU}</ul><main>{STORY}<div>{TEASERS['cards']}</div></main>"
+    article = read(markup, select=["main"], remove=["h3"])
+    assert list(article.roles) == [Role.TITLE, *[Role.BODY] * 4, *[Role.TEASER] * 3]
+    assert list(article.targets.values()) == [SITE + href for href, *_ in OTHERS]
+
+
+def test_selectors_correct_every_part():
+    article = read(
+        f"{STORY}<div class=a><b>Pravi naslov</b></div><p class=b>Pravi uvod<div class=c><p>Prvi"
+        "<p class=x>Anketa"
+        "<p>Drugi</div><i class=d title=x>3. mart 2026.</i><p><u>Ana Lipić</u> "
+        "<u>Petar Javorović</u><p class=e>Bravo",
+        selectors=ArticleSelectors((".a b",), (".b",), (".c",), (".d",), ("u",), (".e",), (".x",)),
+    )
+    assert (article.title, article.published) == ("Pravi naslov", "2026-03-03")
+    assert article.authors == ("Ana Lipić", "Petar Javorović")
+    assert (text(article), article.texts(Role.COMMENT)) == (["Pravi uvod", "Prvi", "Drugi"], ["Bravo"])
+
+
+def test_a_selector_that_finds_nothing_changes_nothing():
+    assert read(STORY, selectors=ArticleSelectors(*[(".gone",)] * 7)) == read(STORY)
+
+
+PIECES = [
+    *TEASERS.values(),
+    *DISCUSSIONS.values(),
+    STORY,
+    LEAD,
+    "x",
+    "<div>",
+    "</div>",
+    "<h1>",
+    "<a href='http://['>",
+]
+PIECES += [
+    "<span class=lead>",
+    "<template>",
+    "</template>",
+    "<br>",
+    "<time>",
+    "<x-y>",
+    "</a>",
+    "<td>",
+    "<script>",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12), st.sampled_from([URL, "saved.html", "http://["]))
+def test_any_markup_gets_a_role_for_each_block(pieces, url):
+    article = read("".join(pieces), url)
+    assert len(article.roles) == len(article.blocks)
+    assert all(article.roles[at] is Role.TEASER for at in article.targets)
+
+
+def test_depth_loses_no_text():
+    assert text(read("<div>" * 20_000 + BODY)) == TEXT
+
+
+def test_real_articles_are_found(shared):
+    def grams(text):
+        words = re.findall(r"\w+", text.casefold())
+        return set(zip(words, words[1:], words[2:], words[3:], strict=False)) or {()}
+
+    precisions, recalls = [], []
+    for name, answer in list(json.loads((shared / "articles/articles.json").read_bytes()).items())[::3]:
+        document = extract(gzip.decompress((shared / f"articles/{name}.html.gz").read_bytes()), url=name)
+        article = read_article(document, name)
+        due, found = grams(answer["body"]), grams(" ".join(text(article)))
+        assert article.is_article, name
+        precisions.append(len(due & found) / len(found))
+        recalls.append(len(due & found) / len(due))
+    assert mean(precisions) > 0.92
+    assert mean(recalls) > 0.97
