@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from wmspider.store.archive.content import PROSE_ROLES, Content, StoredBlock
 from wmspider.text.folding import fold
@@ -62,15 +62,15 @@ def adds_prose(current: Content, later: Content) -> bool:
 
 def is_same(one: Content, other: Content, stable: Stable) -> bool:
     """Whether they differ at most in roles, links and text that changes by itself."""
+    if one is other or one.has_more != other.has_more:
+        return one is other
     first, second = [one.title, *one.texts()], [other.title, *other.texts()]
-    if one.has_more != other.has_more:
-        return False
     common = set(first) & set(second)
 
-    def essence(texts: list[str]) -> list[str]:
-        return list(filter(None, (text if text in common else stable(text) for text in texts)))
+    def essence(texts: list[str]) -> Iterator[str]:
+        return filter(None, (text if text in common else stable(text) for text in texts))
 
-    return essence(first) == essence(second)
+    return all(a == b for a, b in zip_longest(essence(first), essence(second)))
 
 
 def new_comments(known: Sequence[str], found: Sequence[str], stable: Stable) -> list[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
@@ -36,16 +35,23 @@ def _set_text(connection: Connection) -> Insert:
 
 def found_on(url: str, article: Article, texts: Sequence[str], base: str) -> Found:
     """The article of the page at `url`. `texts` is the normalized text of each of its blocks."""
-    blocks, comments = [], []
-    for block, role, text in zip(article.blocks, article.roles, texts, strict=True):
-        if role in OWN_ROLES and text:
-            blocks.append(StoredBlock(text, role, block.links and _links(block, base)))
-        elif role == "comment" and text:
-            comments.append(text)
-    content = Content(shortened(article.title), blocks, has_more=article.next_page is not None)
-    extent = Extent.PARTIAL if article.partial else Extent.WHOLE
-    found = Found(url, article.url, content, extent, article.published, article.authors, comments)
-    return replace(found, next_page=article.next_page, is_article=article.is_article)
+    blocks = [
+        StoredBlock(text, role, block.links and _links(block, base))
+        for block, role, text in zip(article.blocks, article.roles, texts, strict=True)
+        if role in OWN_ROLES and text
+    ]
+    comments = [text for role, text in zip(article.roles, texts, strict=True) if role == "comment" and text]
+    return Found(
+        url,
+        article.url,
+        Content(shortened(article.title), blocks, has_more=article.next_page is not None),
+        Extent.PARTIAL if article.partial else Extent.WHOLE,
+        article.published,
+        article.authors,
+        comments,
+        article.next_page,
+        article.is_article,
+    )
 
 
 def _links(block: Block, base: str) -> list[tuple[str, str]]:

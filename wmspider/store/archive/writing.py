@@ -127,16 +127,16 @@ class Writer:
         so that jobs with different selectors do not undo each other's.
         """
         source, canonical = self.key(found.source), self.key(found.url)
-        title, following = self._title_key(found), self.key(found.next_page) if found.next_page else None
-        known = stored.at(self.connection, *filter(None, (source, canonical, title, following)))
-        match = self._match(found, [known.get(key or b"") for key in (source, canonical, title)])
+        text, following = self._text_key(found), self.key(found.next_page) if found.next_page else None
+        known = stored.at(self.connection, *filter(None, (source, canonical, text, following)))
+        match = self._match(found, [known.get(key or b"") for key in (source, canonical, text)])
         if match is None and not found.is_article:
             return None
         if canonical in known and (match is None or known[canonical][0].id != match.article.id):
             # Some sites name one address, such as a section's, on every page.
             found, canonical = replace(found, url=found.source), source
         part = match.part if match else 1
-        parts = dict.fromkeys(filter(None, (source, canonical, title)), 1) if part == 1 else {}
+        parts = dict.fromkeys(filter(None, (source, canonical, text)), 1) if part == 1 else {}
         read_before = None
         if following and following not in (source, canonical) and part < MAX_PAGES:
             read_before = self._read_as_first_page(found, known.get(following))
@@ -156,21 +156,22 @@ class Writer:
         count = self._add_comments(article.id, found.comments, is_first=match is None)
         return Kept(article, version, self._note_reading(found, version, count, is_first=match is None))
 
-    def _title_key(self, found: Found) -> bytes | None:
+    def _text_key(self, found: Found) -> bytes | None:
         """What leads from a print or AMP copy with no canonical link to its article."""
         host, title = _COPY_HOST.sub("", host_of(found.url)), fold(found.content.title[:300])
-        return self.key(f"{host}\n{title}") if host and title and found.is_article else None
+        longest = max(found.content.texts(), key=len, default="")
+        return self.key(f"{host}\n{title}\n{longest}") if host and title and found.is_article else None
 
     def _match(self, found: Found, candidates: Sequence[tuple[StoredArticle, int] | None]) -> _Match | None:
-        """The stored article that `found` is, by its own address, the canonical one, or its title."""
-        by_source, by_canonical, by_title = candidates
+        """The stored article that `found` is, by its own address, the canonical one, or its text."""
+        by_source, by_canonical, by_text = candidates
         if by_source and by_source[1] > 1:
             return _Match(
                 by_source[0], stored.version(self.connection, by_source[0].version_id), by_source[1]
             )
         if not found.is_article:
             return None
-        for article in dict.fromkeys(each[0] for each in (by_canonical, by_source, by_title) if each):
+        for article in dict.fromkeys(each[0] for each in (by_canonical, by_source, by_text) if each):
             version = stored.version(self.connection, article.version_id)
             if any(each and each[0] == article for each in (by_canonical, by_source)):
                 is_it = _is_own_page(found, article) or _resembles(found.content, version.content)

@@ -20,6 +20,7 @@ from wmspider.text.folding import fold
 # In the order in which they name a sentence that has several.
 OWN_ROLES = ("title", "lead", "body", "caption")
 _SAVING = outbox.Route("location", "")
+# The concatenation keeps the planner off the job's indexes, which would have it read every mention.
 _AWAITED = select(mentions.c.id, mentions.c.awaited_page).where(
     mentions.c.awaited_page.in_(bindparam("keys", expanding=True)),
     mentions.c.job.concat("") == bindparam("job"),
