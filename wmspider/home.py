@@ -47,17 +47,35 @@ class Home:
         return self.path / "jobs"
 
     @property
+    def topics(self) -> Path:
+        return self.jobs / "topics"
+
+    @property
     def var(self) -> Path:
         return self.path / "var"
 
     def job_files(self) -> dict[str, Path]:
         """Every job's file by the job's name, sorted. Hidden files and editors' lock files are no jobs."""
-        files = sorted(self.jobs.glob("*.[tT][oO][mM][lL]"))
-        return {file.stem: file for file in files if file.name[0] not in ".~#" and file.is_file()}
+        return _toml_files(self.jobs)
 
     def job_file(self, name: str) -> Path:
         """Where the job's file is, or would be."""
         return self.job_files().get(name, self.jobs / f"{name}.toml")
+
+    def topic_files(self) -> dict[str, Path]:
+        return _toml_files(self.topics)
+
+    def topic_file(self, name: str) -> Path:
+        return self.topic_files().get(name, self.topics / f"{name}.toml")
+
+
+def _toml_files(folder: Path) -> dict[str, Path]:
+    try:
+        with os.scandir(folder) as entries:
+            names = [each.name for each in entries if each.name[-5:].lower() == ".toml" and each.is_file()]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return {}
+    return {name[:-5]: folder / name for name in sorted(names) if name[0] not in ".~#"}
 
 
 def _nearest_project(start: Path) -> Path:

@@ -2,8 +2,15 @@
 
 from typing import Annotated, Literal
 
+from pydantic import BeforeValidator
+
 from wmspider.job import types as t
 from wmspider.job.fields import Model, Section, setting
+
+
+def _mail_language(value: object) -> object:
+    code = str(value).strip().lower().replace("_", "-")
+    return {"sr-latn": "sr", "sr-cyrl": "sr-Cyrl"}.get(code, code)
 
 
 # fmt: off
@@ -22,6 +29,9 @@ class Alarm(Model):
     notify: Annotated[tuple[t.Hidden, ...], t.Several] = setting(
         (), "Chat and other services", "Apprise URLs, one on each line.")
     templates: t.JobPath | None = setting(None, "Folder of mail templates", bundled=True)
+    language: Annotated[Literal["en", "sr", "sr-Cyrl"], BeforeValidator(_mail_language)] = setting(
+        "en", "Language of mails and reports",
+        choices={"en": "English", "sr": "Serbian, in Latin", "sr-Cyrl": "Serbian, in Cyrillic"})
 
 
 class Reporting(Model):

@@ -24,10 +24,14 @@ class Schedule(Model):
     @property
     def zone(self) -> tzinfo:
         """The time zone of active hours, digests and times in alerts; by default the machine's."""
-        from zoneinfo import ZoneInfo
+        return zone_named(self.timezone)
 
-        if self.timezone:
-            return ZoneInfo(self.timezone)
-        from tzlocal import get_localzone
 
-        return get_localzone()
+def zone_named(name: str | None) -> tzinfo:
+    from zoneinfo import ZoneInfo
+
+    if name:
+        return ZoneInfo(name)
+    from tzlocal import get_localzone
+
+    return get_localzone()

@@ -28,6 +28,10 @@ _ESCAPED_OR_LONE = re.compile(r"""'[^'\n]*'|\\\\|\\u[0-9a-fA-F]{4}|(\\)""")
 
 def read_text(path: Path) -> str:
     """The file as text with LF line ends, with the slips mended that have only one reading."""
+    return text_of(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -35,6 +39,10 @@ def read_text(path: Path) -> str:
         raise JobError(path, [Problem("", error.strerror or str(error))]) from None
     if len(data) > MAX_BYTES:
         raise JobError(path, [Problem("", Message("a job file may be 1 MB at most"))])
+    return data
+
+
+def text_of(data: bytes, path: Path) -> str:
     text, encoding = decode(data, origin=SERBIAN_SCRIPTS)
     if not encoding.startswith(_ENCODINGS):
         raise JobError(path, [Problem("", Message("the file's encoding is unclear; save it as UTF-8"))])
