@@ -61,7 +61,9 @@ def postgres_cluster():
 
 @pytest.fixture
 def postgres_url(request, postgres_cluster):
-    return postgres_cluster.new_database(migrated="store" in request.fixturenames)
+    url = postgres_cluster.new_database(migrated="store" in request.fixturenames)
+    yield url
+    postgres_cluster.drop(url)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

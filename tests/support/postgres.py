@@ -35,18 +35,27 @@ class Cluster:
 
     def new_database(self, encoding="UTF8", *, name=None, migrated=False):
         """An empty database's URL. With `migrated` it has the store's tables, copied from a template."""
-        import psycopg
-
         from wmspider.store import Store
 
         if migrated and not self._has_template:
             Store(self.new_database(name="migrated")).close()
             self._has_template = True
-        server, name = f"postgresql://wmspider@127.0.0.1:{self._port}", name or f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            template = "migrated" if migrated else "template0"
-            connection.execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE {template}")
-        return f"{server}/{name}"
+        name, template = name or f"test_{uuid.uuid4().hex}", "migrated" if migrated else "template0"
+        self._execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE {template}")
+        return self._url(name)
+
+    def drop(self, url):
+        """Files that are removed before they have reached the disk cost next to nothing."""
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _url(self, name):
+        return f"postgresql://wmspider@127.0.0.1:{self._port}/{name}"
+
+    def _execute(self, statement):
+        import psycopg
+
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     @contextmanager
     def stopped(self):
