@@ -1,4 +1,4 @@
-"""CPU time and recall of text extraction on real news pages, against lxml building a bare tree.
+"""CPU time of reading and of understanding real news pages, against lxml building a bare tree.
 
 Usage: python benchmarks/extract_speed.py [FOLDER], by default ../shared/pages.
 """
@@ -13,6 +13,9 @@ from pathlib import Path
 from lxml import etree
 
 from wmspider.extract import extract, normalized
+from wmspider.extract.article import read_article
+
+URL = "http://127.0.0.1/page"
 
 
 def milliseconds(work, items):
@@ -32,7 +35,7 @@ def grams(text):
 
 
 def read(page):
-    return extract(page, url="http://127.0.0.1/", content_type="text/html")
+    return extract(page, url=URL, content_type="text/html")
 
 
 def main():
@@ -45,6 +48,8 @@ def main():
     reading = milliseconds(read, pages)
     normalizing = milliseconds(lambda document: list(map(normalized, document.blocks)), documents)
     print(f"extract: {reading:.2f} ms a page, {reading / tree:.2f} times a bare lxml tree")
+    understanding = milliseconds(lambda document: read_article(document, URL), documents)
+    print(f"read_article: {understanding:.2f} ms a page, {understanding / tree:.2f} times that tree")
     print(f"normalize every block: {normalizing:.2f} ms a page")
 
     shares = []

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wmspider.cli.inputs import _bytes, warn
+from wmspider.cli.inputs import read_input, warn
 from wmspider.cli.query import job_named
 from wmspider.errors import WmspiderError
 
 if TYPE_CHECKING:
-    from wmspider.extract import Document
     from wmspider.extract.article import Article
-    from wmspider.job import Job
 
 commands = typer.Typer()
 
@@ -34,7 +32,7 @@ def article(
     selectors = ArticleSelectors(**dict(chosen.article)) if chosen else None
     for source in sources:
         try:
-            document, url = _read(source, chosen)
+            document, url = read_input(source, chosen)
             row = _row(source, read_article(document, url, selectors=selectors), blocks)
         except WmspiderError as error:
             warn(str(error))
@@ -42,16 +40,6 @@ def article(
         print(json.dumps(row, ensure_ascii=False))
     if failed:
         raise typer.Exit(1)
-
-
-def _read(source: str, job: Job | None) -> tuple[Document, str]:
-    from wmspider.extract import Unreadable, extract
-
-    body, content_type, url = _bytes(source, job)
-    try:
-        return extract(body, url=url, content_type=content_type), url
-    except Unreadable as error:
-        raise WmspiderError(error.cause, path=source) from None
 
 
 def _row(source: str, found: Article, with_blocks: bool) -> dict[str, object]:

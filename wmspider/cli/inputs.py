@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from wmspider.errors import WmspiderError
 
 if TYPE_CHECKING:
+    from wmspider.extract import Document
     from wmspider.job import Job
 
 T = TypeVar("T")
@@ -26,9 +27,8 @@ class Source(NamedTuple):
 
 def read_source(name: str, job: Job | None = None, *, plain_whole: bool = False) -> Source:
     """The blocks that a crawl would search. With `plain_whole`, plain text stays one text, as in Unitex."""
-    from wmspider.extract import Unreadable, decode_text
+    from wmspider.extract import decode_text
     from wmspider.extract.sniff import sniff
-    from wmspider.run.reading import read_document
     from wmspider.text.normalize import normalize_text
 
     body, content_type, url = _bytes(name, job)
@@ -36,13 +36,27 @@ def read_source(name: str, job: Job | None = None, *, plain_whole: bool = False)
         return Source(name, [])
     if plain_whole and sniff(body, content_type, url) == "text":
         return Source(name, [decode_text(body, content_type)], is_verbatim=True)
+    document = _document(name, job, body, content_type, url)
+    return Source(name, [text for block in document.blocks if (text := normalize_text(block.text))])
+
+
+def read_input(name: str, job: Job | None) -> tuple[Document, str]:
+    """The document that a crawl would read, and its address after any redirects."""
+    body, content_type, url = _bytes(name, job)
+    return _document(name, job, body, content_type, url), url
+
+
+def _document(name: str, job: Job | None, body: bytes, content_type: str | None, url: str) -> Document:
+    from wmspider.extract import Unreadable
+    from wmspider.run.reading import read_document
+
     try:
         document = read_document(job, body, url, content_type)
     except Unreadable as error:
         raise WmspiderError(error.cause, path=name) from None
     for problem in document.problems:
         warn(f"{name}: {problem}")
-    return Source(name, [text for block in document.blocks if (text := normalize_text(block.text))])
+    return document
 
 
 def _bytes(name: str, job: Job | None) -> tuple[bytes, str | None, str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
@@ -13,7 +12,6 @@ from wmspider.text.normalize import normalize_text
 
 # Stands for a `<br>` in raw text, where a newline is only the source's layout. It normalizes to a space.
 LINE_BREAK = "\v"
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 class Unreadable(WmspiderError):
@@ -81,27 +79,21 @@ class Document:
     outline: Outline | None = field(default=None, compare=False, repr=False)
 
 
-def one_line(text: str) -> str:
-    """Normalized text without control characters, which XML, mail headers and terminals cannot take."""
-    text = normalize_text(text)
-    return text if text.isprintable() else normalize_text(_CONTROL.sub("", text))
-
-
 def normalized(block: Block) -> Block:
     """The block in the spelling that is matched and stored. Its text may come out empty."""
     raw, links, times, labels, entry, _ = block
-    text = one_line(raw)
+    text = normalize_text(raw)
     if text == raw:
         return block
     if links:
-        links = tuple([(href, text if part == raw else one_line(part)) for href, part in links])
+        links = tuple([(href, text if part == raw else normalize_text(part)) for href, part in links])
     if times:
-        times = tuple(map(one_line, times))
+        times = tuple(map(normalize_text, times))
     if labels:
-        labels = tuple(map(one_line, labels))
+        labels = tuple(map(normalize_text, labels))
     return Block(text, links, times, labels, entry, _breaks(raw, text) if LINE_BREAK in raw else ())
 
 
 def _breaks(raw: str, text: str) -> tuple[int, ...]:
-    lines = list(filter(None, map(one_line, raw.split(LINE_BREAK))))
+    lines = list(filter(None, map(normalize_text, raw.split(LINE_BREAK))))
     return tuple(accumulate(len(line) + 1 for line in lines[:-1])) if " ".join(lines) == text else ()

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.text.normalize import normalize_text
 
 # Reads a file, given its bytes, name and content type.
 Reader = Callable[[bytes, str, str], Document]
@@ -53,5 +54,5 @@ class Attachments:
         return [block._replace(links=(), entry=None) for block in blocks]
 
     def report(self, problem: str) -> None:
-        if (line := one_line(problem)) not in self.problems:
+        if (line := normalize_text(problem)) not in self.problems:
             self.problems.append(line)

@@ -8,9 +8,10 @@ from functools import lru_cache
 
 from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date, timestamp
-from wmspider.extract.document import Block, Metadata, one_line
+from wmspider.extract.document import Block, Metadata
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.records import without_entities
+from wmspider.text.normalize import normalize_text
 
 _ESCAPED_TAG = re.compile(r"&(?:amp;)*+(?:lt|#0*60|#x3[cC]);(?:/\w+&|br\b|img\s|!\[CDATA\[)")
 _ESCAPED_AGAIN = re.compile(r"&(?:amp;|#0*38;)+(?=#?\w{1,32};)")
@@ -47,7 +48,7 @@ def entry_blocks(
             summary = []
     blocks = title + summary + content
     known = line(blocks) if others else ""
-    blocks += [block for block in others if _uncut(one_line(block.text)) not in known]
+    blocks += [block for block in others if _uncut(normalize_text(block.text)) not in known]
     entry = (link, line(title))
     return [block._replace(entry=entry) for block in dict.fromkeys(blocks)]
 
@@ -57,7 +58,7 @@ def _uncut(text: str) -> str:
 
 
 def line(blocks: Iterable[Block]) -> str:
-    return one_line(" ".join(block.text for block in blocks))
+    return normalize_text(" ".join(block.text for block in blocks))
 
 
 def entry_metadata(title: str, published: Iterable[str], authors: Iterable[str]) -> Metadata:

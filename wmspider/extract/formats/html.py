@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, one_line
+from wmspider.extract.document import Block, Document
 from wmspider.extract.formats.linked_data import read_objects, unshown_article
 from wmspider.extract.formats.redirects import refresh_target, script_targets
 from wmspider.extract.formats.script_state import scripted_article
@@ -21,6 +21,7 @@ from wmspider.extract.formats.streaming import stream
 from wmspider.extract.formats.walker import TEMPLATE_END, Walker
 from wmspider.extract.outline import Outline
 from wmspider.text.decoding import decode
+from wmspider.text.normalize import normalize_text
 
 _CHUNK = 16 * 1024
 _MAX_TITLE = 400
@@ -44,7 +45,7 @@ def read_html(
     is_clean_utf8 = encoding == "utf-8" and "\ufffd" not in source and b"\0" not in body
     markup = body.removeprefix(codecs.BOM_UTF8) if is_clean_utf8 else source.encode()
     walker = _walk(markup, seconds)
-    title = one_line(walker.title or "")
+    title = normalize_text(walker.title or "")
     objects = read_objects(walker.linked_data)
     declared = _declared_text(objects, walker.blocks) or _scripted_text(walker)
     blocks, problems = walker.blocks, []

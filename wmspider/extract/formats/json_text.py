@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Metadata, one_line
+from wmspider.extract.document import Block, Document, Metadata
 from wmspider.extract.formats.entries import (
     changed_at,
     entry_blocks,
@@ -18,6 +18,7 @@ from wmspider.extract.formats.entries import (
 )
 from wmspider.extract.formats.plain import paragraphs, read_text
 from wmspider.text.decoding import decode
+from wmspider.text.normalize import normalize_text
 
 _DECODER = json.JSONDecoder(strict=False)
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -87,7 +88,7 @@ def _read_feed(feed: dict[str, Any], url: str, encoding: str) -> Document:
         extension=".json",
         base=url,
         encoding=encoding,
-        title=one_line(_string(feed, "title")),
+        title=normalize_text(_string(feed, "title")),
         blocks=blocks,
         links=newest_first(dated),
         dated=dated,

@@ -14,12 +14,13 @@ from typing import Any
 
 from wmspider.extract import limits
 from wmspider.extract.article.dates import read_date
-from wmspider.extract.document import Block, Document, Metadata, Unreadable, one_line
+from wmspider.extract.document import Block, Document, Metadata, Unreadable
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.plain import paragraphs
 from wmspider.extract.formats.transfer import payload, split_uuencoded, transfer_encoding
 from wmspider.text.decoding import decode_text, recode
+from wmspider.text.normalize import normalize_text
 
 _ENCODED_WORDS = re.compile(r"(?:\s?=\?[\w*:.-]+\?[bq]\?[ !->@-~]*+\?=(?:\s+(?==\?))?)+", re.I | re.ASCII)
 _QUOTE_MARKS = re.compile(r"(?>(?:> ?)*)")
@@ -182,7 +183,7 @@ def _decoded_words(text: str) -> str:
             for data, charset in words
         )
 
-    return one_line(_ENCODED_WORDS.sub(decoded, text))
+    return normalize_text(_ENCODED_WORDS.sub(decoded, text))
 
 
 def _filename(part: Message) -> str:
@@ -196,7 +197,7 @@ def _filename(part: Message) -> str:
 def _senders(message: Message) -> tuple[str, ...]:
     """Each sender's name, or else address. An encoded name may hold a comma, so it is decoded last."""
     try:
-        senders = getaddresses([one_line(_raw_header(message, "from"))])
+        senders = getaddresses([normalize_text(_raw_header(message, "from"))])
     except RecursionError:  # comments inside comments
         return ()
     return tuple(filter(None, (_decoded_words(name) or address for name, address in senders)))

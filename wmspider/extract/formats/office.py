@@ -16,13 +16,14 @@ from urllib.parse import unquote
 from lxml import etree
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.document import Block, Document, Unreadable
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.ole import unwrapped
 from wmspider.extract.formats.properties import file_metadata
 from wmspider.extract.formats.records import records, start_tags
 from wmspider.extract.formats.streaming import stream
 from wmspider.text.decoding import decode_text
+from wmspider.text.normalize import normalize_text
 
 _DOCX_PART = re.compile(
     r"word/(?:document|footnotes|endnotes|comments|header|footer|diagrams/data|charts/chart)\d*\.xml"
@@ -136,7 +137,8 @@ class _Package:
         """The text of each of these elements in the member that describes the document, or ""."""
         record = next(records(decode_text(self.head(name)), ("coreproperties", "meta")), None)
         return [
-            one_line("; ".join(field.text() for field in record.named(key))) if record else "" for key in keys
+            normalize_text("; ".join(field.text() for field in record.named(key))) if record else ""
+            for key in keys
         ]
 
     def _charge(self, name: str) -> int:

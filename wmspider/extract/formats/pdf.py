@@ -15,10 +15,11 @@ from collections.abc import Iterator
 from importlib import resources
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable, one_line
+from wmspider.extract.document import Block, Document, Unreadable
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.plain import paragraphs
 from wmspider.extract.formats.properties import file_metadata
+from wmspider.text.normalize import normalize_text
 
 _PAGE_NUMBER = re.compile(
     r"\W*(?:(?:strana|страна|str|стр|page)\W*)?\d{1,4}(?:\W+(?:(?:od|од|of) )?\d{1,4})?\W*", re.I
@@ -109,7 +110,7 @@ def read_pdf(body: bytes, url: str, allowed: limits.Limits, read_attachment: Rea
     if not blocks:
         raise Unreadable(problems[0])
     title, created, author = (
-        one_line(next((answer[key] for answer in answers if key in answer), ""))
+        normalize_text(next((answer[key] for answer in answers if key in answer), ""))
         for key in ("Title", "CreationDate", "Author")
     )
     created = _PDF_DATE.sub(lambda date: date[1] + date[2].replace("'", ""), created)

@@ -8,7 +8,8 @@ from itertools import islice
 
 from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date
-from wmspider.extract.document import Metadata, one_line
+from wmspider.extract.document import Metadata
+from wmspider.text.normalize import normalize_text
 
 _OPENING_LINES, _LONGEST_LINE = 12, 120
 # What programs fill in when the writer has not.
@@ -33,7 +34,7 @@ _DATELINE = re.compile(
 def file_metadata(lines: Iterable[str], title: str = "", created: str = "", author: str = "") -> Metadata:
     """A dateline or a byline outranks the properties, which a copied file inherits."""
     opening = [
-        one_line(line)
+        normalize_text(line)
         for line in islice(filter(str.strip, lines), _OPENING_LINES)
         if len(line) <= _LONGEST_LINE
     ]
