@@ -65,6 +65,28 @@ class NotModifiedItem:
     url: str
 
 
+class Fault(StrEnum):
+    """Why a page's text was not searched, or may not be the page's own. The values are public."""
+
+    NOT_REACHED = "not-reached"
+    # The page failed, and is tried again.
+    ERROR = "error"
+    GONE = "gone"
+    REFUSED = "refused"
+    WALL = "wall"
+    DAMAGED = "damaged"
+    # It is left out.
+    ROBOTS = "robots"
+    OUT_OF_SCOPE = "out-of-scope"
+    NOT_TEXT = "not-text"
+    IGNORED = "ignored"
+    # It was read.
+    SHELL = "needs-render"
+    UNSELECTED = "selector"
+    NO_TEXT = "no-text"
+    DOUBTFUL = "doubtful"
+
+
 @dataclass(frozen=True, slots=True)
 class RedirectItem:
     """The URL leads to `target`, where its chain of redirects ended. `inside`: from a private address."""
@@ -72,23 +94,20 @@ class RedirectItem:
     url: str
     target: str
     inside: bool = False
-
-
-class Fault(StrEnum):
-    """Why a page was not read."""
-
-    ERROR = "error"
-    ROBOTS = "robots"
-    NOT_TEXT = "not-text"
-    DAMAGED = "damaged"
+    fault: Fault | None = None
+    cause: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class FailureItem:
-    """A page that was not read. `cause` is for people. One that `is_final` is not tried again at once."""
+    """A page that was not read. `cause` is for people.
+
+    One that `is_final` is remembered like a page. One that `is_echo` only redirects to the page that failed.
+    """
 
     url: str
     fault: Fault
     cause: str
     is_seed: bool = False
     is_final: bool = False
+    is_echo: bool = False

@@ -26,8 +26,7 @@ def test_an_article_that_failed_is_read_although_its_link_has_scrolled_off(works
     workspace.job(url=site.url, levels=3, retries=0, deny="denied")
     assert fetched(workspace, site) == {"/", "/a"}
     site.pages["/a"] = page(said("kasno"), links=["/deeper"])
-    assert fetched(workspace, site, "kasno") == {"/", "/a"}
-    assert fetched(workspace, site) == {"/"}
+    assert fetched(workspace, site, "kasno") == {"/", "/a", "/deeper"}
 
 
 def test_a_growing_thread_and_a_page_with_a_new_mention_do_not_back_off(workspace, site):
@@ -143,11 +142,3 @@ def test_a_private_sites_stored_links_still_lead_to_another_private_site(workspa
     fetched(workspace, site)
     workspace.job(url=site.url, levels=3, scope="any")
     fetched(workspace, site, "intranet")
-
-
-def test_a_baseline_that_is_cut_short_says_that_the_rest_will_alert(workspace, site):
-    site.pages = {"/": page(links=["/a"]), "/a": page(said("staro"))}
-    workspace.job(url=site.url, baseline=True, max_pages=1, alarm={"location": "saved"})
-    assert "will alert" in workspace.crawl().log
-    assert "baseline" not in workspace.crawl().log
-    assert last_run(workspace).counts.alerts == 1

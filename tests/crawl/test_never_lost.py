@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from tests.crawl.support import faults, found, last_run, said
-from tests.support.site import page
+from tests.support.site import Reply, page
 from tests.support.waiting import eventually
 from wmspider.store.crawling import runs
 
@@ -38,9 +38,19 @@ def test_a_failure_at_any_step_costs_one_page_until_the_next_run(
     assert [alerted(word) for word in ("crash", "drop", "sound")] == [1] * 3
 
 
+def test_a_page_that_keeps_failing_does_not_prolong_a_baseline(workspace, site, own_components):
+    site.pages = {"/": page(said("staro"), links=["/crash"]), "/crash": page("Vest.")}
+    workspace.job(url=site.url, baseline=True, alarm={"location": "saved"})
+    options = own_components(ITEM_PIPELINES={"components.Picky": 450})
+    assert workspace.crawl("news", *options).code == 1
+    site.pages["/"] += said("novo")
+    assert workspace.crawl("news", *options).code == 1 and last_run(workspace).counts.alerts == 1
+
+
 def test_a_kill_before_the_commit_loses_nothing(workspace, site, own_components, alerted):
-    site.pages = {"/": page(links=["/kill"]), "/kill": page(said("sačuvano"))}
+    site.pages = {"/": page(links=["/kill"]), "/kill": Reply(page(said("sačuvano")), wait=1)}
     assert workspace.crawl("news", *own_components(ITEM_PIPELINES={"components.Picky": 450})).code == -9
+    site.pages["/"] = page("Vest je otišla.")
     assert found(workspace.crawl()) == ["sačuvano"]
     assert alerted("sačuvano") == 1
 

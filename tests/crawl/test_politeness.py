@@ -29,6 +29,13 @@ def test_a_failing_robots_txt_closes_its_host_alone(workspace, site, other_site)
     assert "robots.txt answered HTTP 503" in faults(workspace)["closed"]
 
 
+def test_a_huge_robots_txt_is_read_as_far_as_the_limit(workspace, site):
+    rules = "User-agent: *\nDisallow: /a\n" + "Disallow: /something/else\n".ljust(200, "\n") * 30_000
+    site.pages = {"/robots.txt": Reply(rules, 200, PLAIN), "/": page(said("otvoreno"), links=["/a"])}
+    workspace.job(url=site.url)
+    assert found(workspace.crawl()) == ["otvoreno"] and set(site.fetched()) == {"/"}
+
+
 def test_retry_after_is_waited_out_and_a_long_one_outlasts_the_run(workspace, site):
     answers = [Reply(status=429, headers={"Retry-After": "1"}), page(said("strpljenje"))]
     site.pages["/"] = lambda _: answers.pop(0) if answers else Reply("", 503, {"Retry-After": "900"})

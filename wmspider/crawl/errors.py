@@ -7,6 +7,7 @@ from http import HTTPStatus
 from scrapy import exceptions
 
 from wmspider.errors import WmspiderError
+from wmspider.items import Fault
 from wmspider.job import Job
 from wmspider.job.values import format_duration
 from wmspider.run.faults import describe
@@ -23,6 +24,12 @@ class Disallowed(WmspiderError):
 
 def status(code: int) -> str:
     return next((f"HTTP {code} {known.phrase}" for known in HTTPStatus if known == code), f"HTTP {code}")
+
+
+def fault_of(code: int) -> Fault:
+    return (
+        Fault.GONE if code in (404, 410) else Fault.REFUSED if code in (401, 402, 403, 451) else Fault.ERROR
+    )
 
 
 def is_certificate_fault(error: BaseException) -> bool:

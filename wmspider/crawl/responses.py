@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from urllib.parse import quote, urljoin
 
@@ -16,6 +17,8 @@ from wmspider.net.credentials import is_as_safe
 from wmspider.text.urls import canonical_url
 
 _MOST_REDIRECTS = 10
+_REDIRECTS = (300, 301, 302, 303, 307, 308)
+_REFRESH = re.compile(r"""[\s\d.]*[;, ]\s*(?:url\s*=\s*)?["']?([^"']*[^"'\s])""", re.IGNORECASE)
 
 
 class RedirectFault(WmspiderError):
@@ -39,13 +42,38 @@ def is_inside(response: Response) -> bool:
 
 
 def redirect_of(response: Response) -> str | None:
+    """Where a redirect leads. An answer with no body leads where its Refresh or Location does."""
     location = response.headers.get("Location")
-    if response.status not in (301, 302, 303, 307, 308) or not location:
+    if location and response.status in _REDIRECTS:
+        target = quote(location, safe=PRINTABLE)
+    elif (
+        response.status < 400
+        and response.status != 304
+        and (named := refresh_of(response))
+        and not response.body.strip()
+    ):
+        target = named[0]
+    else:
         return None
     try:
-        return urljoin(response.url, quote(location, safe=PRINTABLE))
+        return urljoin(response.url, target)
     except ValueError:
         return "about:invalid"
+
+
+def is_forwarding(response: Response) -> bool:
+    """Whether a redirect with no Location may name its target in its body."""
+    return response.status in _REDIRECTS and bool(response.body.strip())
+
+
+def refresh_of(response: Response) -> list[str]:
+    """The raw address in a Refresh header, or in a Location that came with a page."""
+    refresh = _REFRESH.match(header(response, "Refresh") or "")
+    return [
+        quote(url, safe=PRINTABLE, encoding="latin-1")
+        for url in (refresh and refresh[1], header(response, "Location"))
+        if url
+    ]
 
 
 async def download(crawler: Crawler, request: Request, fetch: Fetch) -> Response:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from wmspider.extract import Metadata
 from wmspider.frontier.links import Links
 from wmspider.frontier.scope import Scope, is_calendar_step, is_not_text
+from wmspider.frontier.stand_ins import Verdict
+from wmspider.items import Fault
 from wmspider.net.addresses import site_of
 from wmspider.store.crawling.pages import PageState
 
@@ -27,22 +31,25 @@ class Status(Enum):
 
 @dataclass(slots=True, eq=False)
 class Node:
-    """`trusted`: it may have a private address. `inside`: it was served from one.
-
-    `hops` counts the steps that cost no level, and `steps` those through a calendar, that led here.
-    `updated` is when a feed or sitemap says that the page changed.
-    """
+    """A URL in one run. `known` is None until an earlier run has tried it."""
 
     url: str
     level: int
     known: PageState | None = None
     is_seed: bool = False
-    trusted: bool = False
-    inside: bool = False
-    hops: int = 0
-    steps: int = 0
-    updated: float = 0
+    is_stored: bool = False  # an earlier run has seen it
+    trusted: bool = False  # it may have a private address
+    inside: bool = False  # it was served from one
+    in_baseline: bool = False  # it was first reached from a seed whose baseline this is
+    was_in_baseline: bool = False  # an earlier baseline saw it, and did not read it
+    hops: int = 0  # the steps that cost no level, and led here
+    steps: int = 0  # those through a calendar
+    updated: float = 0  # when a feed or sitemap says that it changed
+    backlog_date: float = 0  # since when it has waited, or its date if that is old; 0 for news
+    hint: Metadata | None = None
     status: Status = Status.WAITING
+    verdict: Verdict | None = None  # None after a 304
+    has_failed: bool = False  # and is to be tried again
     links: Links | None = None
     lazy_links: Callable[[], list[str]] | None = None
 
@@ -50,8 +57,8 @@ class Node:
 class Frontier:
     """Its methods return the nodes that have become worth a request.
 
-    With `catching_up`, a known page's stored links are followed without waiting for its turn, so that
-    pages which the last run did not reach need no request to be found again.
+    With `catching_up`, a known page's stored links are followed without waiting for its turn. A page that
+    a feed or sitemap dates before `news_since` is backlog. `unsaved` gathers the nodes that the store lacks.
     """
 
     def __init__(
@@ -62,10 +69,12 @@ class Frontier:
         stored_links: Callable[[str], Links],
         *,
         catching_up: bool = False,
+        news_since: float = 0,
     ) -> None:
         self.levels, self.scope, self.catching_up = levels, scope, catching_up
-        self._states, self._stored_links = states, stored_links
+        self._states, self._stored_links, self._news_since = states, stored_links, news_since
         self.nodes: dict[str, Node] = {}
+        self.unsaved: list[Node] = []
         self.not_text: set[str] = set()
         self.is_full = False
         self.open_hubs: set[Node] = set()  # above the last level, and with links still to come
@@ -81,9 +90,10 @@ class Frontier:
         return links
 
     def add_seeds(self, urls: Sequence[str]) -> list[Node]:
-        known = self._states(urls)
         self._seed_sites.update(map(site_of, urls))
-        return [self._add(Node(url, 1, known.get(url), is_seed=True, trusted=True)) for url in urls]
+        return self._look_up(
+            [self._add(Node(url, 1, is_seed=True, trusted=True)) for url in urls], save=False
+        )
 
     def settle(self, node: Node, status: Status, links: Links | None = None) -> list[Node]:
         """Record what became of a node, and follow its links."""
@@ -95,23 +105,37 @@ class Frontier:
 
     def target(self, url: str, source: Node) -> tuple[Node, list[Node]]:
         """The node that `source` redirects to, and others that this shorter path makes wanted."""
-        node = self.nodes.get(url)
-        if node is None:
-            node = Node(url, source.level, self._states([url]).get(url), trusted=_passes_trust(source, url))
-            return self._add(node), []
-        return node, self.follow(source, Links([url]))
+        if node := self.nodes.get(url):
+            node.hint = node.hint or source.hint
+            return node, self.follow(source, Links([url]))
+        node = self._add(_child(source, url, source.level))
+        node.hint, node.was_in_baseline = source.hint, source.was_in_baseline
+        # Where a seed leads is as good as a seed: it is not to outlast the seed's removal from the job.
+        return self._look_up([node], save=source.level > 1)[0], []
 
-    def retry(self, seed: Node, urls: Sequence[str]) -> list[Node]:
-        """Take in pages whose links may be gone. They stay on the last level unless a link says otherwise."""
-        if self.levels == 1:
-            return []
-
-        def is_its_own(site: str) -> bool:
+    def restore(self, seed: Node, pages: Iterable[PageState], most: int) -> list[Node]:
+        """Take in up to `most` stored pages that are still wanted, though their links may be gone."""
+        by_level: dict[int, list[str]] = defaultdict(list)
+        for page in pages:
+            # A page that has been read is only checked, so it goes on the last level, where `revisit` holds.
+            level = min(page.level or 1, self.levels) if page.revision is None else self.levels
+            site = site_of(page.url)
             # A private seed would lend trust to a stranger's link; a public one would bar a private page.
-            return site == site_of(seed.url) or not (seed.inside or site in self._seed_sites)
-
-        own = [url for url in urls if url not in self.nodes and is_its_own(site_of(url))]
-        return [node for node, _ in self._reach(seed, own, self.levels)]
+            is_its_own = site == site_of(seed.url) or not (seed.inside or site in self._seed_sites)
+            fits = self.levels > 1 or page.level == 1
+            if (
+                is_its_own
+                and fits
+                and page.url not in self.nodes
+                and self.scope.admits(page.url, is_link=level > 1)
+            ):
+                by_level[level].append(page.url)
+                if (most := most - 1) <= 0:
+                    break
+        nodes = [node for level, urls in by_level.items() for node, _ in self._reach(seed, urls, level)]
+        for node in nodes:
+            node.in_baseline = False
+        return nodes
 
     def follow(self, node: Node, links: Links) -> list[Node]:
         wanted: list[Node] = []
@@ -121,7 +145,7 @@ class Frontier:
             reached = self._reach(parent, links.beside, parent.level) if parent.hops < MOST_HOPS else []
             if links.below and not self.is_last(parent):
                 reached += self._reach(parent, links.below, parent.level + 1)
-                wanted += self._update(links.updated)
+            wanted += self._apply_entries(links)
             for child, is_new in reached:
                 if is_new or self._needs_request(child):
                     wanted.append(self._want(child))
@@ -148,20 +172,35 @@ class Frontier:
                 if node.status in (Status.WAITING, Status.FETCHING):
                     self.open_hubs.add(node)
                 reached.append((node, False))
-        known = self._states([node.url for node in fresh]) if fresh else {}
-        for node in fresh:
-            node.known = known.get(node.url)
-        return reached + [(node, True) for node in fresh]
+        return reached + [(node, True) for node in self._look_up(fresh, save=True)]
 
-    def _update(self, updated: Sequence[tuple[str, float]]) -> list[Node]:
-        """Gives the nodes that were passed over before their change was known of."""
+    def _look_up(self, nodes: list[Node], *, save: bool) -> list[Node]:
+        """Give new nodes what the store knows of them."""
+        states = self._states([node.url for node in nodes]) if nodes else {}
+        for node in nodes:
+            if (state := states.get(node.url)) is None:
+                self.unsaved += [node] if save else []
+                continue
+            node.is_stored, node.was_in_baseline = True, state.in_baseline and state.revision is None
+            is_unread = state.fault == Fault.NOT_REACHED
+            node.known, node.backlog_date = (None, state.changed_at) if is_unread else (state, 0)
+        return nodes
+
+    def _apply_entries(self, links: Links) -> list[Node]:
+        """Note what a feed or sitemap says. Returns the skipped nodes that prove to have changed."""
+        for url, said in links.entries.items():
+            if node := self.nodes.get(url):
+                node.hint = node.hint or said
         again = []
-        for url, time in updated:
+        for url, time in links.updated:
             node = self.nodes.get(url)
-            if node and node.known and time > max(node.updated, node.known.checked_at):
-                node.updated = time
-                if node.status is Status.SKIPPED:
-                    again.append(self._want(node))
+            if node is None or time <= node.updated:
+                continue
+            node.updated = time
+            if node.known or not node.is_stored:
+                node.backlog_date = max(time, 1) if time < self._news_since else 0
+            if node.status is Status.SKIPPED and node.known and time > node.known.checked_at:
+                again.append(self._want(node))
         return again
 
     def _admit(self, parent: Node, url: str, level: int) -> Node | None:
@@ -173,11 +212,10 @@ class Frontier:
         if is_not_text(url):
             self.not_text.add(url)
             return None
-        steps = parent.steps + 1 if is_calendar_step(url, parent.url) else 0
-        hops = parent.hops + 1 if level == parent.level else 0
-        if steps > _CALENDAR_STEPS:
-            return None
-        return Node(url, level, trusted=_passes_trust(parent, url), hops=hops, steps=steps)
+        node = _child(parent, url, level)
+        node.steps = parent.steps + 1 if is_calendar_step(url, parent.url) else 0
+        node.hops = parent.hops + 1 if level == parent.level else 0
+        return node if node.steps <= _CALENDAR_STEPS else None
 
     def _needs_request(self, node: Node) -> bool:
         """For a node that has just left the last level."""
@@ -199,6 +237,12 @@ class Frontier:
         if not self.is_last(node):
             self.open_hubs.add(node)
         return node
+
+
+def _child(parent: Node, url: str, level: int) -> Node:
+    """What an archive links to is backlog too, so that an endless site cannot keep news waiting."""
+    trusted = _passes_trust(parent, url)
+    return Node(url, level, trusted=trusted, in_baseline=parent.in_baseline, backlog_date=parent.backlog_date)
 
 
 def _passes_trust(parent: Node, url: str) -> bool:

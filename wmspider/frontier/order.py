@@ -1,4 +1,4 @@
-"""The order of requests: seeds, then new URLs, then the pages that have gone unchecked the longest."""
+"""The order of requests: seeds, news, the backlog, then the pages that have gone unchecked the longest."""
 
 from __future__ import annotations
 
@@ -22,16 +22,20 @@ _LINK_WAIT = 1.0  # seconds, for the rest of a page's links
 
 class _Rank(IntEnum):
     SEED = 0
-    NEW = 1
-    HUB = 2
-    KNOWN = 3
+    NEW = 1  # and a sitemap that its index says has changed
+    DUE_HUB = 2  # a known page above the last level that may have news by now
+    BASELINE = 3  # behind a seed that was added to a running job, so that its silence hides no news
+    BACKLOG = 4
+    HUB = 5
+    KNOWN = 6
 
 
 class _Entry(NamedTuple):
-    """`since` is when a known page was last checked, and the level of a new one."""
+    """`since` is when a known page was last checked, and minus the date of one in the backlog."""
 
     rank: _Rank
     since: float
+    level: int
     order: int
     step: Step
 
@@ -53,6 +57,8 @@ class PageQueue(Generic[R]):
         self._under_way: deque[R] = deque()  # retries and redirects
         self._order = count()
         self._is_oldests_turn = False
+        self._due_hubs = 0
+        self._before_baseline: set[Node] = set()
         self._awaited: dict[Node, float] = {}  # since when
         self._links_awaited: tuple[int, float] | None = None  # how many, and since when
         self._links_get_lost = False
@@ -70,7 +76,13 @@ class PageQueue(Generic[R]):
         self._traversal.enqueue(step)
         self._requests[step] = request
         rank, since = self._rank(step.node)
-        heapq.heappush(self._heaps[site_of(step.url), rank], _Entry(rank, since, next(self._order), step))
+        self._due_hubs += rank is _Rank.DUE_HUB
+        if self._traversal.has_new_seeds and rank < _Rank.BASELINE:
+            self._before_baseline.add(step.node)
+        heapq.heappush(
+            self._heaps[site_of(step.url), rank],
+            _Entry(rank, since, step.node.level, next(self._order), step),
+        )
 
     def pop(self, busy: Mapping[str, int]) -> R | None:
         """The next request, if one should go now. `busy` counts the downloads under way, by site."""
@@ -112,30 +124,46 @@ class PageQueue(Generic[R]):
             return first
         if self._more_may_come(level=1):  # or the seed that answers first would take it all, on every run
             return None
+        rank = first[0].rank
         if self._is_oldests_turn:
-            known = [heap for heap in heaps if heap[0].rank > _Rank.NEW]
-            if first[0].rank is _Rank.NEW or self._new_urls_need_the_rest():
+            known = [heap for heap in heaps if heap[0].rank >= _Rank.HUB]
+            if rank < _Rank.HUB or self._new_urls_need_the_rest():
                 known = [heap for heap in known if self._is_overdue(heap[0].step.node)]
             if known:
                 return min(known, key=lambda heap: heap[0].since)
-        if first[0].rank is not _Rank.KNOWN:
-            return first
-        must_wait = self._new_urls_need_the_rest() or self._more_may_come(level=self._job.levels)
-        return None if must_wait else first
+        if rank is _Rank.BASELINE:
+            unread = (Status.WAITING, Status.FETCHING)
+            self._before_baseline = {node for node in self._before_baseline if node.status in unread}
+            return None if self._before_baseline else first
+        if rank is _Rank.KNOWN and self._new_urls_need_the_rest():
+            return None
+        return (
+            None if rank in (_Rank.BACKLOG, _Rank.KNOWN) and self._more_may_come(self._job.levels) else first
+        )
 
     def _rank(self, node: Node) -> tuple[_Rank, float]:
-        if node in self._traversal.first_seeds:
+        traversal, known = self._traversal, node.known
+        is_mixed = traversal.has_new_seeds and not traversal.is_all_baseline
+        if is_mixed and node.in_baseline:
+            return _Rank.BASELINE, 0
+        if node in traversal.first_seeds:
             return _Rank.SEED, 0
-        if node.known is None:
-            return _Rank.NEW, node.level
-        return _Rank.KNOWN if self._traversal.frontier.is_last(node) else _Rank.HUB, node.known.checked_at
+        if known is None:
+            return (_Rank.BACKLOG, -node.backlog_date) if node.backlog_date else (_Rank.NEW, 0)
+        if traversal.frontier.is_last(node):
+            return _Rank.KNOWN, known.checked_at
+        if node.updated and not node.backlog_date and node.level == 1:
+            return _Rank.NEW, 0
+        is_due = is_mixed or traversal.clock() - known.checked_at > self._job.interval / 2
+        has_room = self._due_hubs < self._job.max_pages // 2
+        return _Rank.DUE_HUB if is_due and has_room and not node.backlog_date else _Rank.HUB, known.checked_at
 
     def _is_overdue(self, node: Node) -> bool:
         return self._traversal.clock() - self._traversal.due_since(node) > _OVERDUE * self._job.interval
 
     def _new_urls_need_the_rest(self) -> bool:
         """They may be waiting for a slower site."""
-        new = sum(len(heap) for (_, rank), heap in self._heaps.items() if rank <= _Rank.NEW)
+        new = sum(len(heap) for (_, rank), heap in self._heaps.items() if rank < _Rank.HUB)
         return new >= self._traversal.budget
 
     def _more_may_come(self, level: int) -> bool:
@@ -143,6 +171,7 @@ class PageQueue(Generic[R]):
         if len(self._traversal.queued) < self._traversal.budget:
             return False
         now, longest = self._clock(), min(_HUB_WAIT, self._job.max_time / 10)
-        under_way = [hub for hub in self._traversal.frontier.open_hubs if hub.status is Status.FETCHING]
+        hubs = self._traversal.frontier.open_hubs
+        under_way = [hub for hub in hubs if hub.status is Status.FETCHING and not hub.backlog_date]
         waits = [now - self._awaited.setdefault(hub, now) for hub in under_way if hub.level <= level]
         return any(wait < longest for wait in waits)

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wmspider.extract import Document
-from wmspider.frontier import revisit
+from wmspider.frontier import revisit, stand_ins
+from wmspider.frontier.health import SeedVisit, Survey
 from wmspider.frontier.levels import MOST_HOPS, Frontier, Node, Status
 from wmspider.frontier.links import LinkResolver, Links
+from wmspider.frontier.stand_ins import Verdict
 from wmspider.items import FailureItem, Fault, RedirectItem
 from wmspider.job import Job
-from wmspider.net.addresses import as_written
+from wmspider.net.addresses import as_written, site_of
+from wmspider.store.crawling.pages import Link, PageState
 from wmspider.text.urls import canonical_url
 
+_RESTORED_RUNS = 4  # a run takes in as many unlinked pages as so many runs could read
 _RETURNS = 3  # how often a chain of redirects may pass one URL
 
 
@@ -23,8 +27,8 @@ _RETURNS = 3  # how often a chain of redirects may pass one URL
 class Step:
     """One request for a page. `trail` holds the nodes that redirected to it.
 
-    A step is under way once it has left the queue, and a redirect's is from the start. `stored` then
-    holds the page's stored links, if what is stored can stand in for the page: only then is a 304 asked for.
+    A step is under way once it has left the queue, and a redirect's is from the start. It then has
+    `validators` and the page's `stored` links, if what is stored can stand in for the page.
     """
 
     node: Node
@@ -32,17 +36,20 @@ class Step:
     trail: tuple[Node, ...] = ()
     is_under_way: bool = False
     stored: Links | None = None
+    validators: dict[str, str] = field(default_factory=dict)
 
     @property
-    def is_seed(self) -> bool:
-        return (*self.trail, self.node)[0].is_seed
+    def asked(self) -> Node:
+        """The node before any redirect."""
+        return self.trail[0] if self.trail else self.node
 
-    @property
-    def validators(self) -> dict[str, str]:
-        """The headers that make the request conditional."""
-        known = self.node.known if self.stored else None
-        headers = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
-        return {name: value for name, value in headers.items() if value}
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """From earlier runs: the pages that are due with no link to them, and the seeds with no baseline."""
+
+    unlinked: Sequence[PageState] = ()
+    new_seeds: frozenset[str] = frozenset()
 
 
 Output = Step | RedirectItem | FailureItem
@@ -59,20 +66,14 @@ class _Redirect(NamedTuple):
 class Traversal:
     """The methods named after an answer return the steps and the items that follow from it.
 
-    `unread` are the URLs that earlier runs failed on. `warn` takes a line for the log.
+    `survey` gathers what the answers say of the health of the seeds and sites.
     """
 
     def __init__(
-        self,
-        job: Job,
-        frontier: Frontier,
-        revision: str,
-        clock: Callable[[], float],
-        unread: Sequence[str] = (),
-        warn: Callable[[str], None] = lambda _: None,
+        self, job: Job, frontier: Frontier, revision: str, clock: Callable[[], float], past: Past
     ) -> None:
         self.job, self.frontier, self.revision, self.clock = job, frontier, revision, clock
-        self._unread, self._warn = unread, warn
+        self._past, self._began = past, clock()
         self._seeds = seeds_of(job)
         self.budget = job.max_pages
         self.first_seeds: set[Node] = set()
@@ -80,12 +81,19 @@ class Traversal:
         self.queued: set[Node] = set()
         self.not_due: set[Node] = set()
         self.has_read_any = False
+        self.survey = Survey()
+        self.baselined_seeds = set(self._seeds) - past.new_seeds
+        self._restored: set[str] = set()  # sites
+        self._saved_not_text: set[str] = set()
+        self._temporary: set[Node] = set()  # redirects that the site may take back
         self._resolver = LinkResolver()
         self._held: dict[Node, list[_Redirect]] = defaultdict(list)  # until that node has answered
         self._cookie_setters: set[Node] = set()  # such a redirect may lead elsewhere next time
 
     def start(self) -> list[Step]:
         seeds = self.frontier.add_seeds(list(self._seeds))
+        for seed in seeds:
+            seed.in_baseline = seed.url in self._past.new_seeds
         # Seeds go first, but must leave room for the pages that they link to.
         by_age = sorted(seeds, key=lambda seed: seed.known.checked_at if seed.known else 0)
         self.first_seeds = set(by_age[: self.budget // 2])
@@ -104,6 +112,36 @@ class Traversal:
         self.budget -= 1
         return self._launch(Step(node, url))
 
+    @property
+    def is_all_baseline(self) -> bool:
+        return len(self._past.new_seeds) == len(self._seeds)
+
+    @property
+    def has_new_seeds(self) -> bool:
+        return bool(self._past.new_seeds)
+
+    def is_silent(self, node: Node) -> bool:
+        """Whether the page's mentions were there before the job, or one of its seeds, was set up.
+
+        A page above the last level that a baseline left unread may list real news by now.
+        """
+        is_unread = node.known is None or node.known.revision is None
+        if self.is_all_baseline or (node.in_baseline and (is_unread or node.is_seed)):
+            return True
+        return node.was_in_baseline and self.frontier.is_last(node)
+
+    def take_links(self) -> list[Link]:
+        """The pages that have been seen since the last call, and that the store lacks."""
+        nodes, self.frontier.unsaved = self.frontier.unsaved, []
+        links = [
+            Link(node.url, node.level, node.backlog_date or self._began, node.in_baseline) for node in nodes
+        ]
+        if len(self.frontier.not_text) > len(self._saved_not_text):
+            files = self.frontier.not_text - self._saved_not_text
+            self._saved_not_text |= files
+            links += [Link(url, None, self._began, False, Fault.NOT_TEXT, "it is not text") for url in files]
+        return links
+
     def due_since(self, node: Node) -> float:
         if node.known is None:
             return 0
@@ -112,7 +150,7 @@ class Traversal:
         return revisit.due_at(node.known, self.job, self.revision)
 
     def only_due(self, step: Step) -> Iterator[Step]:
-        """The step if it is due. If not, those of the page's frames, or its redirect's target, that are."""
+        """The step if it is due. If not, those that are due among the page's stored links."""
         pending = deque([step])
         while pending:
             if self._is_due(step := pending.popleft()):
@@ -120,13 +158,19 @@ class Traversal:
                 continue
             self.announced.discard(step.node)
             self.not_due.add(step.node)
-            beside = self.frontier.stored(step.node).beside
-            pending += self._steps(self.frontier.settle(step.node, Status.SKIPPED, Links(beside)))
+            pending += self._steps(
+                self.frontier.settle(step.node, Status.SKIPPED, self.frontier.stored(step.node))
+            )
 
     def _is_due(self, step: Step) -> bool:
         node = step.node
         if step.is_under_way or node.status is not Status.WAITING or node.known is None:
             return True
+        if node.level == 1 and node.updated and not node.is_seed:
+            # One that listed news when it was last read is not old, whatever its index says.
+            stored = self.frontier.stored(node)
+            is_due = revisit.is_sitemap_due(node.known, self.revision, self.clock(), node.updated)
+            return is_due or stored.below is None or bool(stored.updated)
         if node.level == 1 or not self.frontier.is_last(node):
             return True
         return revisit.is_due(node.known, self.job, self.revision, self.clock(), node.updated)
@@ -150,52 +194,81 @@ class Traversal:
         node.status, step.is_under_way = Status.FETCHING, True
         self.queued.discard(node)
         self.not_due.discard(node)  # a redirect, a shorter path or a later date has made it due after all
-        known = node.known
-        if known and (known.etag or known.last_modified) and known.revision == self.revision:
-            stored = self.frontier.stored(node)
-            if not self.job.render and (stored.below is not None or self.frontier.is_last(node)):
-                step.stored = stored
+        known, is_last = node.known, self.frontier.is_last(node)
+        if known and known.revision == self.revision and not self.job.render:
+            validators = revisit.validators(known, self.clock(), level=node.level, is_last=is_last)
+            if validators and ((stored := self.frontier.stored(node)).below is not None or is_last):
+                step.stored, step.validators = stored, validators
         return step
 
-    def links_of(self, step: Step, document: Document) -> Links:
+    def links_of(self, step: Step, document: Document, beside: Sequence[str] = ()) -> Links:
         node = step.node
-        links = self._resolver.links(document, below=not self.frontier.is_last(node), now=self.clock())
+        links = self._resolver.links(document, beside, below=not self.frontier.is_last(node))
         if links.below is None and self.frontier.open_hubs:
             node.lazy_links = self._resolver.lazy_links(document)
         return links._replace(inside=node.inside)
 
-    def read(self, step: Step, links: Links) -> list[Output]:
-        node, wanted = step.node, []
+    def read(self, step: Step, links: Links, verdict: Verdict | None) -> list[Output]:
+        """`verdict` is None after a 304."""
+        node, frontier, wanted = step.node, self.frontier, []
         self.has_read_any = True
-        if step.is_seed:
+        node.verdict, node.has_failed = verdict, verdict is not None and verdict.fault is Fault.WALL
+        if step.asked.is_seed and not node.has_failed:
             self._adopt_site(node, links)
-            if self.frontier.catching_up:  # links that scrolled off the page before their turn came
-                wanted = self.frontier.follow(node, self.frontier.stored(node))
-        wanted = self.frontier.settle(node, Status.READ, links) + wanted
-        if step.is_seed:
-            wanted += self.frontier.retry(node, self._unread)
-        return [*self._steps(wanted), *self._moved(step.trail, node.url), *self._release(node)]
+            self.baselined_seeds.add(step.asked.url)
+            if frontier.catching_up:  # links that scrolled off the page before their turn came
+                wanted = frontier.follow(node, frontier.stored(node))
+        wanted = frontier.settle(node, Status.READ, links) + wanted
+        oldest = frontier.nodes.get(links.below[-1]) if links.older and links.below else None
+        if links.older and oldest and not oldest.is_stored:  # more new entries may lie beyond it
+            wanted += frontier.follow(node, Links([links.older]))
+        self._note(step, verdict, links)
+        return [
+            *self._steps(wanted + self._restore(step)),
+            *self._ended_at(step.trail, node),
+            *self._release(node),
+        ]
 
     def _adopt_site(self, seed: Node, links: Links) -> None:
         """The site is where a seed ends up, by a redirect or as a page that only frames or forwards."""
-        scope = self.frontier.scope
-        scope.adopt(seed.url)
+        self.frontier.scope.adopt(seed.url)
         if len(links.beside) == 1 and links.below is not None and set(links.below) <= set(links.beside):
-            scope.adopt(links.beside[0])
-        elif links.below and not any(map(scope.covers, links.below)):
-            self._warn(f'{seed.url} links only to other sites; to follow those links, set scope = "any"')
+            self.frontier.scope.adopt(links.beside[0])
+
+    def _restore(self, step: Step) -> list[Node]:
+        """Once a seed has shown that its site is up, the site's unlinked pages are wanted."""
+        site = site_of(step.node.url)
+        if not step.asked.is_seed or site in self._restored:
+            return []
+        self._restored.add(site)
+        return self.frontier.restore(step.node, self._past.unlinked, _RESTORED_RUNS * self.job.max_pages)
+
+    def _note(self, step: Step, verdict: Verdict | None, links: Links | None = None) -> None:
+        asked = step.asked
+        if asked.is_seed:
+            urls = None if links is None or links.below is None else {*links.beside, *links.below}
+            followed = sum(url in self.frontier.nodes for url in urls or ())
+            self.survey.seeds[asked.url] = SeedVisit(verdict, None if urls is None else len(urls), followed)
+        elif verdict and (asked.known is None or asked.known.revision is None or asked.known.fault):
+            self.survey.sites[site_of(asked.url)].add(verdict, is_first_try=asked.known is None)
 
     def failed(self, step: Step, fault: Fault, cause: str) -> list[Output]:
         node = step.node
         if fault is Fault.ROBOTS and not step.trail:
             self.budget += 1  # no request was made
         self.frontier.settle(node, Status.FAILED)
-        item = FailureItem(node.url, fault, cause, step.is_seed, revisit.is_final(node.known, fault))
-        return [*self._moved(step.trail, node.url), *self._release(node), item]
+        is_final = revisit.is_final(node.known, fault)
+        node.verdict, node.has_failed = Verdict(fault, cause), not is_final
+        self._note(step, node.verdict)
+        restored = self._steps(self._restore(step) if fault in (Fault.GONE, Fault.DAMAGED) else ())
+        item = FailureItem(node.url, fault, cause, step.asked.is_seed, is_final)
+        return [*restored, *self._ended_at(step.trail, node), *self._release(node), item]
 
-    def redirected(self, step: Step, location: str, *, sets_cookie: bool) -> list[Output]:
+    def redirected(self, step: Step, location: str, *, is_temporary: bool, sets_cookie: bool) -> list[Output]:
         node = step.node
         node.status, node.links = Status.MOVED, None
+        if is_temporary:
+            self._temporary.add(node)
         if sets_cookie:
             self._cookie_setters.add(node)
         redirect = _Redirect((*step.trail, node), location, canonical_url(location) or "")
@@ -209,7 +282,11 @@ class Traversal:
         if len(trail) > MOST_HOPS or sum(node.url == url for node in trail) >= _RETURNS:
             return self.failed(last, Fault.ERROR, "it redirects in a loop")
         if not trail[0].is_seed and not self.frontier.scope.admits(url, is_link=False):
-            return self._moved(trail, url)
+            if stand_ins.is_gate(trail[0].url, url):
+                return self.failed(last, Fault.WALL, stand_ins.gate_cause(url))
+            verdict = Verdict(Fault.OUT_OF_SCOPE, f"it redirects out of scope, to {url}")
+            self._note(last, verdict)
+            return self._moved(trail, url, verdict)
         target, wanted = self.frontier.target(url, trail[-1])
         output: list[Output] = [*self._steps(node for node in wanted if node is not target)]
         if target.status is Status.FETCHING:
@@ -218,18 +295,34 @@ class Traversal:
         comes_back = target.status is Status.MOVED and (target in trail or target in self._cookie_setters)
         if comes_back or target.status in (Status.WAITING, Status.SKIPPED):
             return [*output, self._launch(Step(target, as_written(location, url), trail))]
-        return output + self._moved(trail, url)
+        self._note(Step(target, url, trail), target.verdict, target.links)
+        return output + self._ended_at(trail, target)
 
     def _release(self, node: Node) -> list[Output]:
         return [output for held in self._held.pop(node, ()) for output in self._follow(held)]
 
-    def _moved(self, trail: tuple[Node, ...], url: str) -> list[Output]:
+    def _ended_at(self, trail: tuple[Node, ...], end: Node) -> list[Output]:
+        """A redirect to an error or to a wall is not the page: that is still to be read."""
+        if not (end.has_failed and end.verdict and end.verdict.fault):
+            return self._moved(trail, end.url)
+        output: list[Output] = []
+        for node in dict.fromkeys(trail):
+            if node is not end and node.status is Status.MOVED:
+                self.frontier.settle(node, Status.MOVED)
+                node.verdict, node.has_failed = end.verdict, True
+                cause = f"it redirects to {end.url}: {end.verdict.cause}"
+                output.append(FailureItem(node.url, end.verdict.fault, cause, is_echo=True))
+        return output
+
+    def _moved(self, trail: tuple[Node, ...], url: str, verdict: Verdict | None = None) -> list[Output]:
         """Record where a chain of redirects ended, so that `revisit` holds for its links too."""
         output: list[Output] = []
         for node in dict.fromkeys(trail):
             if node.url != url and node.status is Status.MOVED:
+                doubt = Verdict(Fault.DOUBTFUL, f"it redirects for the time being, to {url}")
+                fault, cause, *_ = verdict or (doubt if node in self._temporary else Verdict())
                 output += self._steps(self.frontier.settle(node, Status.MOVED, Links([url], [])))
-                output.append(RedirectItem(node.url, url, node.inside))
+                output.append(RedirectItem(node.url, url, node.inside, fault, cause))
         return output
 
     @property

@@ -14,13 +14,13 @@ from wmspider.run.context import RunContext
 from wmspider.run.faults import describe
 from wmspider.run.log import DETAIL, logger
 from wmspider.run.page import PageItem
-from wmspider.run.reading import read_document
+from wmspider.run.reading import read_page
 from wmspider.run.threads import in_thread
 from wmspider.sources import Failed, Fetched, Ignored, Postponed, Unchanged, documents
+from wmspider.store.crawling import pages
 
 _AHEAD_PAGES, _AHEAD_BYTES = 128, 20_000_000  # read, but not yet committed
-# A page comes with the reason why it has no text.
-_Result = tuple[PageItem, str | None] | Failed | Unchanged | Postponed | Ignored
+_Result = PageItem | Failed | Unchanged | Postponed | Ignored
 
 
 class _Reader:
@@ -53,23 +53,27 @@ class _Reader:
     def _may_read_on(self) -> bool:
         return len(self._ahead) < _AHEAD_PAGES and sum(self._ahead.values()) < _AHEAD_BYTES
 
-    def _page(self, fetched: Fetched) -> tuple[PageItem, str | None]:
-        page, cause = PageItem(fetched.url, fetched.body, None, etag=fetched.etag, marks=fetched.marks), None
+    def _page(self, fetched: Fetched) -> PageItem:
+        page = PageItem(fetched.url, fetched.body, None, etag=fetched.etag, marks=fetched.marks)
+        page.is_silent = self._context.is_baseline
         try:
-            page.document = read_document(self._context.job, page.body, page.url, fetched.content_type)
+            page.document, page.article = read_page(
+                self._context.job, page.body, page.url, fetched.content_type
+            )
         except Unreadable as error:
-            cause = None if error.skipped else error.cause
+            page.fault, page.cause = Fault.NOT_TEXT if error.skipped else Fault.DAMAGED, error.cause
         except Exception as error:
             logger.error("Could not read %s", page.url, exc_info=True, extra=DETAIL)
-            cause = describe(error)
+            page.fault, page.cause = Fault.DAMAGED, describe(error)
         with self._released:
             self._ahead[id(page)] = len(page.body)
         page.on_done = partial(self._release, id(page))
-        return page, cause
+        return page
 
 
 async def read_documents(context: RunContext) -> AsyncIterator[PageItem | FailureItem]:
     reader, counts = _Reader(context), context.counts
+    ignored: list[pages.Link] = []
     reading, halting = in_thread(reader.read), asyncio.ensure_future(context.control.halted.wait())
     for ending in (reading, halting):
         ending.add_done_callback(lambda _: reader.results.put_nowait(None))
@@ -82,13 +86,12 @@ async def read_documents(context: RunContext) -> AsyncIterator[PageItem | Failur
         elif isinstance(result, Failed):
             yield FailureItem(result.url, Fault.ERROR, result.reason)
         elif isinstance(result, Ignored):
-            counts.skipped += 1
+            ignored.append(pages.Link(result.url, None, 0, False, Fault.IGNORED, result.reason.text))
         else:
-            page, cause = result
-            counts.unreadable += page.document is None
-            if cause:
-                context.faults.report(page.url, cause)
-            yield page
+            yield result
     halting.cancel()
+    if ignored:
+        counts.skipped += len(ignored)
+        context.writer.write(pages.Seen(ignored[0].url, ignored))
     if reading.done() and (error := reading.exception()):
         context.faults.fail(error, halt=False)

@@ -18,6 +18,10 @@ class FaultLog:
         self._count = 0
         self._unsaved: list[tuple[str, str]] = []
         self.first: str | None = None
+        self.without_text = 0  # pages that were read, and gave nothing to search
+
+    def redact(self, cause: str) -> str:
+        return cause and redact(cause, self._job, self._home)
 
     def report(self, url: str, cause: str) -> None:
         """Note a page's fault. The run goes on."""
@@ -26,7 +30,7 @@ class FaultLog:
         if self._count == _SHOWN + 1:
             logger.warning("More pages have faults: see the run's log in %s", self._home.var / "runs")
         if self._count <= _STORED:
-            self._unsaved.append((url, redact(cause, self._job, self._home)))
+            self._unsaved.append((url, self.redact(cause)))
 
     def take_unsaved(self) -> list[tuple[str, str]]:
         """The URL and the cause of each page fault since the last call."""
@@ -37,7 +41,7 @@ class FaultLog:
         """Make the run end as failed. The first cause is the one that is kept."""
         if isinstance(error, BaseException) and not isinstance(error, WmspiderError):
             logger.error("An unexpected failure", exc_info=error, extra=DETAIL)
-        self._control.failure = self._control.failure or redact(describe(error), self._job, self._home)
+        self._control.failure = self._control.failure or self.redact(describe(error))
         if halt:
             self._control.halt()
 

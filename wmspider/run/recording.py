@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wmspider.extract import Document
-from wmspider.extract.article import ArticleSelectors, read_article
 from wmspider.frontier.links import Links
 from wmspider.frontier.revisit import NO_TEXT_HASH
 from wmspider.items import Copy, FailureItem, Fault, Mention, NotModifiedItem, RedirectItem
@@ -29,6 +29,12 @@ _CUTS = {
 }
 
 
+def save_links(context: RunContext, url: str) -> None:
+    """Store the links seen so far. They must be committed no later than the page at `url`."""
+    if links := context.traversal.take_links():
+        context.writer.write(pages.Seen(url, links))
+
+
 class Recorder:
     def __init__(self, context: RunContext) -> None:
         self._context, self._counts, self._writer = context, context.counts, context.writer
@@ -36,6 +42,7 @@ class Recorder:
 
     async def record(self, item: Item) -> list[Mention]:
         """Returns the item's new mentions. Only a page is waited for until it is committed."""
+        save_links(self._context, item.url)
         match item:
             case PageItem():
                 return await self._record_page(item)
@@ -46,41 +53,62 @@ class Recorder:
             case RedirectItem():
                 links = Links([item.target], [], inside=item.inside)
                 digest = hashlib.blake2b(ascii(links).encode(), digest_size=20).digest()
-                self._writer.write(self._without_text(item.url, digest, links))
+                self._counts.skipped += item.fault is Fault.OUT_OF_SCOPE
+                self._writer.write(self._without_text(item, digest, links))
             case FailureItem():
                 self._record_failure(item)
         return []
 
     def _record_failure(self, item: FailureItem) -> None:
-        counts, faults = self._counts, self._context.faults
-        faults.first = faults.first or f"{item.url}: {item.cause}"
-        counts.failed += item.fault is Fault.ERROR
-        counts.unreadable += item.fault in (Fault.NOT_TEXT, Fault.DAMAGED)
-        counts.skipped += item.fault is Fault.ROBOTS
-        if item.fault in (Fault.ERROR, Fault.DAMAGED) or (item.fault is Fault.ROBOTS and item.is_seed):
-            faults.report(item.url, item.cause)
+        if not item.is_echo:
+            self._count(item.url, item.fault, item.cause, is_seed=item.is_seed)
         if item.is_final:
-            self._writer.write(self._without_text(item.url, NO_TEXT_HASH, Links([])))
-        elif item.fault is not Fault.ROBOTS:
-            self._writer.write(pages.Failed(item.url))
+            self._writer.write(self._without_text(item, NO_TEXT_HASH, Links([])))
+        else:
+            self._writer.write(pages.Failed(item.url, item.fault, self._context.faults.redact(item.cause)))
 
-    def _without_text(self, url: str, digest: bytes, links: Links) -> pages.Read:
-        return pages.Read(url, "", (), digest, self._context.revision, links=links.as_json())
+    def _count(self, url: str, fault: Fault, cause: str, *, is_seed: bool = False) -> None:
+        """Count a page that was not read, and report it unless that is routine."""
+        counts, faults = self._counts, self._context.faults
+        faults.first = faults.first or f"{url}: {cause}"
+        if fault is Fault.ROBOTS:
+            counts.skipped += 1
+        elif fault in (Fault.NOT_TEXT, Fault.DAMAGED):
+            counts.unreadable += 1
+        else:
+            counts.failed += 1
+        if fault is not Fault.NOT_TEXT and (is_seed or fault is not Fault.ROBOTS):
+            faults.report(url, cause)
+
+    def _without_text(
+        self, item: PageItem | RedirectItem | FailureItem, digest: bytes, links: Links
+    ) -> pages.Read:
+        revision, cause = self._context.revision, self._context.faults.redact(item.cause)
+        return pages.Read(
+            item.url, "", (), digest, revision, links=links.as_json(), fault=item.fault, cause=cause
+        )
 
     async def _record_page(self, page: PageItem) -> list[Mention]:
         visit: pages.Visit
         cut = None
         if page.document is None or page.search is None:
-            visit = pages.Read(page.url, "", (), NO_TEXT_HASH, self._context.revision, etag=page.etag)
+            visit = replace(self._without_text(page, NO_TEXT_HASH, Links([])), etag=page.etag)
         elif page.is_unchanged:
-            visit = pages.Unchanged(page.url, page.links, page.etag, page.last_modified)
+            visit = pages.Unchanged(
+                page.url, page.links, page.etag, page.last_modified, page.is_validator_wrong
+            )
         else:
             visit, cut = self._searched(page, page.document, page.search)
+            if page.fault is Fault.WALL and not visit.mentions:
+                visit = pages.Failed(page.url, page.fault, page.cause)
         if cut is Cut.STOPPED:
             self._writer.lose(page.url, _CUTS[cut])
-        elif page.document:
+        elif page.fault and (page.document is None or isinstance(visit, pages.Failed)):
+            self._count(page.url, page.fault, page.cause)
+        else:
             self._counts.pages += 1
             self._counts.unchanged += page.is_unchanged
+            self._context.faults.without_text += page.fault in (Fault.SHELL, Fault.UNSELECTED, Fault.NO_TEXT)
         page.is_recorded = True
         if cut is Cut.TIME:
             await in_store_thread(search_time.note_cut, self._context.store, self._context.job)
@@ -91,8 +119,7 @@ class Recorder:
     ) -> tuple[pages.Read, Cut | None]:
         context, query = self._context, self._context.job.name
         limits = context.searcher.limits
-        selectors = ArticleSelectors(**dict(context.job.article))
-        article = page.article or read_article(document, page.url, selectors=selectors)
+        article = page.article
         mentions: Sequence[Mention] = ()
         cut = None
         if query in search.results:
@@ -125,5 +152,10 @@ class Recorder:
             is_partial=cut is not None,
             document=document,
             article=article,
+            # A notice that holds a mention is worth keeping, and still not the page.
+            fault=Fault.DOUBTFUL if page.fault is Fault.WALL else page.fault,
+            cause=page.cause,
+            is_silent=page.is_silent,
+            is_validator_wrong=page.is_validator_wrong,
         )
         return visit, cut

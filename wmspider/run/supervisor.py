@@ -10,18 +10,19 @@ from dataclasses import replace
 
 from wmspider import alerts
 from wmspider.errors import WmspiderError
-from wmspider.frontier.levels import MOST_URLS
+from wmspider.frontier.levels import MOST_URLS, Status
 from wmspider.job.values import format_duration
 from wmspider.net import pacing
-from wmspider.run import artifacts
+from wmspider.run import artifacts, health
 from wmspider.run.context import RunContext
 from wmspider.run.log import logger
+from wmspider.run.recording import save_links
 from wmspider.run.summary import tally
 from wmspider.run.threads import in_store_thread, in_thread
 from wmspider.store import retention
 from wmspider.store.archive import entries
 from wmspider.store.archive.writing import Archiving
-from wmspider.store.crawling import runs
+from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery import outbox
 
 _PROGRESS = 30.0  # seconds between lines in the log
@@ -113,6 +114,7 @@ class Supervisor:
     async def wind_down(self) -> None:
         """Commit the last pages, and send their alerts."""
         self._crawled.set()
+        save_links(self._context, self._context.job.name)
         await self._context.writer.flush()
         if self._context.job.url:
             self._judge_crawl()
@@ -136,12 +138,11 @@ class Supervisor:
         control = self._control
         if not control.is_stopped:
             await self._attempt(in_thread(self._clean_up))
+            await self._attempt(in_thread(self._judge_health))
         self._over.set()
         await self._beating
         await self._attempt(in_thread(self._record_end))
         await self._attempt(self._tell_health())
-        if self._context.is_baseline and self.counts.waiting and not (control.failure or control.is_stopped):
-            logger.warning("The baseline was cut short: old mentions on the pages not reached will alert")
         logger.info("%s", self._summary())
         if self._send_files:
             await self._attempt(in_thread(self._send_files))
@@ -162,9 +163,22 @@ class Supervisor:
         entries.settle(store, self._context.run, Archiving.of(job))
         if job.retention:
             retention.expire(store, job.name, job.retention)
+        if self.counts.waiting and (dropped := pages.trim_unread(store, job.name, MOST_URLS)):
+            logger.warning("Over %d pages are waiting, so the %d oldest were given up", MOST_URLS, dropped)
         runs.trim(store, job.name, job.keep_runs)
         artifacts.trim(home, job.name, job.keep_runs)
         pacing.forget_idle(home)
+
+    def _judge_health(self) -> None:
+        context, traversal = self._context, self._context.traversal
+        if context.writer.has_store_failed:
+            return
+        if context.is_baseline and (traversal.has_read_any or self.counts.pages):
+            runs.end_baseline(context.store, context.run)
+        if any(hub.in_baseline and hub.status is Status.WAITING for hub in traversal.frontier.open_hubs):
+            logger.warning("The baseline was cut short: old mentions behind the pages not reached will alert")
+        if context.job.url:
+            health.record(context)
 
     def _record_end(self) -> None:
         context, control, counts = self._context, self._control, self.counts
@@ -187,7 +201,12 @@ class Supervisor:
         parts += [f"{delivered.waiting} waiting to be sent"] if delivered.waiting else []
         parts += [f"{delivered.failed} refused"] if delivered.failed else []
         notes = [control.note] if control.note else []
-        notes += ["this was the baseline, so nothing was alerted"] if context.is_baseline else []
+        if context.is_baseline:
+            notes.append("this was the baseline, so nothing was alerted")
+        elif context.traversal.has_new_seeds:
+            notes.append("this was the baseline of a new seed, so its pages alerted nobody")
+        if context.faults.without_text:
+            notes.append(f"{context.faults.without_text:,} of the pages gave no text (see `wmspider pages`)")
         ending = "failed after" if control.failure else "took"
         head = f"Run {context.run.id} of {context.job.name} {ending} {time.monotonic() - self._began:.1f} s"
         return "; ".join([f"{head}: {', '.join(parts)}", *notes])

@@ -34,7 +34,7 @@ class PageWriter:
         self._commit, self._counts, self._faults = commit, counts, faults
         self._pending: list[_Entry] = []
         self._task: asyncio.Task[None] | None = None
-        self._has_store_failed = False
+        self.has_store_failed = False
         self._keeps_marks = True
 
     def write(
@@ -76,10 +76,10 @@ class PageWriter:
     async def _store(self, entries: list[_Entry]) -> list[list[Mention]]:
         marks = {name: value for entry in entries if self._keeps_marks for name, value in entry.marks.items()}
         try:
-            if not self._has_store_failed:
+            if not self.has_store_failed:
                 return await in_store_thread(self._commit, [entry.visit for entry in entries], marks)
         except WmspiderError as error:
-            self._has_store_failed = True
+            self.has_store_failed = True
             self._faults.fail(error)
         except Exception as error:
             if len(entries) > 1:  # the fault is in one page, and must not cost the others

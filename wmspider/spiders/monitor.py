@@ -15,9 +15,10 @@ from twisted.python.failure import Failure
 
 from wmspider.crawl import configuration, errors, logs
 from wmspider.crawl.meta import FETCH, Fetch, fetch_of
-from wmspider.crawl.responses import header, is_inside, last_modified, redirect_of
+from wmspider.crawl.responses import header, is_forwarding, is_inside, last_modified, redirect_of, refresh_of
 from wmspider.errors import WmspiderError
 from wmspider.extract import Unreadable, may_take_long
+from wmspider.frontier import stand_ins
 from wmspider.frontier.traversal import Output, Step
 from wmspider.home import Home
 from wmspider.items import Fault, NotModifiedItem
@@ -26,7 +27,7 @@ from wmspider.run.context import RunContext
 from wmspider.run.faults import describe
 from wmspider.run.log import DETAIL, logger
 from wmspider.run.page import PageItem
-from wmspider.run.reading import read_document
+from wmspider.run.reading import read_page
 from wmspider.run.supervisor import Supervisor
 from wmspider.run.threads import in_thread, wait_for_store
 
@@ -91,40 +92,52 @@ class MonitorSpider(Spider):
         step.node.inside = is_inside(response)
         output: Iterable[Any]
         if location := redirect_of(response):
-            output = traversal.redirected(step, location, sets_cookie=b"Set-Cookie" in response.headers)
+            is_temporary, sets_cookie = response.status not in (301, 308), b"Set-Cookie" in response.headers
+            output = traversal.redirected(step, location, is_temporary=is_temporary, sets_cookie=sets_cookie)
         elif response.status == 304 and step.stored:
-            output = [*traversal.read(step, step.stored), NotModifiedItem(step.node.url)]
-        elif 200 <= response.status < 300:
+            output = [*traversal.read(step, step.stored, None), NotModifiedItem(step.node.url)]
+        elif 200 <= response.status < 300 or is_forwarding(response):
             output = await self._parse_page(step, response)
         else:
-            output = traversal.failed(step, Fault.ERROR, errors.status(response.status))
+            output = traversal.failed(step, errors.fault_of(response.status), errors.status(response.status))
         for each in output:
             yield self.request(each) if isinstance(each, Step) else each
 
     async def _parse_page(self, step: Step, response: Response) -> Iterable[Output | PageItem]:
         context, traversal, known = self.context, self.context.traversal, step.node.known
-        read = partial(
-            read_document, context.job, response.body, response.url, header(response, "Content-Type")
-        )
+        content_type, hint = header(response, "Content-Type"), step.node.hint or step.asked.hint
+        read = partial(read_page, context.job, response.body, response.url, content_type, hint)
         await wait_for_store()
         try:
-            document = await in_thread(read) if may_take_long(response.body) else read()
-            links = traversal.links_of(step, document)
+            document, article = await in_thread(read) if may_take_long(response.body) else read()
+            beside = [*refresh_of(response), *filter(None, [article.next_page])]
+            links = traversal.links_of(step, document, beside)
+            verdict = stand_ins.judge(context.job, document, article, step.asked.url, response.url)
         except Unreadable as error:
             return traversal.failed(step, Fault.NOT_TEXT if error.skipped else Fault.DAMAGED, error.cause)
         except Exception as error:
             logger.error("Could not read %s", step.url, exc_info=True, extra=DETAIL)
             return traversal.failed(step, Fault.ERROR, describe(error))
+        etag, stamp = header(response, "ETag"), last_modified(response)
         page = PageItem(
             step.node.url,
             response.body,
             document,
+            article,
             known_hash=known.text_hash if known and known.revision == context.revision else None,
-            links=links.as_json(),
-            etag=header(response, "ETag"),
-            last_modified=last_modified(response),
+            links=links.as_json(traversal.clock()),
+            etag=etag,
+            last_modified=stamp,
+            fault=verdict.fault,
+            cause=verdict.cause,
+            is_silent=traversal.is_silent(step.node),
+            has_old_validators=bool(
+                known and (etag or stamp) and (etag, stamp) == (known.etag, known.last_modified)
+            ),
         )
-        return [*traversal.read(step, links), page]
+        output = traversal.read(step, links, verdict)
+        page.has_new_links = any(isinstance(each, Step) and not each.node.is_stored for each in output)
+        return [*output, page]
 
     def on_error(self, failure: Failure) -> Iterator[Any]:
         request: Request = failure.request  # type: ignore[attr-defined]

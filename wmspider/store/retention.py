@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
+from wmspider.items import Fault
 from wmspider.store.archive import expiry
 from wmspider.store.database import Store
 from wmspider.store.delivery import outbox
@@ -28,7 +29,10 @@ def expire(store: Store, job: str, retention: float) -> int:
         mentions.c.job == job, mentions.c.found_at < cutoff, ~seen_since, ~outbox.undelivered()
     )
     old_pages = select(pages.c.id).where(
-        pages.c.job == job, pages.c.checked_at < cutoff, ~exists().where(sightings.c.page_id == pages.c.id)
+        pages.c.job == job,
+        pages.c.checked_at < cutoff,
+        pages.c.fault.is_distinct_from(Fault.NOT_REACHED),
+        ~exists().where(sightings.c.page_id == pages.c.id),
     )
     expired = 0
     while True:

@@ -63,20 +63,21 @@ class _Batch:
 
     def add(self, visit: pages.Read) -> list[Mention]:
         connection, run, now = self._connection, self._run, self._now
-        page_id, changed_at = pages.write(connection, run.job, visit, now)
+        page_id = pages.write(connection, run.job, visit, now)
         if visit.revision is None:
             pages.check(connection, run.job, pages.Failed(visit.url), now)
         kept = self._keep(page_id, visit)
         page = sightings.Page(page_id, visit.url, visit.title, visit.copy, visit.is_partial)
         describe = cache(lambda url: self._facts_of(url, visit, kept))
+        alerting = replace(self._alerting, silent=True) if visit.is_silent else self._alerting
         found = _with_archived_roles(visit.mentions, kept)
-        new, known = sightings.record(connection, run, page, found, self._alerting, describe, now)
+        new, known = sightings.record(connection, run, page, found, alerting, describe, now)
         if visit.copy:
             urls = {visit.url, kept.article.url} if kept else {visit.url}
             self._read.append(ReadPage(urls, visit.copy, kept and _facts(kept.article)))
             targets.note_roles(connection, run, self._read[-1], known, now)
-        if new and changed_at != now:
-            pages.mark_changed(connection, page_id, now)
+        if new:
+            pages.watch(connection, page_id, now)
         return new
 
     def close(self) -> None:

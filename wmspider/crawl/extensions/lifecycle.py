@@ -65,7 +65,7 @@ class Lifecycle:
 
     def _leave_due(self, item: Any) -> None:
         if isinstance(item, PageItem) and not item.is_recorded:
-            self._context.writer.write(pages.Failed(item.url))
+            self._context.writer.write(pages.Failed(item.url, cause="a pipeline failed or dropped it"))
             item.on_done()
 
     async def _keep_watching(self) -> None:

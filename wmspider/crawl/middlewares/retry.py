@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from email.utils import mktime_tz, parsedate_tz
 from typing import Self
 
 from scrapy import Request, exceptions
@@ -15,6 +14,7 @@ from twisted.internet.error import ConnectError
 from wmspider.crawl.errors import is_certificate_fault
 from wmspider.crawl.meta import context_of, fetch_of
 from wmspider.crawl.responses import header
+from wmspider.frontier.revisit import http_time
 from wmspider.net.addresses import site_of
 
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504, 522, 524)
@@ -71,13 +71,5 @@ def retry_after(value: str | None, date: str | None) -> float | None:
     """Seconds. A date is counted from the server's own clock."""
     if value and value.strip().isdecimal():
         return float(value)
-    then = _moment(value)
-    return None if then is None else max(0.0, then - (_moment(date) or time.time()))
-
-
-def _moment(value: str | None) -> float | None:
-    try:
-        parts = parsedate_tz(value)
-        return mktime_tz(parts) if parts else None
-    except (ValueError, OverflowError):
-        return None
+    then = http_time(value)
+    return None if then is None else max(0.0, then - (http_time(date) or time.time()))

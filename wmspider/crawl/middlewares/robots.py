@@ -20,9 +20,21 @@ from wmspider.net.addresses import PrivateAddress, site_of
 from wmspider.net.identity import PRODUCT
 from wmspider.net.pacing import Paused
 
-_READ = 512 * 1024
-# Site owners copy the name from their logs, version and all.
-_OUR_VERSION = re.compile(rf"(?<=[: \t]){PRODUCT}/.*", re.IGNORECASE)
+_READ, _LARGEST = 512 * 1024, 100_000_000  # bytes
+_AGENT = re.compile(r"^([ \t]*user[ -]?agent[ \t]*:?[ \t]*)([^#\r\n]*)", re.IGNORECASE | re.MULTILINE)
+_OUR_NAME = re.compile(
+    rf"{PRODUCT}(?![\w-])", re.IGNORECASE
+)  # site owners copy it from logs, version and all
+
+
+def parse_rules(text: str) -> Protego:
+    """Protego takes a group to be ours if its name is any part of ours, so the others are renamed first."""
+
+    def renamed(line: re.Match[str]) -> str:
+        name = line[2].strip()
+        return line[1] + (PRODUCT if _OUR_NAME.match(name) else "*" if name.startswith("*") else "other")
+
+    return Protego.parse(_AGENT.sub(renamed, text.replace("\r", "\n")))
 
 
 class Robots:
@@ -51,7 +63,7 @@ class Robots:
             raise errors.Disallowed("robots.txt disallows it")
 
     async def _fetch(self, origin: str, trusted: bool) -> Protego | WmspiderError:
-        request = Request(f"{origin}/robots.txt", meta={"download_maxsize": 10 * _READ})
+        request = Request(f"{origin}/robots.txt", meta={"download_maxsize": _LARGEST})
         try:
             response = await download(self._crawler, request, Fetch(is_trusted=trusted, obeys_robots=False))
         except RedirectFault:
@@ -65,7 +77,9 @@ class Robots:
                 f"robots.txt answered {errors.status(response.status)}, which closes the host"
             )
         body = response.body[:_READ] if 200 <= response.status < 300 else b""
+        if len(body) == _READ:
+            body = body.rpartition(b"\n")[0]  # half a path would close more than the whole one
         text = decode_text(body, header(response, "Content-Type")) if body else ""
-        rules = Protego.parse(_OUR_VERSION.sub(PRODUCT, text))
+        rules = parse_rules(text)
         self._context.pacer.slow_down(site_of(origin), rules.crawl_delay(PRODUCT) or 0)
         return rules

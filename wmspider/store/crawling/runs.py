@@ -147,6 +147,12 @@ def beat(store: Store, run: Run, counts: Counts, failures: Sequence[tuple[str, s
         return bool(connection.scalar(progress.returning(runs.c.stop_requested)))
 
 
+def end_baseline(store: Store, run: Run) -> None:
+    """The run has read all that it could, even if it is to end as failed for the sake of one page."""
+    with store.write() as connection:
+        connection.execute(update(jobs).where(jobs.c.name == run.job).values(baselined=True))
+
+
 def finish(store: Store, run: Run, state: State, counts: Counts, note: str | None = None) -> None:
     with store.write() as connection:
         hold(connection, run)

@@ -1,14 +1,34 @@
-"""Saying once that a job keeps failing, and once that it has recovered."""
+"""Saying once that a job keeps failing or is blind somewhere, and once that it has recovered."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from sqlalchemy import select, update
 
+from wmspider.store.crawling import health
+from wmspider.store.crawling.runs import Run, hold
 from wmspider.store.database import Store
-from wmspider.store.delivery.outbox import Route, new_batch
+from wmspider.store.delivery.outbox import Route, add_notice, new_batch
 from wmspider.store.tables.crawling import jobs, runs
+
+
+class Notice(NamedTuple):
+    kind: Literal["failing", "recovered"]
+    title: str
+    text: str
+
+
+def record_health(
+    store: Store, run: Run, subjects: Sequence[health.Health], routes: Sequence[Route], owed: Sequence[Notice]
+) -> None:
+    """Store the health of the job's seeds and sites, and queue the notices that it counts as told."""
+    with store.write() as connection:
+        hold(connection, run)
+        health.write(connection, run.job, subjects)
+        for kind, title, text in owed:
+            add_notice(connection, run.job, routes, title, text, now=store.clock(), run_id=run.id, kind=kind)
 
 
 def queue_owed(store: Store, job: str, routes: Sequence[Route], after_failures: int) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sqlalchemy import (
+    JSON,
     Boolean,
     Column,
     Double,
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from wmspider.store.tables.base import AnyText, Id, Packed, ShortText, metadata
@@ -82,9 +84,40 @@ pages = Table(
     Column("failures", Integer, nullable=False, default=0),  # failed checks in a row
     Column("title", ShortText, nullable=False, default=""),
     Column("links", Packed),  # JSON
+    Column("level", Integer),  # on which it was found; null for a seed or a file
+    Column("fault", Text),  # of the last check; see `items.Fault`
+    Column("cause", ShortText),
+    Column("read_at", Double),  # when it last came whole; null if its validators are not to be believed
+    Column("watched_since", Double),  # when it last gave something new
+    Column("in_baseline", Boolean, nullable=False, server_default=false()),  # a baseline found its link
     UniqueConstraint("job", "url_key"),
     Index(None, "job", "checked_at"),
+    Index(None, "job", "fault", "changed_at"),
+    Index(None, "job", "watched_since"),
     sqlite_autoincrement=True,
+)
+
+# A row for each of a job's seeds and sites. `store.crawling.health.Health` says what the columns hold.
+health = Table(
+    "health",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("job", Text, nullable=False, index=True),
+    Column("subject", AnyText, nullable=False),
+    Column("first_seen", Double, nullable=False),
+    Column("symptom", Text),
+    Column("detail", ShortText, nullable=False),
+    Column("since", Double),
+    Column("runs", Integer, nullable=False),
+    Column("is_told", Boolean, nullable=False),
+    Column("is_baselined", Boolean, nullable=False),
+    Column("usual_links", Double, nullable=False),
+    Column("usual_size", Double, nullable=False),
+    Column("arrivals", Integer, nullable=False),
+    Column("last_new_at", Double, nullable=False),
+    Column("longest_gap", Double, nullable=False),
+    Column("usual_faults", Double, nullable=False),
+    Column("recent", JSON, nullable=False),
 )
 
 # Where a source, such as an IMAP folder, has read to.
