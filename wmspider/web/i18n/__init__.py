@@ -1,4 +1,7 @@
-"""English and Serbian. The English text is the key into the gettext catalog `sr.po`."""
+"""English and Serbian. The English text is the key into the gettext catalogs.
+
+The `sr.po` beside this file has what the screens share. A blueprint may have an `sr.po` of its own.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,14 @@ _PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}")
 @cache
 def catalog() -> Catalog:
     with files(__name__).joinpath("sr.po").open("rb") as file:
-        return read_po(file, abort_invalid=True)
+        merged = read_po(file, abort_invalid=True)
+    for package in files("wmspider.web").iterdir():
+        if package.name != "i18n" and package.is_dir() and (own := package / "sr.po").is_file():
+            with own.open("rb") as file:
+                for entry in read_po(file, locale="sr_Latn", abort_invalid=True):
+                    if entry.id:
+                        merged[entry.id] = entry
+    return merged
 
 
 @cache
