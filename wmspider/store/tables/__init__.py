@@ -4,10 +4,19 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Table, exists, false, or_
 
-from wmspider.store.tables import archive, crawling, delivery, findings, scheduling
+from wmspider.store.tables import archive, crawling, delivery, findings, scheduling, stories
 from wmspider.store.tables.base import metadata
 
-__all__ = ["archive", "crawling", "delivery", "findings", "is_referred_to", "metadata", "scheduling"]
+__all__ = [
+    "archive",
+    "crawling",
+    "delivery",
+    "findings",
+    "is_referred_to",
+    "metadata",
+    "scheduling",
+    "stories",
+]
 
 
 def is_referred_to(column: Column[Any], *, but: Table | None = None) -> ColumnElement[bool]:
