@@ -1,6 +1,8 @@
 from dataclasses import replace
 
-from tests.support.stored import mention
+import pytest
+
+from tests.support.stored import article, mention
 from wmspider.mentions.decide import decide, keys_to_look_up
 
 A, B = "http://news/a", "http://news/b"
@@ -70,3 +72,49 @@ def test_an_expired_mention_is_neither_new_nor_seen():
     expired = [key._replace(mention_id=7, sentence=None) for key in decide(found, []).keys]
     new, _, seen = decide(found, expired)
     assert not new and not seen
+
+
+def on(url, *blocks):
+    return article(url, *blocks).mentions
+
+
+@pytest.mark.parametrize(
+    "labelled",
+    ["{} (VIDEO)", "{} [foto/video]", "UŽIVO {}", "(ФОТО) {}", "VIDEO: {}", "{}! (FOTO, VIDEO)", "{} FOTO"],
+)
+@pytest.mark.parametrize("label_first", [False, True])
+def test_a_headline_that_gains_or_loses_a_label_is_not_new(labelled, label_first):
+    memory, headline = Memory(), "Tadić stigao u Brisel"
+    texts = [headline, labelled.format(headline)][:: -1 if label_first else 1]
+    assert memory.new(*on(B, ("teaser", texts[0], f"{A}?ref=rss")))
+    assert memory.new(*on(A, ("title", texts[1]))) == []
+
+
+@pytest.mark.parametrize("other", ["Tadić objavio video", "TADIĆ OBJAVIO VIDEO", "Tadić objavio (netačno)"])
+def test_such_a_word_in_the_sentence_is_news(other):
+    memory = Memory()
+    assert all(memory.new(*on(A, text)) for text in ("Tadić objavio", other))
+
+
+@pytest.mark.parametrize("ending", ["…", " [...]", "... više", " […] Pročitajte više", ""])
+@pytest.mark.parametrize("article_first", [False, True])
+def test_an_excerpt_is_its_articles_sentence_however_it_is_cut(ending, article_first):
+    whole = "Juče je Boris Tadić u Briselu govorio o budžetu za narednu godinu i o platama."
+    pages = [on(B, ("teaser", whole[:65] + ending, A)), on(f"{A}?ref=rss", whole)]
+    memory = Memory()
+    assert [len(memory.new(*found)) for found in pages[:: -1 if article_first else 1]] == [1, 0]
+
+
+def test_a_headline_hides_no_sentence_that_begins_with_it():
+    memory = Memory()
+    assert memory.new(*on(B, ("teaser", "Tadić sutra stiže u Brisel", A)))
+    assert memory.new(*on(A, "Tadić sutra stiže u Brisel da podnese ostavku."))
+
+
+@pytest.mark.parametrize("once_per_page", [False, True])
+def test_a_lead_that_is_now_understood_as_a_teaser_alerts_neither_there_nor_in_its_article(once_per_page):
+    memory = Memory(once_per_page=once_per_page)
+    assert memory.new(mention_by_the_release := on(B, SENTENCE)[0])
+    (teaser,) = on(B, ("teaser", SENTENCE, A))
+    assert (teaser.url, teaser.page_key) == (A, mention_by_the_release.page_key)
+    assert memory.new(teaser) == memory.new(*on(A, f"{SENTENCE} Dalje.")) == []

@@ -67,7 +67,7 @@ def article(url, *blocks, title="Vest", canonical=None, is_article=True, kind="h
     page = Article(is_article, canonical or url, title, blocks=raw, roles=roles, targets=targets, **fields)
     found = []
     for at, block in enumerate(raw):
-        matches = [Match(*each.span(), None) for each in re.finditer(r"Tadić\w*", block.text)]
+        matches = [Match(*each.span(), None) for each in re.finditer(r"(?i)Tadić\w*", block.text)]
         found += find_mentions(url, block, matches, base=url, article=page, index=at)
     copy = Copy("\n".join([url, *texts]).encode(), "text/html", ".html", "utf-8")
     return pages.Read(url, title, texts, _key(*texts), "r1", found, copy, document=document, article=page)

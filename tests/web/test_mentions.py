@@ -207,3 +207,33 @@ def test_erasing_a_job_leaves_nothing_of_it_and_all_of_the_others(db):
     erasure.erase(db, "other")
     assert mentions.copy(db, kept.copy) is None
     assert len(stored.record(db, stored.read("http://a.test/", "Tadić je stigao."))) == 1
+
+
+def test_mentions_show_their_articles_and_can_be_filtered_by_them(client, db):
+    front = stored.article("http://a.test/", ("teaser", "Tadić stiže.", "http://a.test/1"), is_article=False)
+    facts = {"published": "2020-03-01T23:30:00Z", "authors": (MARKUP, "Ана Липић")}
+    page = stored.article("http://a.test/1", ("title", "Tadić stiže."), ("comment", "Tadiću!"), **facts)
+    stored.record(db, front, page, stored.article("http://b.test/2", "Tadić ćuti."))
+
+    def listed(query):
+        return sorted(row["sentence"] for row in client.get(f"/api/mentions?{query}").json["items"])
+
+    assert listed("role=title,body") == listed("role=title&role=body") == ["Tadić stiže.", "Tadić ćuti."]
+    for query in ("outlet=a.test", "author=lipic", "published_since=2020-03-01&published_until=2020-03-01"):
+        assert listed(query) == ["Tadić stiže.", "Tadiću!"]
+    assert {client.get(f"/api/mentions?{q}").status_code for q in ("role=x", "published_since=juče")} == {400}
+    (title,) = client.get("/api/mentions?role=title").json["items"]
+    assert (title["outlet"], title["published"], title["authors"]) == (
+        "a.test",
+        facts["published"],
+        [*facts["authors"]],
+    )
+    assert [client.get(title[name]).data for name in ("copy", "article_copy")] == [
+        front.copy.body,
+        page.copy.body,
+    ]
+    shown = lxml.html.fromstring(client.get("/mentions?role=title&role=lead&outlet=a.test").text)
+    (line,) = shown.find_class("line")
+    assert f"2 Mar 2020, 00:30 · {MARKUP}, Ана Липић" in line.text_content()
+    assert "role=title,lead" in shown.xpath("//a[contains(@href, 'mentions.csv')]/@href")[0]
+    assert "Tadiću!" in client.get(line.xpath(".//a[contains(@href, 'of=article')]/@href")[0]).text

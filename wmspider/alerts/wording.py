@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from wmspider.alerts.audience import Audience
@@ -68,6 +69,9 @@ def samples(audience: Audience, now: float) -> list[StoredMention]:
     place = (url, "A test alert from wmspider", url, None)
     first = StoredMention(
         0, audience.name, 0, now, False, *place, left, match, right, left + match + right, None
+    )
+    first = replace(
+        first, role="body", outlet=audience.name, published=f"{datetime.fromtimestamp(now, UTC):%Y-%m-%d}"
     )
     left, match, right = "Slova stižu cela: ", "čćđšž ћђџљњ", "."
     return [first, replace(first, left=left, match=match, right=right, sentence=left + match + right)]

@@ -56,6 +56,12 @@ def export(
     separator: Annotated[
         str, typer.Option(help="Between CSV cells. Where decimals have a comma, Excel wants ';'.")
     ] = ",",
+    role: Annotated[
+        list[str] | None,
+        typer.Option(help="Only title, lead, body, caption, comment, teaser or furniture. May be repeated."),
+    ] = None,
+    outlet: Annotated[str | None, typer.Option(help="Only this outlet's articles.")] = None,
+    author: Annotated[str, typer.Option(help="Only articles by this author.")] = "",
 ) -> None:
     """Write a job's stored mentions, oldest first, as CSV, JSON Lines or an HTML report."""
     from wmspider.reports import export as writer
@@ -70,6 +76,9 @@ def export(
     separator = "\t" if separator in ("tab", "\\t") else separator
     if separator not in (",", ";", "\t", "|"):
         raise WmspiderError("--separator must be , or ; or | or tab")
+    roles = ",".join(role or ()).lower().replace(",", " ").split()
+    if not set(roles) <= set(mentions.ROLES):
+        raise WmspiderError(f"--role must be one of {', '.join(mentions.ROLES)}")
     home = Home.find()
     job = _known(home, job)
     zone = _zone(home, job)
@@ -78,7 +87,8 @@ def export(
         raise WmspiderError("--since must be earlier than --until")
     title = f"Mentions: {job}" + _period(start, end, zone)
     with Store.open(home) as store:
-        found = mentions.every(store, mentions.Filter(job, start, end), oldest_first=True)
+        wanted = mentions.Filter(job, start, end, roles=roles, outlet=outlet, author=author)
+        found = mentions.every(store, wanted, oldest_first=True)
         _write(writer.export(form, found, title=title, zone=zone, separator=separator), output)
 
 

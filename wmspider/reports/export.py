@@ -18,7 +18,19 @@ FORMATS = {
     "jsonl": "application/x-ndjson",
     "html": "text/html; charset=utf-8",
 }
-_TEXTS = ("left", "match", "right", "sentence", "output", "title", "url", "page_url")
+_TEXTS = (
+    "left",
+    "match",
+    "right",
+    "sentence",
+    "output",
+    "title",
+    "url",
+    "page_url",
+    "role",
+    "outlet",
+    "published",
+)
 _LONGEST_CELL = 32_000  # Excel spills a longer one into the next rows
 _CHUNK = 65_536
 
@@ -47,11 +59,11 @@ def _csv(mentions: Iterable[StoredMention], zone: tzinfo, separator: str) -> Ite
         csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerow(cells)
         return text.getvalue()
 
-    yield line("job", "found_at", *_TEXTS)
+    yield line("job", "found_at", *_TEXTS, "authors")
     for mention in mentions:
         when = f"{datetime.fromtimestamp(mention.found_at, zone):%Y-%m-%d %H:%M:%S}"
-        texts = (as_text(getattr(mention, name))[:_LONGEST_CELL] for name in _TEXTS)
-        yield line(as_text(mention.job), when, *texts)
+        values = [*(getattr(mention, name) for name in _TEXTS), ", ".join(mention.authors)]
+        yield line(as_text(mention.job), when, *(as_text(value)[:_LONGEST_CELL] for value in values))
 
 
 def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
@@ -60,7 +72,7 @@ def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
     for mention in mentions:
         when = f"{datetime.fromtimestamp(mention.found_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
         row = {"job": mention.job, "found_at": when} | {name: getattr(mention, name) for name in _TEXTS}
-        yield json.dumps(row, ensure_ascii=False).translate(breaks) + "\n"
+        yield json.dumps(row | {"authors": mention.authors}, ensure_ascii=False).translate(breaks) + "\n"
 
 
 def _html(mentions: Iterable[StoredMention], title: str, zone: tzinfo) -> Iterator[str]:

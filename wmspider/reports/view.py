@@ -11,6 +11,8 @@ from urllib.parse import unquote
 
 from wmspider.store.findings.mentions import StoredMention
 
+_ROLE_NAMES = {"lead": None, "body": None, "furniture": "outside the article"}
+
 
 def marked(mention: StoredMention) -> tuple[str, str, str]:
     """The sentence before the match, the match, and the sentence after it."""
@@ -49,6 +51,14 @@ def local_time(moment: float, zone: tzinfo) -> str:
     return f"{datetime.fromtimestamp(moment, zone):%Y-%m-%d %H:%M %Z}"
 
 
+def publication_time(published: str | None, zone: tzinfo) -> str | None:
+    """A day, or a time, which is in `zone` if the article gave its offset."""
+    if published is None or "T" not in published:
+        return published
+    moment = datetime.fromisoformat(published)
+    return f"{moment.astimezone(zone) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
+
+
 def by_page(mentions: Sequence[StoredMention]) -> list[StoredMention]:
     """The mentions of each page together, and ahead of the headlines that it links."""
     order = {url: rank for rank, url in enumerate(dict.fromkeys(each.page_url for each in mentions))}
@@ -62,6 +72,7 @@ def pages(mentions: Iterable[StoredMention], zone: tzinfo) -> Iterator[dict[str,
     ):
         found = list(group)
         sentences = list(_sentences(found))
+        published = publication_time(found[0].published, zone)
         yield {
             "title": title or place(url),
             "url": url,
@@ -69,6 +80,10 @@ def pages(mentions: Iterable[StoredMention], zone: tzinfo) -> Iterator[dict[str,
             "place": place(url),
             "found_on": found[0].page_url if found[0].page_url != url else None,
             "time": local_time(found_at, zone),
+            "outlet": found[0].outlet,
+            "published": published,
+            "authors": list(found[0].authors),
+            "byline": " · ".join(filter(None, [found[0].outlet, published, ", ".join(found[0].authors)])),
             "mentions": [_mention(each) for each in found],
             "sentences": sentences,
             "is_headline": found[0].page_url != url and [each["text"] for each in sentences] == [title],
@@ -94,10 +109,13 @@ def _sentences(found: Sequence[StoredMention]) -> Iterator[dict[str, Any]]:
 
 def _sentence(pieces: list[str], members: Sequence[StoredMention]) -> dict[str, Any]:
     outputs = [each.output for each in members if each.output]
-    return {"text": "".join(pieces), "pieces": pieces, "outputs": outputs}
+    role = {"role": members[0].role, "role_name": _ROLE_NAMES.get(members[0].role or "", members[0].role)}
+    return {"text": "".join(pieces), "pieces": pieces, "outputs": outputs} | role
 
 
 def _mention(mention: StoredMention) -> dict[str, str | None]:
     before, _, after = marked(mention)
-    texts = {name: getattr(mention, name) for name in ("left", "match", "right", "sentence", "output")}
+    texts = {
+        name: getattr(mention, name) for name in ("left", "match", "right", "sentence", "output", "role")
+    }
     return texts | {"before": before, "after": after}

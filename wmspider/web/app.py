@@ -72,7 +72,17 @@ def _equip_templates(app: Flask, home: Home) -> None:
         zone=formatting.zone,
         version=__version__,
     )
-    readable = ("clock", "day_heading", "day_name", "iso", "moment", "relative", "site", "span")
+    readable = (
+        "clock",
+        "day_heading",
+        "day_name",
+        "iso",
+        "moment",
+        "publication",
+        "relative",
+        "site",
+        "span",
+    )
     templates.filters.update({name: getattr(formatting, name) for name in readable})
     templates.filters.update(number=i18n.number, cause=i18n.cause, link=view.link, place=view.place)
 

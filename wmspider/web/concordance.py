@@ -92,21 +92,41 @@ def _choice(name: str, *choices: str) -> str:
     return text if text in ("", *choices) else refuse(name)
 
 
+def _text(name: str) -> str:
+    text = request.args.get(name, "").strip()
+    return text if len(text) <= _LONGEST_TEXT else refuse(name)
+
+
+def _day(name: str) -> date | None:
+    text = request.args.get(name, "").strip()
+    try:
+        return date.fromisoformat(text) if text else None
+    except ValueError:
+        refuse(name)
+
+
 def wants_oldest_first() -> bool:
     return _choice("order", "newest", "oldest") == "oldest"
 
 
 def requested_filter() -> Filter:
-    text = request.args.get("text", "").strip()
-    if len(text) > _LONGEST_TEXT:
-        refuse("text")
+    roles = [
+        role for role in ",".join(request.args.getlist("role")).lower().replace(" ", "").split(",") if role
+    ]
+    if not set(roles) <= set(mentions.ROLES):
+        refuse("role")
     wanted = Filter(
         job=request.args.get("job", "").replace("\0", "") or None,
         since=_instant("since"),
         until=_instant("until", end_of_day=True),
-        text=text,
+        text=_text("text"),
         unread=_choice("unread", *_ON, "0", "off", "false") in _ON,
         run_id=whole_number("run"),
+        roles=tuple(roles),
+        outlet=_text("outlet") or None,
+        author=_text("author"),
+        published_from=_day("published_since"),
+        published_to=_day("published_until"),
     )
     # A run's job and times let an index find its mentions.
     if wanted.run_id is not None and (run := runs.get(centre().store, wanted.run_id)):

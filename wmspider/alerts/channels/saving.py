@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import count, groupby
 from pathlib import Path
@@ -19,7 +20,8 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.reports import view
 from wmspider.reports.marks import CONCORDANCE
-from wmspider.store.findings.mentions import StoredMention, searchable
+from wmspider.store.findings.mentions import StoredMention
+from wmspider.text.folding import fold
 
 
 def check(audience: Audience) -> None:
@@ -34,11 +36,24 @@ def send(audience: Audience, home: Home, recipient: str, message: Outgoing) -> N
     assert folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for _, page in groupby(message.mentions, lambda each: (each.page_url, each.found_at, each.copy)):
-            _save(audience, folder, list(page), message)
+        for page in _pages(message.mentions):
+            _save(audience, folder, page, message)
         _flush(folder)
     except OSError as error:
         raise ChannelDown(f"cannot write in {folder}: {error.strerror or error}") from None
+
+
+def _pages(mentions: Sequence[StoredMention]) -> Iterator[list[StoredMention]]:
+    """The mentions of each page to save: where they were found, and the article that a teaser points to."""
+    for _, page in groupby(mentions, lambda each: (each.page_url, each.found_at, each.copy)):
+        yield list(page)
+    articles = {each.article_copy: each.url for each in mentions}
+    saved = {None, *(each.copy for each in mentions)}
+    for digest in (each for each in articles if each not in saved):
+        teasers = (each for each in mentions if each.article_copy == digest)
+        yield [
+            replace(each, url=articles[digest], page_url=articles[digest], copy=digest) for each in teasers
+        ]
 
 
 def _save(audience: Audience, folder: Path, found: Sequence[StoredMention], message: Outgoing) -> None:
@@ -49,7 +64,9 @@ def _save(audience: Audience, folder: Path, found: Sequence[StoredMention], mess
             copy.extension.lower() if re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension) else ".bin"
         )
         stem = _write_new(folder, stem, extension, copy.body)
-    _write_new(folder, stem, CONCORDANCE, wording.concordance(audience, found).encode(errors="replace"))
+    # A teaser's alert is sent again, alone, if its article is read after it has left.
+    if not (first.article_copy and (folder / f"{stem}{CONCORDANCE}").exists()):
+        _write_new(folder, stem, CONCORDANCE, wording.concordance(audience, found).encode(errors="replace"))
 
 
 def _stem(audience: Audience, mention: StoredMention) -> str:
@@ -57,13 +74,13 @@ def _stem(audience: Audience, mention: StoredMention) -> str:
     # A headline's title is that of its target, not of the page that is saved.
     title = mention.title if mention.url == mention.page_url else ""
     slug = _slug(title) or _slug(unquote(mention.page_url.partition(":")[2])) or "page"
-    identity = f"{mention.job}\n{mention.id}\n{mention.page_url}\n{mention.copy}"
+    identity = f"{mention.job}\n{mention.found_at}\n{mention.page_url}\n{mention.copy}"
     digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
     return f"{datetime.fromtimestamp(mention.found_at, audience.zone):%Y-%m-%d_%H%M}_{slug}_{digest}"
 
 
 def _slug(text: str) -> str:
-    slug = "-".join(re.findall(r"[a-z0-9]+", searchable(text[:300]).lower()))
+    slug = "-".join(re.findall(r"[a-z0-9]+", fold(text[:300])))
     return slug if len(slug) <= 60 else slug[:61].rsplit("-", 1)[0][:60]
 
 

@@ -16,6 +16,7 @@ from wmspider.store.tables.findings import activity, copies, mentions, sightings
 from wmspider.text.folding import fold
 
 Cursor = tuple[float, int]
+ROLES = ("title", "lead", "body", "caption", "comment", "teaser", "furniture")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ class Filter:
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions: list[ColumnElement[bool]] = [
-            mentions.c.search.contains(searchable(word), autoescape=True) for word in self.text.split()
+            mentions.c.search.contains(fold(word), autoescape=True) for word in self.text.split()
         ]
         if self.job is not None:
             conditions.append(mentions.c.job == self.job)
@@ -88,9 +89,9 @@ class Filter:
         if self.up_to_id is not None:
             # The sum keeps the planner on the indexes that give the order.
             conditions.append(mentions.c.id + 0 <= self.up_to_id)
-        return conditions + self._of_the_article()
+        return conditions + self.of_the_article()
 
-    def _of_the_article(self) -> list[ColumnElement[bool]]:
+    def of_the_article(self) -> list[ColumnElement[bool]]:
         conditions: list[ColumnElement[bool]] = [
             mentions.c.author_search.contains(word, autoescape=True) for word in fold(self.author).split()
         ]
@@ -107,10 +108,6 @@ class Filter:
 
 
 _MENTIONS = select(*(mentions.c[field.name] for field in fields(StoredMention)))
-
-
-def searchable(text: str) -> str:
-    return fold(text)
 
 
 def page_of(
@@ -223,15 +220,11 @@ def over_time(
 
 def outlets(store: Store, most: int = 1000) -> list[str]:
     """The outlets that have mentions. It steps through the index, and so does not read every mention."""
-    following = select(func.min(mentions.c.outlet))
-    found: list[str] = []
+    first = select(func.min(mentions.c.outlet).label("name")).cte(recursive=True)
+    following = select(func.min(mentions.c.outlet)).where(mentions.c.outlet > first.c.name).scalar_subquery()
+    names = first.union_all(select(following).where(first.c.name.is_not(None)))
     with store.read() as connection:
-        while len(found) < most:
-            name = connection.scalar(following.where(mentions.c.outlet > (found[-1] if found else "")))
-            if name is None:
-                break
-            found.append(name)
-    return found
+        return list(filter(None, connection.scalars(select(names.c.name).limit(most))))
 
 
 def newest_id(store: Store) -> int:

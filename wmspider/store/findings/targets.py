@@ -100,12 +100,14 @@ def attach_awaited(connection: Connection, run: Run, read: Sequence[ReadPage], n
 def _attach(connection: Connection, run: Run, page: ReadPage, ids: Sequence[int], now: float) -> None:
     if not ids:
         return
-    changes = {"article_copy": copies.keep(connection, page.copy), "awaited_page": None}
+    digest = copies.keep(connection, page.copy)
+    changes = {"article_copy": digest, "awaited_page": None}
     known = {name: value for name, value in page.facts.row().items() if value} if page.facts else {}
     connection.execute(_UPDATE, [changes | known | {"the_id": each} for each in ids])
-    # An alert that has not left yet takes the article with it. A silent run has queued none.
+    # An alert that has not left yet takes the article with it. So do the article's own alerts.
     alerts = select(delivery.outbox.c.mention_id, delivery.outbox.c.batch_id)
     alerts = alerts.where(delivery.outbox.c.mention_id.in_(ids[:500]))
     rows = connection.execute(alerts.where(outbox.on_route(delivery.outbox, run.job, _SAVING))).all()
-    if rows and all(row.batch_id for row in rows):
+    own = select(mentions.c.job).where(mentions.c.copy == digest)
+    if rows and all(row.batch_id for row in rows) and run.job not in connection.scalars(own).all():
         outbox.enqueue(connection, run.job, run.id, [_SAVING], [rows[0].mention_id], now)

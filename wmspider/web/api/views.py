@@ -79,12 +79,14 @@ def _job(row: overview.JobOverview, backlog: outbox.Backlog | None) -> Json:
 
 def _mentions(rows: list[StoredMention]) -> list[Json]:
     pages = mentions.page_counts(centre().store, [row.id for row in rows])
-    texts = ("url", "title", "page_url", "left", "match", "right", "sentence", "output")
+    texts: tuple[str, ...] = ("url", "title", "page_url", "left", "match", "right", "sentence", "output")
+    texts += ("role", "outlet", "published", "authors")
     return [
         {"id": row.id, "job": row.job, "run": row.run_id, "found_at": iso(row.found_at)}
         | {name: getattr(row, name) for name in texts}
         | {"read": row.is_read, "pages": pages.get(row.id, 0)}
         | {"copy": row.copy and url_for("mentions.original", mention_id=row.id)}
+        | {"article_copy": row.article_copy and url_for("mentions.original", mention_id=row.id, of="article")}
         for row in rows
     ]
 

@@ -60,6 +60,16 @@ def moment(at: float) -> str:
     return f"{day_name(local(at).date())}, {clock(at)}"
 
 
+def publication(published: str | None) -> str:
+    """An article's day or time. One with no offset is shown as the article gave it."""
+    if published is None:
+        return ""
+    at = datetime.fromisoformat(published)
+    if "T" not in published:
+        return day_name(at.date())
+    return moment(at.replace(tzinfo=at.tzinfo or zone()).timestamp())
+
+
 def span(seconds: float) -> str:
     """In the largest unit that it fills, with the next smaller one if that is not zero."""
     whole = max(0, round(seconds))

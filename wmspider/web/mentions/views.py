@@ -26,13 +26,15 @@ from wmspider.web.mentions import copies
 routes = Blueprint("mentions", __name__, template_folder="templates")
 PAGE = 50
 _CHART_DAYS = 30
-_FILTERS = ("job", "text", "since", "until", "unread", "run", "sort")
+_FILTERS: tuple[str, ...] = ("job", "text", "since", "until", "unread", "run", "sort")
+_FILTERS += ("outlet", "author", "published_since", "published_until")
 
 
 @routes.app_template_global()
 def same_filter(endpoint: str = "mentions.listing", **changes: object) -> str:
     """An address with the request's filter and order, from their first page."""
-    given = {name: request.args.get(name) for name in _FILTERS} | changes
+    given: dict[str, object] = {name: request.args.get(name) for name in _FILTERS}
+    given |= {"role": ",".join(request.args.getlist("role"))} | changes
     return url_for(endpoint, **{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
 
 
@@ -61,6 +63,8 @@ def listing() -> ResponseReturnValue:
         newest_id=newest_id,
         page_counts=mentions.page_counts(store, [row.id for row in rows]),
         jobs=sorted({*centre().home.job_files(), *(name for name, each in states.items() if each.mentions)}),
+        roles=mentions.ROLES,
+        outlets=mentions.outlets(store),
         total=sum(state.mentions for state in totals),
         unread=sum(state.unread for state in totals),
         bars=_chart(wanted),
@@ -116,7 +120,8 @@ def download(kind: str) -> ResponseReturnValue:
 def _mention(mention_id: int) -> tuple[StoredMention, Copy | None]:
     store = centre().store
     mention = next(iter(mentions.by_id(store, [mention_id])), None) or abort(404)
-    return mention, mentions.copy(store, mention.copy) if mention.copy else None
+    digest = mention.article_copy if request.args.get("of") == "article" else mention.copy
+    return mention, mentions.copy(store, digest) if digest else None
 
 
 @routes.get("/mentions/<id:mention_id>")
