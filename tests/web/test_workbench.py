@@ -49,6 +49,21 @@ def test_a_query_is_tried_on_a_page_without_the_job_s_secrets(client, site, work
         )
 
 
+def test_a_page_is_shown_as_it_was_understood_even_without_a_query(client, site):
+    site.pages["/vest"] = (
+        "<h1>Most je &lt;b&gt;otvoren</h1><p>Piše: Ana Lipić</p><div><p>Prvi pasus.<p class=x>Anketa.</div>"
+    )
+
+    def roles(**typed):
+        shown = tried(client, target="address", address=f"{site.url}/vest", **typed)
+        card = shown.get_element_by_id("understood")
+        assert [fact.text_content() for fact in card.iter("dd")][:3] == ["Most je <b>otvoren", "—", "Ana Lipić"]
+        return [block.get("class").split()[1] for block in card.find_class("block")]
+
+    assert roles() == ["title", "furniture", "body", "body"]
+    assert roles(**{"article.furniture": ".x"}) == ["title", "furniture", "body", "furniture"]
+
+
 def test_a_new_query_is_tried_on_a_job_s_stored_pages(client, db, workspace):
     path = workspace.job(url=dead_url())
     before, sidebar = path.read_text(), "Tadić u Briselu."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,11 +19,15 @@ from wmspider.web.workbench.drawing import Drawing, draw
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
+    from wmspider.web.workbench.understanding import Understanding
 
 MOST_MATCHES = 500
 LONGEST_TEXT = 200_000
 SEARCH_SECONDS = 10
 SECONDS = 60
+
+# An address, a title and the texts to search.
+_Page = tuple[str, str, list[str]]
 
 
 class Target(NamedTuple):
@@ -44,6 +48,7 @@ class Outcome:
     found: list[Mention] = field(default_factory=list)
     pages: int = 0
     cut_short: bool = False
+    understood: Understanding | None = None
 
 
 def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target: Target) -> Outcome:
@@ -51,9 +56,10 @@ def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target:
     try:
         job = parse_job(text, path, home)
         require_confined(job, home, fresh)
-        matcher = _drawn(job, home, outcome)
-        if target.value:
-            _search(matcher, _pages(job, target), target.seconds, outcome)
+        matcher = _drawn(job, home, outcome) if job.has_query else None
+        pages = _pages(job, target, outcome) if target.value else ()
+        if matcher:
+            _search(matcher, pages, target.seconds, outcome)
     except JobError as error:
         outcome.problems = error.problems
     except WmspiderError as error:
@@ -74,27 +80,36 @@ def _drawn(job: Job, home: Home, outcome: Outcome) -> Matcher:
     return matcher
 
 
-def _pages(job: Job, target: Target) -> Iterator[tuple[str, str, list[str]]]:
+def _pages(job: Job, target: Target, outcome: Outcome) -> Iterable[_Page]:
     if target.kind == "text":
-        yield "", "", target.value.splitlines()
-    elif target.kind == "address":
-        from wmspider.net.fetch import fetch
-        from wmspider.run.reading import read_document
+        return [("", "", target.value.splitlines())]
+    return [_fetched(job, target.value, outcome)] if target.kind == "address" else _stored(target)
 
-        # Without the job: its credentials must not go to an address typed here.
-        body, content_type, url = fetch(target.value)
-        document = read_document(job, body, url, content_type)
-        yield url, document.title, [block.text for block in document.blocks]
-    else:
-        from wmspider.store import Store
-        from wmspider.store.archive import texts
 
-        with Store(target.database) as store:
-            yield from texts.of_job(store, target.value)
+def _fetched(job: Job, address: str, outcome: Outcome) -> _Page:
+    from wmspider.extract.article import ArticleSelectors, read_article
+    from wmspider.net.fetch import fetch
+    from wmspider.run.reading import read_document
+    from wmspider.web.workbench.understanding import understanding
+
+    # Without the job: its credentials must not go to an address typed here.
+    body, content_type, url = fetch(address)
+    document = read_document(job, body, url, content_type)
+    selectors = ArticleSelectors(**dict(job.article))
+    outcome.understood = understanding(read_article(document, url, selectors=selectors))
+    return url, document.title, [block.text for block in document.blocks]
+
+
+def _stored(target: Target) -> Iterator[_Page]:
+    from wmspider.store import Store
+    from wmspider.store.archive import texts
+
+    with Store(target.database) as store:
+        yield from texts.of_job(store, target.value)
 
 
 def _search(
-    matcher: Matcher, pages: Iterator[tuple[str, str, list[str]]], seconds: float, outcome: Outcome
+    matcher: Matcher, pages: Iterable[_Page], seconds: float, outcome: Outcome
 ) -> None:
     from wmspider.extract import Block
     from wmspider.search.limits import Limits

@@ -19,6 +19,7 @@ from wmspider.web.workbench import trial
 
 routes = Blueprint("workbench", __name__, template_folder="templates")
 _OPTIONS = SECTIONS[Section.MATCHING]
+_SELECTORS = [field for field in SECTIONS[Section.PAGES] if field.name.startswith("article.")]
 _TARGETS = ("text", "address", "pages")
 
 
@@ -36,12 +37,13 @@ def workbench() -> ResponseReturnValue:
         target = "pages" if job else "address" if seed else "text"
     outcome = trial.Outcome()
     if request.method == "POST":
-        form.receive((*QUERIES, "language", *(field.name for field in _OPTIONS)))
+        form.receive((*QUERIES, "language", *(field.name for field in (*_OPTIONS, *_SELECTORS))))
         outcome = _tried(form, job, target, given[target])
     page = render_template(
         "workbench.html",
         form=form,
         options=_OPTIONS,
+        selectors=_SELECTORS,
         job=job,
         jobs=list(centre().home.job_files()),
         target=target,
@@ -54,7 +56,7 @@ def workbench() -> ResponseReturnValue:
 
 def _tried(form: Form, job: str, target: str, value: str) -> trial.Outcome:
     home, store, outcome = centre().home, centre().store, trial.Outcome()
-    if not form.values[form.kind]:
+    if not form.values[form.kind] and not (target == "address" and value):
         form.blame([Problem(form.kind, _("This is required."))])
     if len(value) > trial.LONGEST_TEXT:
         form.errors[target] = [_("The limit is 200,000 characters.")]
