@@ -53,6 +53,7 @@ def test_a_mention_has_its_fixed_fields(client):
         "left": "Rekao je ", "match": "Boris Tadić", "right": " u 0.",
         "sentence": "Rekao je Boris Tadić u 0.", "output": None,
         "read": False, "pages": 1, "copy": "/mentions/1/original",
+        "role": None, "outlet": "a.test", "published": None, "authors": [], "article_copy": None,
     }  # fmt: skip
 
 

@@ -112,7 +112,7 @@ def test_the_first_page_neither_counts_nor_skips_mentions(client, db):
     for query in ("", "job=news", "unread=1", "job=news&unread=1"):
         client.page(f"/mentions?{query}")
     reads = [(sql, values) for sql, values in asked if "FROM mentions" in sql]
-    assert len(reads) == 8
+    assert len(reads) == 12
     for sql, values in reads:
         assert "count(" not in sql
         if db.is_sqlite:

@@ -57,7 +57,11 @@ def test_a_page_is_shown_as_it_was_understood_even_without_a_query(client, site)
     def roles(**typed):
         shown = tried(client, target="address", address=f"{site.url}/vest", **typed)
         card = shown.get_element_by_id("understood")
-        assert [fact.text_content() for fact in card.iter("dd")][:3] == ["Most je <b>otvoren", "—", "Ana Lipić"]
+        assert [fact.text_content() for fact in card.iter("dd")][:3] == [
+            "Most je <b>otvoren",
+            "—",
+            "Ana Lipić",
+        ]
         return [block.get("class").split()[1] for block in card.find_class("block")]
 
     assert roles() == ["title", "furniture", "body", "body"]

@@ -19,7 +19,6 @@ from wmspider.text.folding import fold
 
 # In the order in which they name a sentence that has several.
 OWN_ROLES = ("title", "lead", "body", "caption")
-_SAVING = outbox.Route("location", "")
 # The concatenation keeps the planner off the job's indexes, which would have it read every mention.
 _AWAITED = select(mentions.c.id, mentions.c.awaited_page).where(
     mentions.c.awaited_page.in_(bindparam("keys", expanding=True)),
@@ -28,6 +27,10 @@ _AWAITED = select(mentions.c.id, mentions.c.awaited_page).where(
 _NOT_OWN = select(mentions.c.id, mentions.c.awaited_page).where(
     mentions.c.id.in_(bindparam("ids", expanding=True)),
     mentions.c.role.is_(None) | mentions.c.role.in_(["teaser", "furniture"]),
+)
+_SAVING_ALERTS = select(*delivery.outbox.c["mention_id", "batch_id", "recipient"]).where(
+    delivery.outbox.c.mention_id.in_(bindparam("ids", expanding=True)),
+    delivery.outbox.c.channel == "location",
 )
 _UPDATE = update(mentions).where(mentions.c.id == bindparam("the_id"))
 _WAS_READ = select(
@@ -105,9 +108,8 @@ def _attach(connection: Connection, run: Run, page: ReadPage, ids: Sequence[int]
     known = {name: value for name, value in page.facts.row().items() if value} if page.facts else {}
     connection.execute(_UPDATE, [changes | known | {"the_id": each} for each in ids])
     # An alert that has not left yet takes the article with it. So do the article's own alerts.
-    alerts = select(delivery.outbox.c.mention_id, delivery.outbox.c.batch_id)
-    alerts = alerts.where(delivery.outbox.c.mention_id.in_(ids[:500]))
-    rows = connection.execute(alerts.where(outbox.on_route(delivery.outbox, run.job, _SAVING))).all()
+    rows = connection.execute(_SAVING_ALERTS, {"ids": ids[:500]}).all()
     own = select(mentions.c.job).where(mentions.c.copy == digest)
     if rows and all(row.batch_id for row in rows) and run.job not in connection.scalars(own).all():
-        outbox.enqueue(connection, run.job, run.id, [_SAVING], [rows[0].mention_id], now)
+        route = outbox.Route("location", rows[0].recipient)
+        outbox.enqueue(connection, run.job, run.id, [route], [rows[0].mention_id], now)

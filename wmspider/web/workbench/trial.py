@@ -108,9 +108,7 @@ def _stored(target: Target) -> Iterator[_Page]:
         yield from texts.of_job(store, target.value)
 
 
-def _search(
-    matcher: Matcher, pages: Iterable[_Page], seconds: float, outcome: Outcome
-) -> None:
+def _search(matcher: Matcher, pages: Iterable[_Page], seconds: float, outcome: Outcome) -> None:
     from wmspider.extract import Block
     from wmspider.search.limits import Limits
     from wmspider.search.mentions import page_mentions
