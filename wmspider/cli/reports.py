@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
@@ -39,6 +40,36 @@ def status(
         return
     with Store.open(home) as store:
         status_report.show(home, store, job)
+
+
+@commands.command()
+def pages(
+    job: JobName,
+    reason: Annotated[
+        list[str] | None, typer.Option(help="Only the pages with this reason. May be given many times.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="The most pages in the table.")] = 50,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Print every page, as JSON Lines.")] = False,
+) -> None:
+    """List the pages that a job has skipped or could not read, with the reasons."""
+    from wmspider.cli import status_report
+    from wmspider.run.symptoms import REASONS
+    from wmspider.store import Store
+    from wmspider.store.crawling import unread
+
+    reasons = reason or []
+    if unknown := set(reasons) - REASONS.keys():
+        raise WmspiderError(f"--reason: {min(unknown)!r} is none of {', '.join(REASONS)}")
+    home = Home.find()
+    job = _known(home, job)
+    with Store.open(home) as store:
+        if not jsonl:
+            status_report.show_pages(store, job, reasons, limit)
+            return
+        before = None
+        while batch := unread.listed(store, job, reasons, 1000, before):
+            print("\n".join(json.dumps(page.as_json(), ensure_ascii=False) for page in batch))
+            before = batch[-1].id
 
 
 @commands.command()
