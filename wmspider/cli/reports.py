@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from wmspider.cli.period import Since, Until, period
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 
 commands = typer.Typer()
 JobName = Annotated[str, typer.Argument(metavar="JOB", help="The job's name.")]
-_WHEN = "2026-12-25, 25.12.2026., '2026-12-25 08:00', today, yesterday, or a time ago such as 7d"
 _ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "html", ".htm": "html"}
 
 
@@ -82,8 +81,8 @@ def export(
         str | None,
         typer.Option("--format", "-f", help="csv, jsonl or html. By default the file's ending, or csv."),
     ] = None,
-    since: Annotated[str | None, typer.Option(metavar="WHEN", help=f"From: {_WHEN}.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Up to. A day is taken whole.")] = None,
+    since: Since = None,
+    until: Until = None,
     separator: Annotated[
         str, typer.Option(help="Between CSV cells. Where decimals have a comma, Excel wants ';'.")
     ] = ",",
@@ -113,9 +112,7 @@ def export(
     home = Home.find()
     job = _known(home, job)
     zone = _zone(home, job)
-    start, end = _moment(since, "--since", zone), _moment(until, "--until", zone)
-    if start is not None and end is not None and start >= end:
-        raise WmspiderError("--since must be earlier than --until")
+    start, end = period(since, until, zone)
     title = f"Mentions: {job}" + _period(start, end, zone)
     with Store.open(home) as store:
         wanted = mentions.Filter(job, start, end, roles=roles, outlet=outlet, author=author)
@@ -190,26 +187,6 @@ def _zone(home: Home, name: str) -> tzinfo:
         return load_job(home, name).zone
     except WmspiderError:
         return get_localzone()
-
-
-def _moment(written: str | None, option: str, zone: tzinfo) -> float | None:
-    """A day with no time begins at its start for `--since`, and lasts to its end for `--until`."""
-    from wmspider.job import values
-
-    if written is None:
-        return None
-    text, now = written.strip().upper(), datetime.now(zone)
-    if text in ("TODAY", "YESTERDAY"):
-        text = str(now.date() - timedelta(text == "YESTERDAY"))
-    if dotted := re.fullmatch(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})\.?( .*)?", text):
-        text = f"{dotted[3]}-{dotted[2]:0>2}-{dotted[1]:0>2}{dotted[4] or ''}"
-    try:
-        if not re.match(r"\d{4}-\d\d-\d\d", text):
-            return now.timestamp() - values.duration(text)
-        moment = datetime.fromisoformat(text) + timedelta(option == "--until" and len(text) == 10)
-        return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
-    except (ValueError, OverflowError):
-        raise WmspiderError(f"{option}: {written!r} is not a date; write {_WHEN}") from None
 
 
 def _period(start: float | None, end: float | None, zone: tzinfo) -> str:
