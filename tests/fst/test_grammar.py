@@ -171,7 +171,7 @@ def test_the_word_list_reads_as_simplemma_reads_it():
     assert word_list().get("") is word_list().get("я") is None
 
 
-PIECES = "a e i o u r ti ći s j n l k c ov in ij ama om ih sk iti sti ao io an š đ dj y z v d ß İ љ".split()
+PIECES = "a e i o u r ti ći s j n l k c ov in ij ama om ih sk iti sti ao io an š đ dj y z v d ß İ љ"
 
 
 def test_every_lemma_of_a_word_lists_it_among_its_forms_and_lets_it_through_its_gate():
@@ -179,9 +179,9 @@ def test_every_lemma_of_a_word_lists_it_among_its_forms_and_lets_it_through_its_
     from wmspider.fst.dela.masks import Mask
 
     dice, lexicon = random.Random(1), SERBIAN.lemmas
-    real = "Tadića najboljoj ljudima Čačka nisu uhapšenih CRTE Djokovicu kucama Њихових psa Šapca MORA".split()
-    made = ["".join(dice.choices(PIECES, k=dice.randint(1, 4))) for _ in range(120)]
-    for word in [*real, *made, *map(str.capitalize, made[:60]), *map(str.upper, made[:20])]:
+    real = "Tadića najboljoj ljudima Čačka nisu uhapšenih CRTE Djokovicu kucama Њихових psa Šapca MORA"
+    made = ["".join(dice.choices(PIECES.split(), k=dice.randint(1, 4))) for _ in range(120)]
+    for word in [*real.split(), *made, *map(str.capitalize, made[:60]), *map(str.upper, made[:20])]:
         for lemma in {entry.lemma for entry in lexicon.read(word)[0]}:
             assert word_key(word) in set(map(word_key, lexicon.forms(lemma))), (word, lemma)
             assert lexicon.gate([Mask(lemma)], spaced=False)(word), (word, lemma)
@@ -205,15 +205,15 @@ def test_each_listed_form_matches_and_has_the_keys_that_the_phrase_needs(phrase)
 def test_no_index_rules_out_a_text_in_which_a_phrase_matches(language):
     dice, keys = random.Random(2), WordKeys(Resources(language=language), spelt=True)
     endings = ["", "a", "u", "om", "e", "ovoj", "ima", "-a", "ja"]
-    made = ["".join(dice.choices(PIECES[:-3], k=dice.randint(2, 3))) for _ in range(12)]
-    real = "MUP BiH FIFA Djokovic Niš Čačka ljudi Њива Tramp's".split()
+    made = ["".join(dice.choices(PIECES.split()[:-3], k=dice.randint(2, 3))) for _ in range(12)]
+    real = ["MUP", "BiH", "FIFA", "Djokovic", "Niš", "Čačka", "ljudi", "Њива", "Tramp's"]
     for phrase in [*real, *made, *map(str.capitalize, made)]:
         matcher = Matcher.from_phrases([phrase], language=language)
         needed = keys.required(matcher.grammar)
         words = [stem + ending for stem in (phrase, phrase[:-1]) for ending in endings]
         spellings = (str, cyrillic, without_diacritics, str.upper, str.capitalize)
-        for words in set(found(matcher, " | ".join(spell(word) for word in words for spell in spellings))):
-            assert all(each & text_keys(words) for each in needed), (phrase, words)
+        for match in set(found(matcher, " | ".join(spell(word) for word in words for spell in spellings))):
+            assert all(each & text_keys(match) for each in needed), (phrase, match)
 
 
 def test_a_dictionary_adds_its_forms_to_the_list_and_is_not_ruled_out_by_an_index(tmp_path):

@@ -17,7 +17,10 @@ TEXT = "Daću sve ljudima, kaže Boris Tadić. Kosovo čeka najbolje."
         ("query = 'Tadić <TOKEN>* Kosovo'\nsentences = true", []),
         ("boolean = '`{S} <N+NProp>` AND čovek'\nsentences = true", ["ljudima", "Kosovo"]),
         ("query = '{S} kaže'\nsentence_graph = 'marks.grf'", ["kaže"]),
-        ("boolean = '\"pokloniti sve\" AND pokl* AND =\"pokloniti\"'\nreplace_graph = 'give.grf'", ["Daću sve"]),
+        (
+            "boolean = '\"pokloniti sve\" AND pokl* AND =\"pokloniti\"'\nreplace_graph = 'give.grf'",
+            ["Daću sve"],
+        ),
         ("query = '<kazati> <Person>'\ncascade = ['person.grf']", ["kaže Boris Tadić"]),
         ("query = '<predsednik>'\ncascade = ['person.grf']", ["Boris Tadić"]),
         ("query = '<čekati.V> <dobar.A:c>'", ["čeka najbolje"]),
