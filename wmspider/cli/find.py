@@ -82,7 +82,7 @@ def find(
         print(found)
     elif not jsonl:
         print(f"{found:,} article{'s' * (found != 1)}, searched as {query.topic.language}.", file=sys.stderr)
-    if not (found or job) and (private := _private_jobs(home)):
+    if not (job or (found and (count or jsonl))) and (private := _private_jobs(home)):
         print(f"A private job is searched only with --job: {', '.join(private)}.", file=sys.stderr)
     if left_open:
         raise WmspiderError(
