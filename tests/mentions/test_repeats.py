@@ -39,7 +39,6 @@ def test_excerpts_and_labels_alert_once_and_the_article_is_saved_once(workspace,
     site.pages["/rss"] = Reply(f"<rss><channel><item>{item}</item></channel></rss>")
     site.pages["/"] = (
         f'<meta charset="utf-8"><h2><a href="/vest">{headline} (VIDEO)</a></h2><p>{LEAD[:64]} […]</p>'
-        '<h2><a href="/most">Most na Savi je otvoren</a></h2><p>Radovi su trajali tri godine […]</p>'
     )
     workspace.env["WMSPIDER_SMTP_URL"] = mail.url
     alarm = {"location": "saved", "email": "desk@example.org"}

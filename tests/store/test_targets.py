@@ -13,7 +13,7 @@ from wmspider.store.findings.mentions import Filter
 
 FRONT, A = "http://www.news.example/", "http://www.news.example/a"
 LEAD = "Boris Tadić je juče govorio o budžetu i platama."
-SAVING = outbox.Route("location", "")
+SAVING = outbox.Route("location", "/saved")
 FACTS = {"published": "2026-12-01T23:30:00+01:00", "authors": ("Ана Липић",)}
 
 

@@ -1,7 +1,8 @@
 """Bytes to blocks of text and links. Nothing here touches the network, the disk or the store."""
 
+from wmspider.extract.block import Block, normalized
 from wmspider.extract.dispatch import extract, may_take_long
-from wmspider.extract.document import Block, Document, Metadata, Unreadable, normalized
+from wmspider.extract.document import Document, Metadata, Unreadable
 from wmspider.extract.formats.selectors import check_selector
 from wmspider.extract.sniff import is_unreadable_type
 from wmspider.text.decoding import decode_text

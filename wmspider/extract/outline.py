@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from wmspider.extract.document import Block
+from wmspider.extract.block import Block
 
 Attributes = Mapping[str, str]
 # A tag, its attributes, and the half-open range of the blocks inside it.

@@ -7,6 +7,7 @@ pages wrap articles in forms, "sidebar layouts" and paywalls.
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -62,7 +63,8 @@ def find_body(layout: Layout, title: int | None, weights: Sequence[float]) -> Bo
     for at, weight in enumerate(weights):
         if weight > least and at != title and layout.tag_of(at) not in HEADINGS:
             groups[layout.path(layout.owners[at])].append(at)
-    candidates = [part for group in groups.values() for part in _by_article(layout, group)]
+    headlines = [layout.starts[element] for element in layout.main_headings]
+    candidates = [part for group in groups.values() for part in _by_article(layout, group, headlines)]
     core, best = None, -1.0
     # A score is at most the group's weight, so the marks of light groups are never looked at.
     for weight, group in sorted(
@@ -86,12 +88,12 @@ def find_body(layout: Layout, title: int | None, weights: Sequence[float]) -> Bo
     return Body(core, container, range(start, layout.ends[container]), trusted)
 
 
-def _by_article(layout: Layout, group: list[int]) -> list[list[int]]:
+def _by_article(layout: Layout, group: list[int], headlines: Sequence[int]) -> list[list[int]]:
     """A page that loads further articles below the first has one template for all, and an `h1` over each."""
     parts = [[group[0]]]
     for previous, at in pairwise(group):
         is_apart = layout.parents[layout.owners[at]] != layout.parents[layout.owners[previous]]
-        if is_apart and any(layout.tag_of(between) == "h1" for between in range(previous + 1, at)):
+        if is_apart and bisect(headlines, previous) != bisect(headlines, at):
             parts.append([])
         parts[-1].append(at)
     return parts

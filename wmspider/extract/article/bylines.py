@@ -87,7 +87,7 @@ class Bylines:
         self._lines = [at for at in near if layout.sizes[at] <= _MAX_LINE]
 
     def _inlines(self, at: int) -> Sequence[Inline]:
-        return self._layout.inlines_in(range(at, at + 1))
+        return self._layout.inlines_in(range(at, at + 1))[:_MAX_LINE]
 
     def labelled_authors(self) -> tuple[str, ...]:
         """The names after a word such as "Piše:"."""

@@ -18,7 +18,7 @@ _DATES = """article:published_time og:article:published_time datepublished artic
     dcterms.created dc.date.created datecreated dc.date dcterms.date date""".split()  # noqa: SIM905
 _AUTHORS = """author article:author og:article:author dc.creator dcterms.creator citation_author
     parsely-author sailthru.author byl authors""".split()  # noqa: SIM905
-_MAX_VALUE = 1000
+_MAX_VALUE, _MAX_NAMES = 1000, 20
 
 
 class Declared:
@@ -94,7 +94,7 @@ class Declared:
             yield list(self.metas(name))
 
     def _names(self, value: object) -> Iterator[str]:
-        for item in value if isinstance(value, list) else [value]:
+        for item in value[:_MAX_NAMES] if isinstance(value, list) else [value]:
             if isinstance(item, dict):
                 if "name" not in item and "@id" in item:
                     named = (

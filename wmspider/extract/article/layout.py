@@ -37,6 +37,7 @@ class Layout:
         self.tags, self.attributes, self.starts, self.ends = zip(*elements, strict=True)
         self._marks = [-1] * len(elements)
         self._paths: dict[int, int] = {self.root: 0}
+        self.main_headings = [element for element, tag in enumerate(self.tags) if tag == "h1"]
         self._nest()
         self._measure()
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from wmspider.extract.document import Block, normalized
+from wmspider.extract.block import Block, normalized
 
 
 class Role(StrEnum):

@@ -54,7 +54,7 @@ def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: b
     for card, href in cards:
         span, count = layout.span(card), repeats[layout.path(card)]
         if _is_excerpt(layout, span):
-            teasers.append(Teaser(span, href, count > 1))
+            teasers.append(Teaser(span, href, count > 1 or _is_cut(layout, span)))
         elif count > 2:
             teasers.append(Teaser(span, href, True))
     teasers += _side_by_side(layout, bare, {at for at, _ in headlines}, is_declared)
@@ -148,6 +148,13 @@ def _is_excerpt(layout: Layout, span: range) -> bool:
         len(span) <= _MAX_CARD_BLOCKS
         and layout.paragraphs(span.start, span.stop) <= _MAX_CARD_PARAGRAPHS
         and sum(layout.weights[span.start : span.stop]) <= _MAX_EXCERPT
+    )
+
+
+def _is_cut(layout: Layout, span: range) -> bool:
+    """Whether a card is a heading over text that breaks off."""
+    return layout.tag_of(span.start) in HEADINGS and any(
+        layout.blocks[at].text.endswith(("…", "...", "…]", "...]")) for at in span[1:]
     )
 
 

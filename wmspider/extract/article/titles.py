@@ -12,6 +12,7 @@ _SEPARATOR = re.compile(r" (?:[-–—|•·»«>/]|::) | ?[|｜] ?")
 _WORD = re.compile(r"\w+")
 _MAX_TITLE = 400
 _SECTION_NAME = 30
+_MAX_HEADINGS = 100
 # The highest score of a block that is no `h1`.
 _BEST_BUT_H1 = 1.5
 
@@ -33,7 +34,7 @@ def title_block(layout: Layout, declared: Sequence[str], sites: Sequence[str]) -
         rank = 0.7 if tag == "h1" else 0.2 if tag in HEADINGS else 0
         return agreement + rank + 0.3 * has_text - 0.3 * layout.linked[at] - 0.4 * (len(words) < 3)
 
-    mains = (layout.span(element) for element, tag in enumerate(layout.tags) if tag == "h1")
+    mains = map(layout.span, layout.main_headings[:_MAX_HEADINGS])
     scores = {at: score(at) for span in mains for at in span[:3] if layout.sizes[at] <= _MAX_TITLE}
     if declared and max(scores.values(), default=0) < _BEST_BUT_H1:
         joined, shortest = "\n".join(declared).casefold(), min(map(len, declared)) / 3

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document, Unreadable
 from wmspider.text.normalize import normalize_text
 
 # Reads a file, given its bytes, name and content type.

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date, timestamp
-from wmspider.extract.document import Block, Metadata
+from wmspider.extract.block import Block
+from wmspider.extract.document import Metadata
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.records import without_entities
 from wmspider.text.normalize import normalize_text

@@ -9,7 +9,8 @@ from functools import cached_property
 from urllib.parse import urljoin
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Metadata
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document, Metadata
 from wmspider.extract.formats.entries import (
     changed_at,
     entry_blocks,

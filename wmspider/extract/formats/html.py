@@ -12,7 +12,8 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document
 from wmspider.extract.formats.linked_data import read_objects, unshown_article
 from wmspider.extract.formats.redirects import refresh_target, script_targets
 from wmspider.extract.formats.script_state import scripted_article

@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Metadata
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document, Metadata
 from wmspider.extract.formats.entries import (
     changed_at,
     entry_blocks,

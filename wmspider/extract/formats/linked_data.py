@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from wmspider.extract.document import Block
+from wmspider.extract.block import Block
 
 _TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
 _PHRASE = re.compile(r"\w[\w ]{13}\w")

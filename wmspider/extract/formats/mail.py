@@ -14,7 +14,8 @@ from typing import Any
 
 from wmspider.extract import limits
 from wmspider.extract.article.dates import read_date
-from wmspider.extract.document import Block, Document, Metadata, Unreadable
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document, Metadata, Unreadable
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.html import fragment_blocks
 from wmspider.extract.formats.plain import paragraphs

@@ -16,7 +16,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document, Unreadable
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.ole import unwrapped
 from wmspider.extract.formats.properties import file_metadata

@@ -15,7 +15,8 @@ from collections.abc import Iterator
 from importlib import resources
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document, Unreadable
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document, Unreadable
 from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.plain import paragraphs
 from wmspider.extract.formats.properties import file_metadata

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block, Document
+from wmspider.extract.block import Block
+from wmspider.extract.document import Document
 from wmspider.text.decoding import decode
 
 # No editor wraps at this width, so a longer line is a whole paragraph.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 _PARAGRAPH_END = re.compile(r"(?:<|\\u003[cC])(?:\\?/|\\u002[fF])p(?:>|\\u003[eE])")
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _MIN_PARAGRAPHS = 2
 
 

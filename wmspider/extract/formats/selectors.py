@@ -11,7 +11,7 @@ from lxml import etree
 
 from wmspider.errors import WmspiderError
 from wmspider.extract import limits
-from wmspider.extract.document import Block
+from wmspider.extract.block import Block
 from wmspider.extract.formats.walker import Walker
 from wmspider.extract.outline import Selected
 

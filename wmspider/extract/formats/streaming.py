@@ -7,7 +7,7 @@ from copy import copy
 from typing import Any, Protocol, TypeVar
 
 from wmspider.extract import limits
-from wmspider.extract.document import Block
+from wmspider.extract.block import Block
 
 
 class _Target(Protocol):

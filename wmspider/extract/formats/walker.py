@@ -10,7 +10,7 @@ import re
 from itertools import groupby
 from operator import itemgetter
 
-from wmspider.extract.document import LINE_BREAK, Block
+from wmspider.extract.block import LINE_BREAK, Block
 from wmspider.extract.formats.spacing import BOXES, TIMES, Edge, drawn_apart, read_apart
 from wmspider.extract.outline import Attributes, Element, Inline
 
@@ -37,8 +37,8 @@ _NAME = re.compile(r"[^\W\d]+:?")
 _DIGIT = re.compile(r"\d").search
 _MAX_LABEL, _MAX_TIME = 32, 80
 _MAX_PIECES, _HEADLINE_WORDS = 8, 3
-# Deeper elements are left out of the outline, so that work on nested ranges stays linear.
-_MAX_DEPTH = 100
+# Deeper elements, and longer inline ones, are left out of the outline, so that its cost stays linear.
+_MAX_DEPTH, _MAX_INLINE = 100, 2000
 
 _new_block = tuple.__new__
 
@@ -174,27 +174,29 @@ class Walker:
             return
         if kind == _LINK:
             at, self._link_at = self._link_at, -1
-        elif was_split or (kind != _TIME and len(pieces) - at > _MAX_PIECES):
+        elif was_split or len(pieces) - at > (_MAX_TIME if kind == _TIME else _MAX_PIECES):
             at = -1
         if 0 <= at < len(pieces):
             if self._edges and at < self._edges[-1][0] and self._touches(at):
                 self._part_words(at, guess=False)
             if text := "".join(pieces[at:]).strip():
-                self.inlines.append((tag, attributes, len(self.blocks), text))
+                if depth < _MAX_DEPTH and len(text) <= _MAX_INLINE:
+                    self.inlines.append((tag, attributes, len(self.blocks), text))
                 if kind == _LINK:
                     self._links.append((self._href, text))
-                elif kind == _LABEL:
-                    self._end_label(tag, text, at)
-                elif kind == _TIME and len(text) <= _MAX_TIME:
-                    self._times.append(text)
+                elif kind != _INLINE:
+                    self._end_label(kind, tag, text, at)
         elif kind == _TIME:
             self.inlines.append((tag, attributes, len(self.blocks), ""))
         if pieces and pieces[-1][-1:].isalnum():
             self._edges.append((len(pieces), tag, attributes, opened[-1][1], False))
 
-    def _end_label(self, tag: str, text: str, at: int) -> None:
+    def _end_label(self, kind: int, tag: str, text: str, at: int) -> None:
         """Labels never overlap. Of nested ones the inner stays, unless the outer adds just its name."""
-        if tag == "cite" and text.endswith(":"):
+        if kind == _TIME:
+            if len(text) <= _MAX_TIME:
+                self._times.append(text)
+        elif tag == "cite" and text.endswith(":"):
             self.flush()  # The author of a post that a forum quotes.
         elif len(text) > _MAX_LABEL or not _DIGIT(text):
             return

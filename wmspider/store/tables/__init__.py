@@ -4,12 +4,11 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Table, exists, false, or_
 
-from wmspider.store.tables import archive, clips, crawling, delivery, findings, scheduling, stories, words
+from wmspider.store.tables import archive, crawling, delivery, findings, scheduling, stories
 from wmspider.store.tables.base import metadata
 
 __all__ = [
     "archive",
-    "clips",
     "crawling",
     "delivery",
     "findings",
@@ -17,7 +16,6 @@ __all__ = [
     "metadata",
     "scheduling",
     "stories",
-    "words",
 ]
 
 

@@ -1,1 +1,0 @@
-"""Where a job is blind, and the pages that it has not read."""
