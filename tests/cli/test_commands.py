@@ -35,7 +35,7 @@ def test_a_query_is_read_as_typed_whatever_the_locale(wm, workspace):
 
 def test_dict_lookup_shows_the_spellings_that_a_bare_word_may_stand_for(wm):
     lines = wm("dict", "lookup", "Tadica", "-l", "sr").out.splitlines()
-    assert any(line.startswith("    as Tadića:") and "<Tadić>" in line for line in lines)
+    assert any("Tadića,Tadić.N+NProp:ms2:ms4" in line for line in lines)
 
 
 def test_locate_aligns_matches_and_shows_no_control_character(wm):

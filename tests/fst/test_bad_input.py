@@ -111,7 +111,7 @@ def test_bad_options_are_named():
     [
         ("<be>", None, "set a language"),
         ("the <N>", "en", "parts of speech"),
-        ("<biti.V>", "sr", "built-in lemmas have none"),
+        ("<être.V>", "fr", "only Serbian, Croatian and Bosnian"),
         ("<DIC>", "sr", "needs a DELA"),
         ("<hot dog>", "en", "single words"),
     ],
@@ -122,7 +122,7 @@ def test_check_says_which_dictionary_is_needed(query, language, cause):
 
 
 def test_check_warns_when_only_a_part_cannot_match(dela):
-    assert "parts of speech" in Matcher.from_expression("Tadić + <N>", language="sr").check()[0]
+    assert "parts of speech" in Matcher.from_expression("Tadić + <N>", language="en").check()[0]
     assert "code Human" in Matcher.from_expression("<N+Human>", dictionaries=[dela]).check()[0]
     assert "<WORD>?" in Matcher.from_expression("<word>", dictionaries=[dela]).check()[0]
     assert Matcher.from_expression("<cat> <N+Hum> <hot dog> <well-known>", dictionaries=[dela]).check() == []

@@ -9,6 +9,7 @@ from wmspider.errors import WmspiderError
 from wmspider.fst import Matcher
 from wmspider.fst.dela.compress import compress
 from wmspider.fst.notation.fst2 import write_fst2
+from wmspider.text.normalize import normalize_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::wmspider.fst.BudgetWarning")
 
@@ -114,4 +115,4 @@ def test_any_phrase_is_matched_by_its_own_text():
     for seed in range(ROUNDS):
         phrase = damaged(random.Random(seed), "tim „orlova“ G17-plus")
         if any(char.isalnum() for char in phrase):
-            assert Matcher.from_phrases([phrase], language="sr").find(phrase), phrase
+            assert Matcher.from_phrases([phrase], language="sr").find(normalize_text(phrase)), phrase

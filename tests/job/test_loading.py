@@ -106,6 +106,7 @@ def test_the_papers_spellings_are_accepted(load, tmp_path, alarm, email, locatio
         ("levels = true", "3: levels: must be a whole number"),
         ('interval = "often"', "3: interval: 'often' is not a duration"),
         ("interval = 30", "3: interval: 30 is not a duration"),
+        ('outlet = "Naš list" AND x', "3: outlet: text that has quotes goes in single ones"),
         ("interval = 30m", "3: interval: the value is not valid TOML; text goes in quotes"),
         ("timeInterval = 5", "3: interval: '5ms' is less than"),
         ("delay = nan", "3: delay: nan is not a number of seconds"),

@@ -47,7 +47,7 @@ def test_a_query_finds_what_the_manual_shows_in_bold(kind, query, options, marke
 
 
 def shell_examples():
-    for page in ("queries.md", "dictionaries.md", "commands.md"):
+    for page in ("queries.md", "dictionaries.md", "languages.md", "commands.md"):
         for block in re.findall(r"(?s)```console\n(.*?)```", (DOCS / page).read_text(encoding="utf-8")):
             yield from re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", block)
 

@@ -16,7 +16,7 @@ from wmspider.store.archive import texts
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
-from wmspider.store.tables import metadata
+from wmspider.store.tables import metadata, words
 
 FORMATS = Path(__file__).parent / "formats"
 # Each dump is a released format's store after one run with the mail server down. Never edit one.
@@ -38,7 +38,9 @@ def test_the_migrations_build_the_schema_that_a_new_store_gets(store):
         config = versions.alembic_config(connection)
         command.upgrade(config, "head")
         assert ScriptDirectory.from_config(config).get_current_head() == versions.HEAD
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        options = {"include_name": lambda name, *_: not (name or "").startswith(words.NAME)}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+        assert connection.execute(words.version_words.select()).all() == []
         assert versions.is_current(connection, "test")
         assert constraints(connection) == expected
 

@@ -12,7 +12,9 @@ import wmspider.web
 from tests.support.waiting import dead_url
 from wmspider.errors import Message, WmspiderError
 from wmspider.fst.languages.lemmas import LANGUAGES
+from wmspider.home import Home
 from wmspider.job.loading import CAUSES
+from wmspider.search.query import Queries
 from wmspider.web.editor.fields import FIELDS, TITLES
 from wmspider.web.i18n import _n, catalog, cause
 
@@ -49,7 +51,7 @@ def entries(context=None, plural=False):
 
 def error_codes():
     """The codes that job files and the control centre can fail with, but for those with no words."""
-    for path in (*WEB.rglob("*.py"), *(WEB.parent / "job").glob("*.py")):
+    for path in (*WEB.rglob("*.py"), *WEB.parent.glob("job/*.py"), *WEB.parent.glob("search/boolean/*.py")):
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(call, ast.Call) and getattr(call.func, "id", "") in (
                 "Message",
@@ -165,3 +167,9 @@ def test_common_faults_of_a_job_are_told_in_serbian(client, field, value, serbia
     client.set_cookie("language", "sr")
     reply = client.submit("/new", **{"url": dead_url(), "phrases": "Tadić", field: value})
     assert serbian in client.errors(reply)[field]
+
+
+def test_a_mistake_in_a_boolean_query_is_translated_with_its_caret(in_serbian, tmp_path):
+    with pytest.raises(WmspiderError) as raised:
+        Queries(Home(tmp_path)).typed("a ili b", "sr")
+    assert cause(str(raised.value)) == "ili nije operator; napišite OR\n  a ili b\n    ^"

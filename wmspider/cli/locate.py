@@ -7,20 +7,21 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from wmspider.cli import concordance
 from wmspider.cli import query as q
+from wmspider.cli.archive import archived, stored_pages
 from wmspider.cli.concordance import Line, Order
 from wmspider.cli.inputs import Source, read_source, warn, with_progress
 from wmspider.cli.writing import write_text
 from wmspider.errors import WmspiderError
-from wmspider.home import Home
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
+    from wmspider.job import Job
 
 commands = typer.Typer()
 
@@ -28,6 +29,11 @@ _Sort = Annotated[Order, typer.Option(help="The order of the lines.")]
 _Context = Annotated[int | None, typer.Option(min=1, max=2000, metavar="N", help="Characters on each side.")]
 _Count = Annotated[bool, typer.Option("--count", "-c", help="Print how often each match occurs.")]
 _Jsonl = Annotated[bool, typer.Option("--jsonl", help="Print a JSON object for each match.")]
+_Collocates = Annotated[
+    Literal["words", "lemmas"] | None, typer.Option(help="Print what stands near the matches, by frequency.")
+]
+_Window = Annotated[int, typer.Option(min=1, max=20, metavar="N", help="Collocates on each side.")]
+_WORD_ROOM = 40  # characters of context for each word of a window
 
 
 @commands.command()
@@ -49,10 +55,17 @@ def locate(
     alphabet: q.Alphabet = None,
     unitex_folder: q.UnitexFolder = None,
     unaccented: q.Unaccented = None,
+    guess: q.Guess = None,
+    sentences: q.Sentences = None,
+    sentence_graph: q.SentenceGraph = None,
+    replace_graph: q.ReplaceGraph = None,
+    cascade: q.Cascade = None,
     sort: _Sort = Order.TEXT,
     context: _Context = None,
     count: _Count = False,
     jsonl: _Jsonl = False,
+    collocates: _Collocates = None,
+    window: _Window = 3,
     concord: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write Unitex's concord.ind and concord.n there.")
     ] = None,
@@ -75,7 +88,7 @@ def locate(
                 unread.append(name)
                 warn(str(error))
 
-    context = context or concordance.default_context()
+    context = _WORD_ROOM * (window + 1) if collocates else context or concordance.default_context()
     if concord:
         read = list(sources())
         lines: Iterable[Line] = list(_lines(matcher, read, context))
@@ -83,14 +96,16 @@ def locate(
             _write_concord(concord, source, lines, q.options_of(given, the_job))
     else:
         lines = _lines(matcher, sources(), context)
-    _print(lines, sort, context, count=count, jsonl=jsonl, named=len(names) > 1)
+    _print(lines, given, the_job, context, named=len(names) > 1)
     if unread:
         raise typer.Exit(1)
 
 
 @commands.command()
 def search(
-    job: Annotated[str, typer.Argument(metavar="JOB", help="Its language and dictionaries apply.")],
+    job: Annotated[
+        str | None, typer.Argument(metavar="[JOB]", help="Its language and dictionaries apply.")
+    ] = None,
     query: q.Query = None,
     graph: q.Graph = None,
     phrases: q.Phrases = None,
@@ -99,31 +114,28 @@ def search(
     outputs: q.OutputsOption = None,
     language: q.Language = None,
     dictionaries: q.Dictionaries = None,
+    guess: q.Guess = None,
+    sentences: q.Sentences = None,
+    sentence_graph: q.SentenceGraph = None,
+    replace_graph: q.ReplaceGraph = None,
+    cascade: q.Cascade = None,
     sort: _Sort = Order.TEXT,
     context: _Context = None,
     count: _Count = False,
     jsonl: _Jsonl = False,
+    collocates: _Collocates = None,
+    window: _Window = 3,
     repeats: Annotated[
         bool, typer.Option("--repeats", help="Show a block on every page that has it.")
     ] = False,
 ) -> None:
-    """Print a concordance of the pages that a job has stored. No request is made."""
+    """Print a concordance of a job's stored pages, or of the archive's articles. No request is made."""
     given = dict(locals())
-    from wmspider.job import load_job
-    from wmspider.store import Store
-    from wmspider.store.archive import texts
-    from wmspider.store.crawling import runs
-
-    home = Home.find()
-    the_job = load_job(home, job)
+    the_job = q.job_named(job)
     matcher = q.matcher_of(given, the_job)
-    context = context or concordance.default_context()
-    with Store.open(home) as store:
-        if the_job.name not in runs.job_states(store):
-            raise WmspiderError(f"{the_job.name} has stored no page yet; `wmspider run {job}` crawls it")
-        stored = (Source(url, blocks) for url, _, blocks in texts.of_job(store, the_job.name))
-        lines = _lines(matcher, with_progress(stored, "Searching"), context, None if repeats else set())
-        _print(lines, sort, context, count=count, jsonl=jsonl, named=True)
+    context = _WORD_ROOM * (window + 1) if collocates else context or concordance.default_context()
+    stored = with_progress(stored_pages(the_job) if the_job else archived(None), "Searching")
+    _print(_lines(matcher, stored, context, None if repeats else set()), given, the_job, context, named=True)
 
 
 def _lines(
@@ -154,14 +166,18 @@ def _lines(
 
 
 def _print(
-    lines: Iterable[Line], sort: Order, context: int, *, count: bool, jsonl: bool, named: bool
+    lines: Iterable[Line], given: dict[str, Any], job: Job | None, context: int, *, named: bool
 ) -> None:
-    if count and jsonl:
-        raise WmspiderError("give --count or --jsonl, not both")
+    """`given` holds the command's arguments by name."""
+    sort = given["sort"]
+    if given["count"] + given["jsonl"] + bool(given["collocates"]) > 1:
+        raise WmspiderError("give only one of --count, --jsonl and --collocates")
     lines = concordance.in_order(lines, sort)
-    if count:
+    if given["count"]:
         printed = concordance.frequencies(lines)
-    elif jsonl:
+    elif given["collocates"]:
+        printed = _collocates(lines, given, job)
+    elif given["jsonl"]:
         printed = (json.dumps(line._asdict(), ensure_ascii=False) for line in lines)
     else:
         sources = ("above" if sort is Order.TEXT else "beside") if named else ""
@@ -172,6 +188,19 @@ def _print(
         print(text)
     if not any_line:
         warn("no matches")
+
+
+def _collocates(lines: Iterable[Line], given: dict[str, Any], job: Job | None) -> Iterator[str]:
+    from wmspider.fst.frequencies import collocates
+
+    resources, lemmas = q.resources_for(given, job), given["collocates"] == "lemmas"
+    if lemmas and not (resources.lemmas or resources.dictionaries.dela):
+        raise WmspiderError("lemmas need a language or a dictionary, such as --language sr")
+    found = collocates(((line.left, line.right) for line in lines), resources, given["window"], lemmas=lemmas)
+    if found:
+        yield f"{'in all':>7}{'left':>7}{'right':>7}"
+    for word, left, right in found:
+        yield f"{left + right:7}{left:7}{right:7}  {word}"
 
 
 def _write_concord(folder: Path, source: Source, lines: Iterable[Line], options: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
@@ -14,6 +14,7 @@ from wmspider.home import Home
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
+    from wmspider.fst.resources import Resources
     from wmspider.job import Job
 
 
@@ -23,6 +24,10 @@ def _option(*names: str, panel: str = "Query", **details: Any) -> Any:
 
 def _resource(*names: str, **details: Any) -> Any:
     return _option(*names, panel="Language", **details)
+
+
+def _step(**details: Any) -> Any:
+    return _option(panel="Before the search", **details)
 
 
 Graph = Annotated[Path | None, _option("--graph", "-g", metavar="FILE", help="A .grf or .fst2 file.")]
@@ -52,6 +57,13 @@ Morphological = Annotated[
 Alphabet = Annotated[Path | None, _resource(metavar="FILE", help="A Unitex Alphabet.txt.")]
 UnitexFolder = Annotated[Path | None, _resource(metavar="DIR", help="A Unitex language folder.")]
 Unaccented = Annotated[bool | None, _resource(help="Whether Serbian typed without diacritics matches.")]
+Guess = Annotated[
+    bool | None, _resource(help="Whether the built-in grammar serves the words that the dictionaries lack.")
+]
+Sentences = Annotated[bool | None, _step(help="Whether to put {S} between sentences.")]
+SentenceGraph = Annotated[Path | None, _step(metavar="FILE", help="A graph that marks sentences.")]
+ReplaceGraph = Annotated[Path | None, _step(metavar="FILE", help="A graph that rewrites the text.")]
+Cascade = Annotated[list[Path] | None, _step(metavar="FILE", help="A graph that tags the text. Repeatable.")]
 
 
 def typed(argument: str) -> str:
@@ -87,6 +99,12 @@ def options_of(given: dict[str, Any], job: Job | None) -> dict[str, Any]:
     if given.get("unless"):
         options["unless"] = typed(given["unless"])
     return options
+
+
+def resources_for(given: dict[str, Any], job: Job | None) -> Resources:
+    from wmspider.fst.matcher import Options, resources_of
+
+    return resources_of(cast(Options, options_of(given, job)))
 
 
 def matcher_of(given: dict[str, Any], job: Job | None) -> Matcher:

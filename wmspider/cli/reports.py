@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import os
-import re
 import sys
 from collections.abc import Iterable
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from wmspider.cli.period import Since, Until, period
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 
 commands = typer.Typer()
 JobName = Annotated[str, typer.Argument(metavar="JOB", help="The job's name.")]
-_WHEN = "2026-12-25, 25.12.2026., '2026-12-25 08:00', today, yesterday, or a time ago such as 7d"
 _ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "html", ".htm": "html"}
 
 
@@ -42,6 +42,36 @@ def status(
 
 
 @commands.command()
+def pages(
+    job: JobName,
+    reason: Annotated[
+        list[str] | None, typer.Option(help="Only the pages with this reason. May be given many times.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="The most pages in the table.")] = 50,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Print every page, as JSON Lines.")] = False,
+) -> None:
+    """List the pages that a job has skipped or could not read, with the reasons."""
+    from wmspider.cli import status_report
+    from wmspider.run.symptoms import REASONS
+    from wmspider.store import Store
+    from wmspider.store.crawling import unread
+
+    reasons = reason or []
+    if unknown := set(reasons) - REASONS.keys():
+        raise WmspiderError(f"--reason: {min(unknown)!r} is none of {', '.join(REASONS)}")
+    home = Home.find()
+    job = _known(home, job)
+    with Store.open(home) as store:
+        if not jsonl:
+            status_report.show_pages(store, job, reasons, limit)
+            return
+        before = None
+        while batch := unread.listed(store, job, reasons, 1000, before):
+            print("\n".join(json.dumps(page.as_json(), ensure_ascii=False) for page in batch))
+            before = batch[-1].id
+
+
+@commands.command()
 def export(
     job: JobName,
     output: Annotated[
@@ -51,8 +81,8 @@ def export(
         str | None,
         typer.Option("--format", "-f", help="csv, jsonl or html. By default the file's ending, or csv."),
     ] = None,
-    since: Annotated[str | None, typer.Option(metavar="WHEN", help=f"From: {_WHEN}.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Up to. A day is taken whole.")] = None,
+    since: Since = None,
+    until: Until = None,
     separator: Annotated[
         str, typer.Option(help="Between CSV cells. Where decimals have a comma, Excel wants ';'.")
     ] = ",",
@@ -82,9 +112,7 @@ def export(
     home = Home.find()
     job = _known(home, job)
     zone = _zone(home, job)
-    start, end = _moment(since, "--since", zone), _moment(until, "--until", zone)
-    if start is not None and end is not None and start >= end:
-        raise WmspiderError("--since must be earlier than --until")
+    start, end = period(since, until, zone)
     title = f"Mentions: {job}" + _period(start, end, zone)
     with Store.open(home) as store:
         wanted = mentions.Filter(job, start, end, roles=roles, outlet=outlet, author=author)
@@ -159,26 +187,6 @@ def _zone(home: Home, name: str) -> tzinfo:
         return load_job(home, name).zone
     except WmspiderError:
         return get_localzone()
-
-
-def _moment(written: str | None, option: str, zone: tzinfo) -> float | None:
-    """A day with no time begins at its start for `--since`, and lasts to its end for `--until`."""
-    from wmspider.job import values
-
-    if written is None:
-        return None
-    text, now = written.strip().upper(), datetime.now(zone)
-    if text in ("TODAY", "YESTERDAY"):
-        text = str(now.date() - timedelta(text == "YESTERDAY"))
-    if dotted := re.fullmatch(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})\.?( .*)?", text):
-        text = f"{dotted[3]}-{dotted[2]:0>2}-{dotted[1]:0>2}{dotted[4] or ''}"
-    try:
-        if not re.match(r"\d{4}-\d\d-\d\d", text):
-            return now.timestamp() - values.duration(text)
-        moment = datetime.fromisoformat(text) + timedelta(option == "--until" and len(text) == 10)
-        return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
-    except (ValueError, OverflowError):
-        raise WmspiderError(f"{option}: {written!r} is not a date; write {_WHEN}") from None
 
 
 def _period(start: float | None, end: float | None, zone: tzinfo) -> str:

@@ -1,4 +1,4 @@
-"""Making a home, and checking its jobs."""
+"""Making a home, and checking its jobs and topics."""
 
 from __future__ import annotations
 
@@ -57,30 +57,42 @@ def init(
 
 @commands.command()
 def check(
-    jobs: Annotated[list[str] | None, typer.Argument(metavar="[JOB]...", help="By default, all.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Jobs or topics. By default, all.")
+    ] = None,
 ) -> None:
-    """Validate jobs, with their graphs and dictionaries. No request is made."""
+    """Validate jobs and topics, with their graphs and dictionaries. No request is made."""
     from wmspider.job import load_job
-    from wmspider.run.preflight import prepare
+    from wmspider.job.topic import load_topic
+    from wmspider.run.preflight import check_topic, prepare
+    from wmspider.search.query import Queries
 
     home = Home.find()
-    names = jobs or list(home.job_files())
-    if not names:
+    jobs, topics, queries = list(home.job_files()), list(home.topic_files()), Queries(home)
+    if names:
+        stems = {name: Path(name).name.removesuffix(".toml") for name in names}
+        topics = [stem for name, stem in stems.items() if stem in topics or "topics/" in name]
+        jobs = [n for n, stem in stems.items() if "topics/" not in n and (stem in jobs or stem not in topics)]
+    if not (jobs or topics):
         raise WmspiderError(
             f"no jobs in {home.jobs}; `wmspider init` makes a home, and WMSPIDER_HOME names one"
         )
     broken = 0
-    for name in names:
+    for name, is_topic in [*((job, False) for job in jobs), *((topic, True) for topic in topics)]:
+        label, paused = f"topic {name}" if is_topic else name, False
         try:
-            job = load_job(home, name)
-            _, warnings = prepare(job, home)
+            if is_topic:
+                warnings = check_topic(load_topic(home, name), home, queries)
+            else:
+                job = load_job(home, name)
+                warnings, paused = prepare(job, home)[1], job.paused
         except WmspiderError as error:
             broken += 1
-            typer.echo(f"{name}: {typer.style('broken', fg='red')}")
+            typer.echo(f"{label}: {typer.style('broken', fg='red')}")
             sys.stdout.flush()
             typer.echo(str(error), err=True)
             continue
-        typer.echo(f"{name}: {typer.style('ok', fg='green')}{', paused' if job.paused else ''}")
+        typer.echo(f"{label}: {typer.style('ok', fg='green')}{', paused' if paused else ''}")
         for warning in warnings:
             typer.echo(f"  {typer.style('warning', fg='yellow')}: {warning}")
     if broken:

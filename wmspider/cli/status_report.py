@@ -1,4 +1,4 @@
-"""What `wmspider status` prints."""
+"""What `wmspider status` and `wmspider pages` print."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from rich.table import Table
 from rich.text import Text
 
 from wmspider.home import Home
+from wmspider.run import symptoms
 from wmspider.scheduler.overview import JobOverview, overview
 from wmspider.store import Store
 from wmspider.store.cluster import schedule
-from wmspider.store.crawling import runs
+from wmspider.store.crawling import runs, unread
 from wmspider.store.delivery import outbox
 from wmspider.store.delivery.outbox import Backlog
 
 _MOST_ROWS = 10
 _COLOURS = {
     **dict.fromkeys(("running", "queued", "sending"), "cyan"),
-    **dict.fromkeys(("broken", "failing", "failed", "died", "overdue"), "red"),
+    **dict.fromkeys(("broken", "blind", "failing", "failed", "died", "overdue"), "red"),
     **dict.fromkeys(("done", "sent"), "green"),
     **dict.fromkeys(("paused", "resting", "moved"), "dim"),
     "waiting": "yellow",
@@ -39,10 +40,15 @@ _FIGURES = (
 )
 
 
-def show(home: Home, store: Store, name: str | None) -> None:
+def _console() -> Console:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 250
+    return console
+
+
+def show(home: Home, store: Store, name: str | None) -> None:
+    console = _console()
     now, backlogs = store.clock(), outbox.backlog(store, name)
     rows = [row for row in overview(home, store) if name in (None, row.name)]
     heads = ("Job", "State", "Last run", "Next run", "Mentions", "Unread", "Alerts waiting", "Refused")
@@ -60,10 +66,30 @@ def show(home: Home, store: Store, name: str | None) -> None:
         console.print(_safe(note), soft_wrap=True)
 
 
+def show_pages(store: Store, name: str, reasons: Sequence[str], limit: int) -> None:
+    console, now = _console(), store.clock()
+    if not _reasons(console, store, name):
+        console.print(f"Every page that {name} has seen was read.")
+    pages = unread.listed(store, name, reasons, limit + 1)
+    rows = [
+        (page.url, page.reason, page.tries, _relative(page.checked_at, now), page.cause) for page in pages
+    ]
+    _table(console, ("Page", "Reason", "Tries", "Last", "Why"), rows[:limit])
+    if rows[limit:]:
+        console.print(f"These are the newest {limit:,}: raise --limit, or ask for --jsonl.")
+
+
+def _reasons(console: Console, store: Store, name: str) -> bool:
+    counts = unread.counts(store, name)
+    rows = [(reason, counts[reason], words) for reason, words in symptoms.REASONS.items() if reason in counts]
+    _table(console, ("Reason", "Pages", "Meaning"), rows)
+    return bool(rows)
+
+
 def _summary(row: JobOverview, backlog: Backlog, now: float) -> Sequence[object]:
     last = f"{row.last.state} {_relative(row.last.started_at, now)}" if row.last else "never"
     upcoming = "overdue" if row.overdue else row.next_due and _relative(max(row.next_due, now), now)
-    return row.name, row.state, last, upcoming, row.totals.mentions, row.totals.unread, *backlog[:2]
+    return row.name, row.condition, last, upcoming, row.totals.mentions, row.totals.unread, *backlog[:2]
 
 
 def _notes(row: JobOverview, backlog: Backlog) -> Iterable[str]:
@@ -71,6 +97,7 @@ def _notes(row: JobOverview, backlog: Backlog) -> Iterable[str]:
         yield row.error
     if row.last and row.last.note:
         yield f"{row.name}: last run: {row.last.note}"
+    yield from (f"{row.name}: {symptoms.explain(spot)}" for spot in row.blind)
     if backlog.error:
         yield f'{row.name}: alerts: {backlog.error}; to try again now: wmspider retry "{row.name}"'
 
@@ -92,6 +119,7 @@ def _details(console: Console, store: Store, name: str, now: float) -> None:
     failures = runs.failures(store, history[0].id) if history else []
     more = [(f"and {len(failures) - _MOST_ROWS:,} more", "")] if failures[_MOST_ROWS:] else []
     _table(console, ("Failed in the newest run", "Why"), failures[:_MOST_ROWS] + more)
+    _reasons(console, store, name)
     _table(
         console,
         ("Recipient", "State", "Alerts", "Queued", "Tries", "Note"),

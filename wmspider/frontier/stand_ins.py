@@ -52,7 +52,7 @@ def judge(job: Job, document: Document, article: Article, asked: str, answered: 
         return Verdict(Fault.SHELL, "it has scripts and next to no text, so it needs `render`", size)
     if not size and not document.embedded:
         return Verdict(Fault.NO_TEXT, "it has no text")
-    if is_sure or len(article.targets) >= _LISTING_TEASERS:
+    if is_sure or len(article.targets) >= _LISTING_TEASERS or asked in job.url:  # a seed is read again anyway
         return Verdict(size=size)
     return Verdict(Fault.DOUBTFUL, "it is short and undated, so it may be a notice", size)
 

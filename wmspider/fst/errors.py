@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 
 _SHOWN = 60  # characters of an expression on each side of the caret
 
@@ -22,7 +22,8 @@ class ExpressionError(GraphError):
     def __str__(self) -> str:
         first = max(0, self.column - _SHOWN)
         shown = "".join(c if c.isprintable() else " " for c in self.expression[first : self.column + _SHOWN])
-        return f"{super().__str__()}\n  {shown}\n  {' ' * (self.column - first)}^"
+        place = f"\n  {shown}\n  {' ' * (self.column - first)}^"
+        return Message("{cause}{place}", cause=super().__str__(), place=place)
 
 
 class DictionaryError(WmspiderError):

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from w3lib.encoding import html_encoding, to_unicode
@@ -17,7 +20,10 @@ _SAMPLE = 100_000
 
 
 class Files:
-    def __init__(self, confine: StrPath | None = None) -> None:
+    """`drafts` are read in place of the files at their paths, which need not exist."""
+
+    def __init__(self, confine: StrPath | None = None, drafts: Mapping[Path, bytes] | None = None) -> None:
+        self._drafts = {os.path.realpath(path): data for path, data in (drafts or {}).items()}
         self._confine = None if confine is None else os.path.realpath(confine)
         self.paths: list[Path] = []
 
@@ -28,11 +34,19 @@ class Files:
 
     def exists(self, path: Path) -> bool:
         """False outside the folder as well, so that an error never tells what lies there."""
-        return self.allows(path) and os.path.isfile(path)
+        return self.allows(path) and (os.path.isfile(path) or os.path.realpath(path) in self._drafts)
+
+    def spelt_like(self, path: Path) -> list[Path]:
+        """The file at `path`, or else those whose paths differ only in letter case or in Unicode form."""
+        if self.exists(path):
+            return [path]
+        return list(filter(self.exists, _spelt_like(path))) if self.allows(path) else []
 
     def read_bytes(self, path: Path, error: type[WmspiderError]) -> bytes:
         if not self.allows(path):
             raise error("this file is outside the folder that may be read", path=path)
+        if self._drafts and os.path.realpath(path) in self._drafts:
+            return self._drafts[os.path.realpath(path)]
         if not os.path.isfile(path):
             raise error("this is not a file" if os.path.exists(path) else "no such file", path=path)
         try:
@@ -49,8 +63,22 @@ class Files:
         return decode_lines(self.read_bytes(path, error), path, error)
 
 
-def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[str]:
-    """The lines of a text file. They are not stripped: a space can be a line's whole content."""
+def _spelt_like(path: Path) -> list[Path]:
+    if path == path.parent:
+        return [path]
+    name, found = _caseless(path.name), []
+    for folder in [path.parent] if os.path.isdir(path.parent) else _spelt_like(path.parent):
+        with suppress(OSError):
+            found += [folder / each for each in sorted(os.listdir(folder)) if _caseless(each) == name]
+    return found
+
+
+def _caseless(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def decode_text(data: bytes, path: Path, error: type[WmspiderError]) -> tuple[str, str]:
+    """A file's text, with any byte order mark, and its encoding."""
     encoding = html_encoding(None, data)
     sample = to_unicode(data[:_SAMPLE], encoding)
     if "\0" in sample:
@@ -59,11 +87,15 @@ def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[st
         # UTF-8 with a bad byte, whose line the error will name. A code page would garble every other word.
         encoding = "utf-8"
     try:
-        text = data.decode(encoding)
+        return data.decode(encoding), encoding
     except UnicodeDecodeError as cause:
         line = data[: cause.start].decode(encoding, "replace").count("\n") + 1
         raise error(f"this line is not valid {encoding.upper()} text", path=path, line=line) from None
-    text = text.lstrip("\ufeff").replace("\r\n", "\n")
+
+
+def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[str]:
+    """The lines of a text file. They are not stripped: a space can be a line's whole content."""
+    text = decode_text(data, path, error)[0].lstrip("\ufeff").replace("\r\n", "\n")
     lines = text.split("\n" if "\n" in text else "\r")
     return lines[:-1] if lines[-1] == "" else lines
 

@@ -9,18 +9,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
 from pathlib import Path
-from typing import NamedTuple, TypedDict, Unpack
+from typing import NamedTuple, Unpack
 
+from wmspider.fst.dela.masks import Mask
 from wmspider.fst.engine.fast_path import Batch, Engine
 from wmspider.fst.engine.program import Program
 from wmspider.fst.engine.search import Budget, Candidate
 from wmspider.fst.engine.validation import validate
 from wmspider.fst.errors import BudgetWarning, OptionError
 from wmspider.fst.files import StrPath, digest
-from wmspider.fst.needs import check_needs
+from wmspider.fst.languages.adapting import for_language, grammar_version
+from wmspider.fst.needs import Given, check_needs
 from wmspider.fst.notation.expression import read_expression
 from wmspider.fst.notation.grammar import Grammar
 from wmspider.fst.phrases import read_phrases
+from wmspider.fst.preprocessing import Preprocessing, Steps
 from wmspider.fst.resources import Resources
 from wmspider.text.normalize import normalize_text
 
@@ -53,7 +56,7 @@ class Located(NamedTuple):
     exhausted: list[int]
 
 
-class Options(TypedDict, total=False):
+class Options(Steps, total=False):
     alphabet: StrPath | None
     dictionaries: Iterable[StrPath]
     morpho_dictionaries: Iterable[StrPath]
@@ -62,6 +65,7 @@ class Options(TypedDict, total=False):
     language: str | None
     unless: str | None
     unaccented: bool
+    guess: bool
     repository: StrPath | None
     unitex_folder: StrPath | None
     cache_dir: StrPath | None
@@ -77,22 +81,33 @@ class Matcher:
     def __init__(self, read: Callable[[Resources], Grammar], options: Options) -> None:
         if unknown := sorted(options.keys() - Options.__optional_keys__):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-        policy = _choice("policy", options.pop("policy", "longest"), POLICIES)
-        outputs = _choice("outputs", options.pop("outputs", "ignore"), OUTPUTS)
-        unless = options.pop("unless", None)
-        self._resources = Resources(**options)  # type: ignore[misc]
+        policy = _choice("policy", options.get("policy", "longest"), POLICIES)
+        outputs = _choice("outputs", options.get("outputs", "ignore"), OUTPUTS)
+        unless = options.get("unless")
+        self._resources = resources_of(options)
+        self._programs = [graph.program for graph in self._resources.dictionaries.graphs]
+        self._steps = Preprocessing(self._resources, self._build, options)
         self.grammar = read(self._resources)
-        self._engine = self._build(self.grammar, policy, outputs)
+        grammar = self._steps.adapt(self.grammar)
+        self._engine = self._build(grammar, policy, outputs)
         self._unless = None
-        self._query: list[object] = [policy, outputs, [graph.states for graph in self.grammar.graphs]]
+        self._query: list[object] = [policy, outputs, self._states(grammar)]
         if unless is not None:
-            grammar = _expression(unless, self._resources)
+            grammar = self._steps.adapt(_expression(unless, self._resources))
             self._unless = self._build(grammar, "longest", "ignore")
-            self._query.append([graph.states for graph in grammar.graphs])
+            self._query.append(self._states(grammar))
+        self._query += self._steps.parts
+
+    def _in_language(self, grammar: Grammar) -> Grammar:
+        return for_language(grammar, self._resources.lemmas) if self._resources.lemmas else grammar
+
+    def _states(self, grammar: Grammar) -> object:
+        return [graph.states for graph in self._in_language(grammar).graphs]
 
     def _build(self, grammar: Grammar, policy: str, outputs: str) -> Engine:
-        program = Program(grammar, self._resources.alphabet, outputs=outputs != "ignore")
+        program = Program(self._in_language(grammar), self._resources.alphabet, outputs=outputs != "ignore")
         validate(program)
+        self._programs.append(program)
         return Engine(program, self._resources.dictionaries, policy, outputs)
 
     @classmethod
@@ -129,6 +144,10 @@ class Matcher:
 
     def locate(self, batch: Batch, budget: Budget | None = None) -> Located:
         """The last stage. The batches of one page may share a `budget`."""
+        prepared, unprepared = None, set[int]()
+        if self._steps.parts:
+            prepared, unprepared = self._steps.apply(batch.texts, budget or Budget())
+            batch = self._engine.tokenize([each.text for each in prepared])
         found, exhausted = _run(self._engine, batch, budget)
         if self._unless and found:
             indexes = list(found)
@@ -138,27 +157,44 @@ class Matcher:
             for number, spans in vetoes.items():
                 found[indexes[number]] = _outside(found[indexes[number]], spans)
             exhausted = sorted({*exhausted, *(indexes[number] for number in cut)})
+        if prepared:
+            found = {index: prepared[index].in_source(kept) for index, kept in found.items()}
+            exhausted = sorted({*exhausted, *unprepared})
         return Located(
             {index: list(starmap(Match, kept)) for index, kept in found.items() if kept}, exhausted
         )
 
     def check(self) -> list[str]:
         """Return warnings. Raise `DictionaryError` if nothing can match for want of a dictionary."""
-        dictionaries = self._resources.dictionaries
-        found = check_needs(self._engine.program, dictionaries)
-        if self._unless:
-            found += [f"unless: {doubt}" for doubt in check_needs(self._unless.program, dictionaries)]
-        return found
+        steps = self._steps
+        engines = [("", self._engine), *([("unless: ", self._unless)] if self._unless else [])]
+        engines += [(f"{name}: ", engine) for name, engine in steps.engines]
+        given = Given(self._resources.dictionaries, frozenset(steps.codes), steps.marks_sentences)
+        return [prefix + doubt for prefix, engine in engines for doubt in check_needs(engine.program, given)]
 
     @cached_property
     def revision(self) -> str:
         """A hash of the query, its options and its dictionaries. It does not depend on any path."""
-        return digest(repr(self._query), self._resources.revision())
+        resources = self._resources
+        masks = (arc.mask or Mask() for program in self._programs for arc in program.arcs if arc.looks_up)
+        version = grammar_version(resources.lemmas, masks, resources.dictionaries.dela)
+        return digest(repr(self._query), resources.revision(), *version)
+
+    @property
+    def rewrites_text(self) -> bool:
+        """Whether a graph changes the text before the query sees it."""
+        return self._steps.has_graphs
 
     @property
     def files(self) -> list[Path]:
         """Every file that was read."""
         return list(self._resources.files.paths)
+
+
+def resources_of(options: Options) -> Resources:
+    """The alphabet and the dictionaries that these options name."""
+    others = {"policy", "outputs", "unless", *Steps.__optional_keys__}
+    return Resources(**{name: value for name, value in options.items() if name not in others})  # type: ignore[arg-type]
 
 
 def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.lexicon import Lexicon
@@ -10,6 +11,7 @@ from wmspider.fst.engine.dictionaries import Dictionaries
 from wmspider.fst.engine.program import METAS, Arc, GraphState, Kind, Program
 from wmspider.fst.engine.validation import arcs_by_mode
 from wmspider.fst.errors import DictionaryError
+from wmspider.fst.languages.hbs.codes import CODES
 
 # With no DELA to ask, <N> is taken for a part of speech and <NATO> for a lemma.
 _PARTS_OF_SPEECH = {
@@ -32,8 +34,17 @@ _NEVER_NEGATED = ("NB", "TOKEN", "SDIC", "CDIC", "TDIC")
 _PREPROCESSING = ("PNC", "^")
 
 
-def check_needs(program: Program, dictionaries: Dictionaries) -> list[str]:
+class Given(NamedTuple):
+    """What a text will have: entries, the codes of a cascade's tags, and perhaps sentence marks."""
+
+    dictionaries: Dictionaries
+    tag_codes: frozenset[str]
+    sentences: bool
+
+
+def check_needs(program: Program, given: Given) -> list[str]:
     """Return warnings. Raise when every path needs a dictionary that is missing."""
+    dictionaries = given.dictionaries
     warnings: list[str] = []
     lacking: dict[Arc, str] = {}
     for arc, inside in arcs_by_mode(program):
@@ -41,6 +52,10 @@ def check_needs(program: Program, dictionaries: Dictionaries) -> list[str]:
             warnings.append(f"the ! of {arc.spelling} has no effect: it matches what <{arc.name}> does")
         if arc.name in _PREPROCESSING and arc.mask:
             warnings.append(f"{arc.spelling} matches nothing: only Unitex's preprocessing knows it")
+        elif arc.spelling == "{S}" and not given.sentences:
+            warnings.append("{S} matches only where a text has that mark; set sentences = true to add marks")
+        elif arc.mask and arc.mask.required & given.tag_codes and not inside:
+            continue
         elif arc.looks_up and arc.name != "TDIC":
             if cause := _lack(arc, inside, dictionaries, program.alphabet):
                 lacking[arc] = cause
@@ -83,14 +98,15 @@ def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries, alphabet: Alphabet
     mask = arc.mask
     if mask is None:
         return f"{arc.spelling} needs a DELA dictionary (.dic or .bin) in dictionaries"
-    if mask.needs_codes or (mask.bare and mask.lemma in _PARTS_OF_SPEECH):
+    has_grammar = any(lexicon.codes for lexicon in dictionaries.built_in)
+    if not has_grammar and (mask.needs_codes or (mask.bare and mask.lemma in _PARTS_OF_SPEECH)):
         cause = f"{arc.spelling} needs parts of speech: add a DELA dictionary (.dic or .bin) to dictionaries"
-        return cause + ("; the built-in lemmas have none" if dictionaries.built_in else "")
+        return cause + "; only Serbian, Croatian and Bosnian have them built in"
     if not dictionaries.built_in:
         return (
             f'{arc.spelling} needs a dictionary: set a language, such as "sr", or add a DELA to dictionaries'
         )
-    if not alphabet.is_word(mask.lemma or ""):
+    if mask.lemma and not (alphabet.is_word(mask.lemma) or (mask.bare and mask.lemma in CODES)):
         return f"{arc.spelling} needs a DELA dictionary: built-in lemmas are single words, as in <hot> <dog>"
     return None
 
@@ -99,7 +115,9 @@ def _doubts(arc: Arc, inside: bool, dictionaries: Dictionaries) -> list[str]:
     mask = arc.mask
     if mask is None:
         return []
-    lexicons: list[Lexicon] = dictionaries.morphological if inside else dictionaries.dela
+    lexicons: list[Lexicon] = (
+        dictionaries.morphological if inside else dictionaries.dela + dictionaries.built_in
+    )
     if any(lexicon.codes is None for lexicon in lexicons):
         return []
     known = {code for lexicon in lexicons for code in lexicon.codes or ()}

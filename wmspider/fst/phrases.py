@@ -4,26 +4,40 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from enum import Enum, auto
+from itertools import chain
 from typing import NamedTuple
 
 from wmspider.fst.dela.lines import escape
 from wmspider.fst.errors import Malformed, OptionError
-from wmspider.fst.languages.names import nominatives, possessives
+from wmspider.fst.languages.hbs.lexicon import HbsLexicon
+from wmspider.fst.languages.hbs.typed import Meant, as_name, meant_by
+from wmspider.fst.languages.word_lists import ListedLemmas
 from wmspider.fst.notation.grammar import EMPTY, NOWHERE, Grammar, GraphBuilder, Label
 from wmspider.fst.resources import Resources
-from wmspider.fst.serbian import SerbianAlphabet, latin
+from wmspider.fst.serbian import latin
 from wmspider.text.normalize import normalize_text
 
 _QUOTES = "\"'„“”‚‘’«»‹›"
-_DASHES = "-‐‑‒–—"
+DASHES = "-‐‑‒–—"
 _QUOTE = Label(f"<TOKEN><<^[{_QUOTES}]$>>_f_")
+_HYPHEN = [Label("#"), Label(f"<TOKEN><<^[{DASHES}]$>>"), Label("#")]
+_ONE_LETTER_WORDS = frozenset("aikosu")
 _LONGEST_ACRONYM = 4
-_ENDINGS = ("a", "u", "e", "i", "om", "em", "ja", "ju", "jem")  # as in SNS-a
-_ENDING = Label(f"<WORD><<^({'|'.join(_ENDINGS)}|j?[oe]v(a|e|i|o|u|og|om|oj|ih|im)?)$>>")
-_TYPED_ENDING = re.compile(rf"(?<=[A-ZČĆŠŽĐЂ-Я]{{2}})-(?:{'|'.join(_ENDINGS)}|[ауеи]|[ое]м)\b")
+ENDINGS = ("a", "u", "e", "i", "om", "em", "ja", "ju", "jem")  # as in SNS-a
+_ENDING = Label(f"<WORD><<^({'|'.join(ENDINGS)}|j?[oe]v(a|e|i|o|u|og|om|oj|ih|im)?)$>>")
+_TYPED_ENDING = re.compile(rf"(?<=[A-ZČĆŠŽĐЂ-Я]{{2}})-(?:{'|'.join(ENDINGS)}|[ауеи]|[ое]м)\b")
 
 
-class _Word(NamedTuple):
+class Gap(Enum):
+    """What a phrase has between two tokens."""
+
+    SPACE = auto()  # between words or numbers, where a text may have a hyphen
+    CLOSED = auto()  # nothing, and a text may have no space: A1
+    OTHER = auto()
+
+
+class Word(NamedTuple):
     """A token of a phrase, with all that decides what it matches."""
 
     text: str
@@ -31,6 +45,7 @@ class _Word(NamedTuple):
     alone: bool  # the phrase has no other word that would tell this one from its homonyms
     last: bool
     bare: bool  # the phrase has no diacritics
+    gap: Gap  # before it
 
 
 def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
@@ -38,11 +53,11 @@ def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
     if not written:
         raise OptionError("the list of phrases is empty")
     builder = GraphBuilder()
-    states: dict[tuple[int, _Word], int] = {}  # phrases that start alike share their states
+    states: dict[tuple[int, Word], int] = {}  # phrases that start alike share their states
     try:
         for phrase in written:
             state = builder.START
-            for word in _words(phrase, resources):
+            for word in words_of(phrase, resources):
                 if (state, word) not in states:
                     states[state, word] = _link(builder, state, word, resources)
                 state = states[state, word]
@@ -54,19 +69,29 @@ def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
         raise OptionError("there are too many phrases for one job") from None
 
 
-def _words(phrase: str, resources: Resources) -> list[_Word]:
-    tokens = _tokens(_TYPED_ENDING.sub("", phrase) if _declines(resources) else phrase, resources)
-    alone, bare = len(tokens) == 1, resources.alphabet.is_unaccented(phrase)
+def words_of(phrase: str, resources: Resources) -> list[Word]:
+    """The tokens of a normalized phrase, without its spaces and quotation marks."""
+    lexicon = resources.lemmas if isinstance(resources.lemmas, HbsLexicon) else None
+    tokens = _tokens(_TYPED_ENDING.sub("", phrase) if lexicon else phrase, resources)
+    kept = [at for at, token in enumerate(tokens) if token not in _QUOTES + " "]
+    alone, bare = len(kept) == 1, resources.alphabet.is_unaccented(phrase)
     # SAD, the United States, is not a form of "sad", now. But it is in NOVI SAD.
     shouted = phrase.isupper() and sum(token.isalpha() for token in tokens) > 1
-    return [
-        _Word(token, token.isupper() and len(token) <= _LONGEST_ACRONYM and not shouted, alone, last, bare)
-        for token, last in zip(tokens, [False] * (len(tokens) - 1) + [True], strict=True)
-    ]
+    words = []
+    for before, at in zip([None, *kept], kept, strict=False):
+        token = tokens[at]
+        capitals = token.isupper() or bool(lexicon and token[0].isupper() and token[-1].isupper())  # BiH
+        acronym = capitals and len(token) <= _LONGEST_ACRONYM and not shouted
+        gap = Gap.OTHER if before is None else _gap(tokens[before], token, spaced=at > before + 1)
+        words.append(Word(token, acronym, alone, at == kept[-1], bare, gap))
+    return words
 
 
-def _declines(resources: Resources) -> bool:
-    return resources.lemmas is not None and resources.lemmas.declines_names
+def _gap(left: str, right: str, *, spaced: bool) -> Gap:
+    if not (left.isalnum() and right.isalnum()):
+        return Gap.OTHER
+    # G17 is also written G 17, but "A 1." and "U 2." start sentences.
+    return Gap.CLOSED if not spaced and latin(left).lower() in _ONE_LETTER_WORDS else Gap.SPACE
 
 
 def _tokens(phrase: str, resources: Resources) -> list[str]:
@@ -75,84 +100,89 @@ def _tokens(phrase: str, resources: Resources) -> list[str]:
     tokens: list[str] = []
     for part in re.split("([0-9]+)", phrase.replace("{", "[").replace("}", "]")):
         tokens += [part] if _is_number(part) else resources.alphabet.token.findall(part)
-    return [token for token in tokens if token not in _QUOTES + " "]
+    return tokens
 
 
 def _is_number(token: str) -> bool:
     return token.isascii() and token.isdigit()
 
 
-def _link(builder: GraphBuilder, source: int, word: _Word, resources: Resources) -> int:
-    """Link `source` to a new state by `word`. Inside a phrase quotation marks may come first."""
+def _link(builder: GraphBuilder, source: int, word: Word, resources: Resources) -> int:
+    """Link `source` to a new state by `word`."""
     target = builder.state()
     if source != builder.START:
-        before, source = source, builder.state()
-        builder.link(before, source)
-        builder.link(source, source, _QUOTE)
+        source = _link_gap(builder, source, word.gap)
     for label in _labels(word, resources):
         builder.link(source, target, label)
     if _takes_hyphen(word, resources):
         before, target = target, builder.state()
         builder.link(before, target)
-        builder.chain(before, target, [Label("#"), Label(f"<TOKEN><<^[{_DASHES}]$>>"), Label("#"), _ENDING])
+        builder.chain(before, target, [*_HYPHEN, _ENDING])
     return target
 
 
-def _takes_hyphen(word: _Word, resources: Resources) -> bool:
+def _link_gap(builder: GraphBuilder, source: int, gap: Gap) -> int:
+    """What may stand between two tokens: quotation marks, or a hyphen."""
+    target = builder.state()
+    builder.link(source, target, Label("#") if gap is Gap.CLOSED else EMPTY)
+    if gap is not Gap.CLOSED:
+        builder.link(target, target, _QUOTE)
+    if gap is not Gap.OTHER:
+        builder.chain(source, target, _HYPHEN)
+    return target
+
+
+def _takes_hyphen(word: Word, resources: Resources) -> bool:
     """Whether an ending may follow after a hyphen: MUP-a Srbije, Telenor-u."""
-    if not (_declines(resources) and resources.lemmas and word.text.isalpha()):
+    lexicon = resources.lemmas
+    if not (isinstance(lexicon, HbsLexicon) and word.text.isalpha()):
         return False
-    return word.text.isupper() or not (word.last or resources.lemmas.is_listed(latin(word.text)))
+    return word.acronym or word.text.isupper() or not (word.last or lexicon.is_listed(latin(word.text)))
 
 
-def _labels(word: _Word, resources: Resources) -> list[Label]:
+def _labels(word: Word, resources: Resources) -> list[Label]:
     token = word.text
-    if token in _DASHES:
-        return [EMPTY, *map(Label, _DASHES)]
+    if token in DASHES:
+        return [EMPTY, *map(Label, DASHES)]
     if _is_number(token):
         return [Label(f"<NB><<^{token}$>>_f_")]
     if not resources.alphabet.is_word(token):
         return [Label(token, exact=True)]
-    labels = [Label(token)]
-    if word.acronym and _declines(resources) and len(token) > 1:
-        labels += [Label(token + ending, exact=True) for ending in _ENDINGS]
-    lemmas = dict.fromkeys(_lemmas(word, resources))
-    return labels + [Label(f"<{escape(lemma, '.,+~:<>!/')}.>") for lemma in lemmas]
+    # The word Niš would also accept the acronym NIS, which its lemma does not.
+    is_short_name = isinstance(resources.lemmas, HbsLexicon) and token.istitle() and 1 < len(token) < 4
+    labels = [] if is_short_name and not word.acronym else [Label(token)]
+    labels += [Label(form, exact=True) for form in acronym_forms(word, resources)]
+    return labels + [
+        Label(f"<{escape(lemma, '.,+~:<>!/')}.>") for lemma in dict.fromkeys(chain(*meaning(word, resources)))
+    ]
 
 
-def _lemmas(word: _Word, resources: Resources) -> list[str]:
+def acronym_forms(word: Word, resources: Resources) -> list[str]:
+    """An acronym with an ending and no hyphen: MUPa."""
+    lexicon, token = resources.lemmas, word.text
+    if not (word.acronym and isinstance(lexicon, HbsLexicon) and len(token) > 1):
+        return []
+    return [token + ending for ending in ENDINGS]
+
+
+def meaning(word: Word, resources: Resources) -> Meant:
+    """The lemmas whose forms `word` stands for."""
     built_in, token = resources.lemmas, word.text
-    assert built_in
-    folded = resources.alphabet.fold(token)
-    if word.acronym:  # the longer ones are also written as names: Nato, Fifa
-        return [folded.capitalize()] * (len(token) == _LONGEST_ACRONYM and not built_in.is_word(folded))
-    spellings = _spellings(word, resources)
-    # Most restored spellings are no words, and only stand for a name as they are.
-    words = [folded, *filter(built_in.is_listed, spellings[1:])]
-    lemmas = [lemma for spelling in words for lemma in built_in.meant_by(spelling)]
-    if word.alone and token[0].isupper():
-        lemmas = [lemma for lemma in lemmas if lemma[0].isupper()]
-    if built_in.declines_names:
-        names = [spelling.capitalize() for spelling in spellings]
-        lemmas += names
-        if token[0].isupper() and not word.alone:  # it may be typed in another case: Donalda Trampa
-            lemmas += nominatives(names[0])
-        if word.last and (token[0].isupper() or not built_in.is_word(folded)):
-            lemmas += [adjective for name in names for adjective in possessives(name)]
+    if isinstance(built_in, HbsLexicon):
+        if word.acronym:
+            return Meant(as_name(built_in, token), [])
+        lemmas, possessives = meant_by(built_in, token, alone=word.alone, last=word.last, bare=word.bare)
+    else:
+        assert isinstance(built_in, ListedLemmas)
+        if word.acronym:  # the longer ones are also written as names: Nato, Fifa
+            is_name = len(token) == _LONGEST_ACRONYM and not built_in.is_word(token)
+            return Meant([token.capitalize()] * is_name, [])
+        is_name = word.alone and token[0].isupper()
+        lemmas, possessives = (
+            [lemma for lemma in built_in.lemmas(token) if lemma[0].isupper() or not is_name],
+            [],
+        )
     for lexicon in resources.dictionaries.dela:
         entries = lexicon.read(token)[0]
         lemmas += [entry.lemma for entry in entries if resources.alphabet.accepts(token, entry.form)]
-    return lemmas
-
-
-def _spellings(word: _Word, resources: Resources) -> list[str]:
-    """The word in Latin, and what it may be with diacritics. "Vucic" is Vučić, but "sto" is not "što"."""
-    alphabet, built_in = resources.alphabet, resources.lemmas
-    folded = alphabet.fold(word.text)
-    if not (isinstance(alphabet, SerbianAlphabet) and built_in and (word.bare or "dj" in folded.lower())):
-        return [folded]
-    is_name = folded[0].isupper()
-    spellings = alphabet.restorations(word.text, plain_d=is_name and not built_in.is_listed(folded))
-    if is_name or not built_in.is_word(folded):
-        return spellings
-    return [folded] if word.alone else [folded, *filter(built_in.is_listed, spellings[1:])]
+    return Meant(list(dict.fromkeys(lemmas)), list(dict.fromkeys(possessives)))

@@ -8,6 +8,7 @@ from itertools import chain
 from wmspider.fst.dela.lexicon import Lexicon
 from wmspider.fst.dela.masks import Mask
 from wmspider.fst.engine.program import Arc, GraphState, Kind, Program
+from wmspider.fst.languages.hbs.lexicon import HbsLexicon
 from wmspider.fst.notation.grammar import Grammar
 from wmspider.fst.resources import Resources
 from wmspider.text.keys import PREFIX, text_keys, word_key
@@ -47,15 +48,20 @@ def one_of(keys: Iterable[str]) -> Required:
 class WordKeys:
     """How texts and grammars get their keys, with one alphabet and set of dictionaries.
 
-    Where a dictionary cannot list the forms of a lemma, a text's keys include those of its words' lemmas.
-    With `spelt` they never do, as in the archive's index, and such a lemma rules no text out.
+    The built-in grammar lists the forms of a lemma. Where a dictionary cannot, a text's keys include those
+    of its words' lemmas. With `spelt` they never do, as in the archive's index, and such a lemma rules no
+    text out.
     """
 
     def __init__(self, resources: Resources, *, spelt: bool = False) -> None:
         self._resources, self._spelt = resources, spelt
         self._alphabet = alphabet = resources.alphabet
-        self._lexicons: Sequence[Lexicon] = [*resources.dictionaries.dela, *filter(None, [resources.lemmas])]
         self._has_usual_words = alphabet.tolerant and alphabet.pairs is None
+        built_in = resources.lemmas
+        self._grammar = built_in if self._has_usual_words and isinstance(built_in, HbsLexicon) else None
+        self._lexicons: list[Lexicon] = [*resources.dictionaries.dela]  # those that list no forms
+        if built_in and not self._grammar:
+            self._lexicons.append(built_in)
         self.is_plain = spelt or (self._has_usual_words and not self._lexicons)
 
     def of_text(self, text: str) -> set[str]:
@@ -106,9 +112,10 @@ class WordKeys:
         lemma = mask.lemma
         if lemma is None or self._resources.dictionaries.graphs or (self._spelt and self._lexicons):
             return ()
-        if mask.bare and any(lexicon.codes is None or lemma in lexicon.codes for lexicon in self._lexicons):
+        lexicons = self._resources.dictionaries.lexicons
+        if mask.bare and any(lexicon.codes is None or lemma in lexicon.codes for lexicon in lexicons):
             return ()
-        return one_of([word_key(lemma)])
+        return one_of(map(word_key, [lemma, *(self._grammar.forms(lemma) if self._grammar else ())]))
 
 
 def _lemmas(lexicon: Lexicon, tokens: Sequence[str]) -> set[str]:

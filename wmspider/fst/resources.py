@@ -22,6 +22,7 @@ from wmspider.fst.engine.text import Text
 from wmspider.fst.engine.validation import validate
 from wmspider.fst.errors import DictionaryError
 from wmspider.fst.files import Files, StrPath, decode_lines, digest
+from wmspider.fst.languages.built_in import ForUnknownWords
 from wmspider.fst.languages.lemmas import built_in_lemmas, language_code
 from wmspider.fst.notation.grf import GraphLoader
 
@@ -40,6 +41,7 @@ class Resources:
         morpho_dictionaries: Iterable[StrPath] = (),
         language: str | None = None,
         unaccented: bool = True,
+        guess: bool = False,
         repository: StrPath | None = None,
         unitex_folder: StrPath | None = None,
         cache_dir: StrPath | None = None,
@@ -50,12 +52,15 @@ class Resources:
         self._repository = None if repository is None else Path(repository)
         self._cache = None if cache_dir is None else Path(cache_dir)
         self._contents: list[bytes | str] = []
-        paths = _paths(dictionaries)
+        paths = paths_of(dictionaries)
         if unitex_folder is not None:
             paths = self._default_dictionaries(Path(unitex_folder)) + paths
             alphabet = alphabet or Path(unitex_folder, "Alphabet.txt")
         pairs = None if alphabet is None else read_pairs(Path(alphabet), self.files)
-        self.lemmas = built_in_lemmas(self.language, pairs, unaccented) if self.language else None
+        morpho_paths = paths_of(morpho_dictionaries)
+        # Unless asked, no guess adds to the matches of the user's own dictionaries.
+        coded = guess or not (paths or morpho_paths)
+        self.lemmas = built_in_lemmas(self.language, pairs, unaccented, coded) if self.language else None
         self.alphabet = self.lemmas.alphabet if self.lemmas else Alphabet(pairs)
         self._contents.append(
             repr((self.language, self.language == "sr" and unaccented, sorted(pairs or ())))
@@ -63,8 +68,12 @@ class Resources:
         self._lexicons: dict[Path, tuple[Lexicon, list[bytes]]] = {}
         ranked = [(_level(path), self._source(path)) for path in dict.fromkeys(paths)]
         self._contents.append(repr([level for level, _ in ranked]))
-        morphological = [self._lexicon(path) for path in _paths(morpho_dictionaries)]
-        self.dictionaries = Dictionaries(ranked, morphological, self.lemmas)
+        morphological = [self._lexicon(path) for path in morpho_paths]
+        built_in: Lexicon | None = self.lemmas
+        if self.lemmas and self.lemmas.codes and paths:
+            own = [source for _, source in ranked if not isinstance(source, DictionaryGraph)]
+            built_in = ForUnknownWords(self.lemmas, own)
+        self.dictionaries = Dictionaries(ranked, morphological, built_in)
 
     def loader(self) -> GraphLoader:
         return GraphLoader(self.files, self.alphabet, self._repository)
@@ -153,7 +162,7 @@ class Resources:
         return compiled, inf
 
 
-def _paths(given: Iterable[StrPath]) -> list[Path]:
+def paths_of(given: Iterable[StrPath]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]
 
 

@@ -28,6 +28,7 @@ _ACCENTED = {"c": "čć", "s": "š", "z": "ž", "dj": "đ", "C": "ČĆ", "S": "�
 _ACCENTED_WITH_D = _ACCENTED | {"d": "đ", "D": "Đ"}
 _AMBIGUOUS = re.compile("(dj|D[jJ]|[cszdCSZD])")
 _LETTER = re.compile("[lnd]j|d[žz]|.", re.IGNORECASE | re.DOTALL)
+_LATIN_LETTER = re.compile("[ln]j|dž|.", re.IGNORECASE | re.DOTALL)
 _WRITTEN_IN_FULL = re.compile("[čćšžČĆŠŽ\u0400-\u04ff]")
 _MAX_RESTORED = 250
 
@@ -37,6 +38,10 @@ def latin(text: str) -> str:
         return text
     result = text.translate(_TO_LATIN)
     return result.upper() if len(text) > 1 and text.isupper() else result
+
+
+def cyrillic(text: str) -> str:
+    return _LATIN_LETTER.sub(lambda letter: _TO_CYRILLIC.get(letter[0], letter[0]), text)
 
 
 def without_diacritics(text: str) -> str:

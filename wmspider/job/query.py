@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from wmspider.fst import Matcher
 
 _DELA = (".dic", ".bin", ".bin2", ".fst2")
+_GRAPHS = (".grf", ".fst2")
 _option = partial(setting, option=True)
 _resource = partial(setting, option=True, bundled=True)
 
@@ -36,7 +37,7 @@ class Query(File):
         example="<predsednik> (Srbije + <<^Tadić>>)", kind="code", main=True)
     graph: t.JobPath | None = setting(
         None, "Graph", "Upload a .grf or .fst2 file from Unitex, or name one in the home.",
-        endings=(".grf", ".fst2"), bundled=True, main=True)
+        endings=_GRAPHS, bundled=True, main=True)
     language: Annotated[t.Text, t.Lowercase] | None = _option(
         None, "Language", "Decides which word forms count as the same word.", kind="choice", main=True)
     unless: t.Text | None = _option(
@@ -51,12 +52,25 @@ class Query(File):
     dictionaries: t.JobPaths = _resource(
         (), "Dictionaries", "DELA files, one on each line. Upload a .bin together with its .inf.",
         endings=_DELA)
+    guess: bool = _option(
+        False, "Guess the grammar of words that the dictionaries lack", "For Serbian, Croatian and Bosnian.")
     morpho_dictionaries: t.JobPaths = _resource((), "Dictionaries for morphological mode", endings=_DELA)
     alphabet: t.JobPath | None = _resource(None, "Alphabet", "A Unitex Alphabet.txt.", endings=(".txt",))
     unitex_folder: t.JobPath | None = _resource(
         None, "Unitex language folder", "Supplies the alphabet and dictionaries.")
     repository: t.JobPath | None = _resource(
         None, "Graph repository", "The folder of subgraphs called with two colons.")
+    sentences: bool = _option(
+        False, "Mark sentences", "A match then stays within one sentence, unless the query has {S}.")
+    sentence_graph: t.JobPath | None = _resource(
+        None, "Sentence graph", "A Unitex graph that marks sentences, in place of the built-in rules.",
+        endings=_GRAPHS)
+    replace_graph: t.JobPath | None = _resource(
+        None, "Replace graph", "A Unitex graph that rewrites the text before it is searched.",
+        endings=_GRAPHS)
+    cascade: t.JobPaths = _resource(
+        (), "Cascade", "Graphs that tag the text before it is searched, one on each line, in order.",
+        endings=_GRAPHS)
 
     @property
     def has_query(self) -> bool:

@@ -94,6 +94,8 @@ def _explain(text: str, message: str) -> Problem:
         cause = Message("a backslash needs single quotes around the text, as in '\\d+'")
     elif "overwrite" in cause or "twice" in cause:
         cause = Message("is given twice")
+    elif key and cause.startswith("Expected newline") and re.match(r'\s*".*"\s*\w', key.string[key.end() :]):
+        cause = Message("text that has quotes goes in single ones, as in {name} = '\"a b\" c'", name=key[1])
     elif key and cause.startswith(("Invalid value", "Expected newline")):
         cause = Message('the value is not valid TOML; text goes in quotes, as in {name} = "…"', name=key[1])
     else:

@@ -33,6 +33,7 @@ _TEXTS = (
 )
 _LONGEST_CELL = 32_000  # Excel spills a longer one into the next rows
 _CHUNK = 65_536
+_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # some readers end a line at these
 
 
 def export(
@@ -43,8 +44,12 @@ def export(
         pieces = _csv(mentions, zone, separator)
     else:
         pieces = _json_lines(mentions) if form == "jsonl" else _html(mentions, title, zone)
+    return encoded(pieces, for_excel=form == "csv")
+
+
+def encoded(pieces: Iterable[str], *, for_excel: bool = False) -> Iterator[bytes]:
     # Without the mark, Excel reads UTF-8 in the machine's own code page.
-    chunk = bytearray(codecs.BOM_UTF8 if form == "csv" else b"")
+    chunk = bytearray(codecs.BOM_UTF8 if for_excel else b"")
     for piece in pieces:
         chunk += piece.encode(errors="replace")
         if len(chunk) >= _CHUNK:
@@ -53,26 +58,35 @@ def export(
     yield bytes(chunk)
 
 
-def _csv(mentions: Iterable[StoredMention], zone: tzinfo, separator: str) -> Iterator[str]:
-    def line(*cells: str) -> str:
-        text = io.StringIO()
-        csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerow(cells)
-        return text.getvalue()
+def csv_line(values: Iterable[object], separator: str) -> str:
+    text, cells = io.StringIO(), (as_text(value)[:_LONGEST_CELL] for value in values)
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerow(cells)
+    return text.getvalue()
 
-    yield line("job", "found_at", *_TEXTS, "authors")
+
+def json_line(row: object) -> str:
+    return json.dumps(row, ensure_ascii=False).translate(_BREAKS) + "\n"
+
+
+def utc_time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def csv_time(moment: float, zone: tzinfo) -> str:
+    return f"{datetime.fromtimestamp(moment, zone):%Y-%m-%d %H:%M:%S}"
+
+
+def _csv(mentions: Iterable[StoredMention], zone: tzinfo, separator: str) -> Iterator[str]:
+    yield csv_line(["job", "found_at", *_TEXTS, "authors"], separator)
     for mention in mentions:
-        when = f"{datetime.fromtimestamp(mention.found_at, zone):%Y-%m-%d %H:%M:%S}"
         values = [*(getattr(mention, name) for name in _TEXTS), ", ".join(mention.authors)]
-        yield line(as_text(mention.job), when, *(as_text(value)[:_LONGEST_CELL] for value in values))
+        yield csv_line([mention.job, csv_time(mention.found_at, zone), *values], separator)
 
 
 def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
-    # Some readers take these for the end of a line.
-    breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
     for mention in mentions:
-        when = f"{datetime.fromtimestamp(mention.found_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
-        row = {"job": mention.job, "found_at": when} | {name: getattr(mention, name) for name in _TEXTS}
-        yield json.dumps(row | {"authors": mention.authors}, ensure_ascii=False).translate(breaks) + "\n"
+        row = {"job": mention.job, "found_at": utc_time(mention.found_at)}
+        yield json_line(row | {name: getattr(mention, name) for name in (*_TEXTS, "authors")})
 
 
 def _html(mentions: Iterable[StoredMention], title: str, zone: tzinfo) -> Iterator[str]:

@@ -15,10 +15,13 @@ from wmspider.home import Home
 from wmspider.job import Job, blame, build_matcher, require_secrets
 from wmspider.net.addresses import site_of
 from wmspider.net.credentials import Credentials
+from wmspider.search.boolean.mistakes import about_boolean_in
 from wmspider.text.urls import canonical_url
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
+    from wmspider.job.topic import Topic
+    from wmspider.search.query import Queries
 
 _BROWSERS = (
     "chromium",
@@ -47,9 +50,19 @@ def prepare(
     about_query: list[str] = []
     if job.has_query:
         matcher, about_query = build_matcher(job, home, confine=confine)
+        about_query += about_boolean_in(job.query, job.phrases, is_topic=False)
     elif not any((home.jobs / "topics").glob("*.toml")):
         about_query = [Message("it has no query and there is no topic, so it only fills the archive")]
     return matcher, [*about_alarm, *about_query, *warnings]
+
+
+def check_topic(topic: Topic, home: Home, queries: Queries) -> list[str]:
+    """The warnings about a topic. Raises JobError."""
+    require_secrets(topic)
+    warnings = list(queries.build(topic).analysis.warnings)
+    known = home.job_files() if topic.jobs else {}
+    unknown = [name for name in topic.jobs if name not in known]
+    return warnings + [Message("jobs: there is no job {name}", name=name) for name in unknown]
 
 
 def browser() -> str | None:

@@ -1,9 +1,13 @@
-"""Each way of being blind, in words: its cause and its remedy."""
+"""In words: the cause and the remedy of each way of being blind, and why a page is unread."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from wmspider.errors import Message
+from wmspider.items import Fault
 from wmspider.store.crawling.health import Health, Symptom
+from wmspider.store.crawling.unread import NOT_DUE
 
 CAUSES = {
     Symptom.FAILING: Message("it cannot be read"),
@@ -30,9 +34,29 @@ REMEDIES = {
     Symptom.SILENT: Message("Check that the seeds still list the news; the feed or section may have moved."),
 }
 
+REASONS: dict[str, Message] = {
+    Fault.NOT_REACHED: Message("Seen, and waiting for a run to reach it"),
+    Fault.ERROR: Message("No answer, or an error"),
+    Fault.GONE: Message("No longer there (404 or 410)"),
+    Fault.REFUSED: Message("The site refuses it"),
+    Fault.WALL: Message("A notice stands in its place"),
+    Fault.DAMAGED: Message("Damaged, or over a limit"),
+    Fault.ROBOTS: Message("Closed by robots.txt"),
+    Fault.OUT_OF_SCOPE: Message("Redirects out of scope"),
+    Fault.SHELL: Message("Needs JavaScript"),
+    Fault.UNSELECTED: Message("The selector finds nothing"),
+    Fault.NO_TEXT: Message("Has no text"),
+    Fault.DOUBTFUL: Message("Read, but may be a notice"),
+    Fault.IGNORED: Message("Dropped by a middleware"),
+    Fault.NOT_TEXT: Message("Not a text"),
+    NOT_DUE: Message("Read earlier, and not due in the last run"),
+}
 
-def explain(state: Health) -> str:
+
+def explain(state: Health, translate: Callable[[str], str] = str) -> str:
     """One line for a seed or a site that has a symptom."""
     assert state.symptom is not None
-    detail = f" ({state.detail})" if state.detail else ""
-    return f"{state.subject}: {CAUSES[state.symptom]}{detail}. {REMEDIES[state.symptom]}"
+    detail = f" ({translate(state.detail)})" if state.detail else ""
+    return (
+        f"{state.subject}: {translate(CAUSES[state.symptom])}{detail}. {translate(REMEDIES[state.symptom])}"
+    )

@@ -21,6 +21,7 @@ from wmspider.scheduler.overview import overview
 from wmspider.scheduler.rules import capacity, due, placement
 from wmspider.scheduler.scrapyd.client import Node, cores
 from wmspider.store import Store
+from wmspider.store.archive import index
 from wmspider.store.cluster import bundles, schedule
 from wmspider.store.cluster.schedule import Entry
 from wmspider.store.crawling import runs
@@ -31,6 +32,7 @@ _RELOAD = 1.0
 _HEARTBEAT = 3.0
 _PROBE = 2.0
 _INSPECTION = 15.0
+_INDEXING = 10.0
 _CLOCK_STEP = 5.0
 # A file that has only just broken may be half written.
 _WRITING_SECONDS = 2.0
@@ -98,6 +100,7 @@ class Scheduler:
             self._every(_PROBE, f"probing {node.name}", lambda node=node: self._probe(node))  # type: ignore[misc]
         self._every(1, "delivery", lambda: self._dispatcher.dispatch(self._jobs))
         self._every(_INSPECTION, "inspection", self._inspect)
+        self._every(_INDEXING, "indexing", lambda: index.keep_up(self._store, _INDEXING / 4))
         if remote:
             self._every(1, "collecting logs", self._collect)
 

@@ -13,6 +13,7 @@ from wmspider.store import Store
 from wmspider.store.cluster import schedule
 from wmspider.store.cluster.schedule import Entry
 from wmspider.store.crawling import runs
+from wmspider.store.crawling.health import Health, blind_spots
 from wmspider.store.crawling.runs import JobState, Run
 
 State = Literal["running", "queued", "broken", "paused", "failing", "resting", "idle"]
@@ -23,6 +24,7 @@ class JobOverview:
     """`job` is None if its file has an `error`. `last` is the newest run that has ended.
 
     `next_due` is None for a paused or broken job, and for all while no scheduler is alive.
+    `blind` has the seeds and sites where it may be missing news.
     """
 
     name: str
@@ -34,6 +36,12 @@ class JobOverview:
     next_due: float | None
     overdue: bool
     totals: JobState
+    blind: tuple[Health, ...] = ()
+
+    @property
+    def condition(self) -> str:
+        """The state as people are shown it. Programs know only the values of `state`."""
+        return "blind" if self.blind and self.state in ("idle", "resting") else self.state
 
 
 def overview(home: Home, store: Store) -> list[JobOverview]:
@@ -41,7 +49,7 @@ def overview(home: Home, store: Store) -> list[JobOverview]:
     runs.reap(store)
     now, scheduled = store.clock(), schedule.leader(store) is not None
     entries, active = schedule.entries(store), runs.active(store)
-    last, totals = runs.last_finished(store), runs.job_states(store)
+    last, totals, blind = runs.last_finished(store), runs.job_states(store), blind_spots(store)
     rows = []
     for name, file in job_files(home).items():
         entry = entries.get(name) or Entry(name)
@@ -55,6 +63,7 @@ def overview(home: Home, store: Store) -> list[JobOverview]:
             next_due=due.next_due(file.job, entry, now) if file.job and scheduled else None,
             overdue=False,
             totals=totals.get(name) or JobState(name),
+            blind=tuple(blind.get(name, ())),
         )
         state = _state(row, entry, scheduled, now)
         rows.append(replace(row, state=state, overdue=_is_overdue(row, file, entry, scheduled, now)))
@@ -104,5 +113,6 @@ def health(home: Home, store: Store) -> dict[str, Any]:
         "overdue": overdue,
         "broken": [row.name for row in rows if row.error],
         "failing": [row.name for row in rows if row.totals.failures],
+        "blind": [row.name for row in rows if row.blind],
         "nodes": leader.nodes if leader else {},
     }

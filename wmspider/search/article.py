@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from wmspider.fst import Match
 from wmspider.fst.required import Required, WordKeys
 from wmspider.search.piecewise import without_tags
 from wmspider.text.keys import KeySet, text_keys
@@ -12,6 +13,7 @@ from wmspider.text.normalize import normalize_text
 
 ROLES = {"article": ("title", "lead", "body"), "comments": ("comment",), "captions": ("caption",)}
 _SEARCHED = frozenset(role for roles in ROLES.values() for role in roles)
+_QUOTED = ("left", "match", "right", "sentence", "output")
 
 
 class ArticleText:
@@ -53,3 +55,15 @@ class ArticleKeys:
         if not self.has(required):
             return []
         return [at for at, keys in self._blocks.items() if all(map(keys.has_any, required))]
+
+
+def quotes(article: ArticleText, matches: Mapping[int, Sequence[Match]]) -> list[dict[str, Any]]:
+    """Each match with its context, its sentence and the role of its block. Those of the title come first."""
+    from wmspider.extract import Block
+    from wmspider.mentions import find_mentions
+
+    return [
+        {name: getattr(mention, name) for name in _QUOTED} | {"role": article.roles[at]}
+        for at in sorted(matches, key=lambda at: (article.roles[at] != "title", at))
+        for mention in find_mentions("", Block(article.texts[at]), matches[at], base="")
+    ]

@@ -13,16 +13,16 @@ from pathlib import Path
 from typing import Any
 
 from wmspider.errors import WmspiderError
-from wmspider.fst import ExpressionError, Match
+from wmspider.fst import ExpressionError, Match, OptionError
 from wmspider.fst.files import digest
 from wmspider.fst.required import Required, WordKeys, all_of, any_of
 from wmspider.home import Home
-from wmspider.job import blame, matcher_options
+from wmspider.job import JobError, blame, matcher_options
 from wmspider.job.query import field_at_fault
 from wmspider.job.topic import Topic
 from wmspider.search.article import ROLES, ArticleText
 from wmspider.search.boolean.evaluation import Evaluation, Found, by_policy, merged
-from wmspider.search.boolean.mistakes import BooleanError
+from wmspider.search.boolean.mistakes import BooleanError, about_boolean_in
 from wmspider.search.boolean.tree import And, Kind, Node, Or, Term, terms_of, without_negation
 from wmspider.search.limits import Cut, Limits, Quota
 from wmspider.search.terms import Terms
@@ -53,6 +53,25 @@ class Analysis:
     warnings: Sequence[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Word keys, of which an article has all or at least one."""
+
+    are_all_needed: bool
+    parts: Sequence[Words | str]
+
+    def flattened(self, depth: int) -> Words:
+        """What lies deeper than `depth` levels is loosened to any of its keys."""
+        if not depth:
+            return Words(False, sorted(set(self._keys())))
+        parts = [part if isinstance(part, str) else part.flattened(depth - 1) for part in self.parts]
+        return Words(self.are_all_needed, parts)
+
+    def _keys(self) -> Iterator[str]:
+        for part in self.parts:
+            yield from [part] if isinstance(part, str) else part._keys()
+
+
 class Queries:
     """Builds queries that share their terms, dictionaries and caches. Use them from one thread at a time.
 
@@ -81,6 +100,15 @@ class Queries:
         for_unless = self.terms(options | {"policy": "longest", "outputs": "ignore"})
         return ArticleQuery(topic, self.terms(options), for_unless, required)
 
+    def typed(self, boolean: str, language: str, folder: Path | None = None) -> ArticleQuery:
+        """A query that stands in no file. Its graphs count from `folder`, or else from the working one."""
+        fields = {"name": "", "path": (folder or Path.cwd()) / "-", "boolean": "-", "language": "-"}
+        topic = Topic.model_validate(fields, context={})
+        try:
+            return self.build(topic.model_copy(update={"boolean": boolean or " ", "language": language}))
+        except JobError as error:
+            raise WmspiderError(error.cause) from None
+
 
 class ArticleQuery:
     def __init__(
@@ -91,6 +119,7 @@ class ArticleQuery:
         self._unless = Term(Kind.EXPRESSION, topic.unless) if topic.unless else None
         with self._blaming(None):
             self.tree = _tree(topic)
+            terms.resources  # noqa: B018, so that a fault of theirs is not taken for a term's
         self._distinct = list(dict.fromkeys(terms_of(self.tree)))
         required = self.analysis.required if required is None else required
         self._required = dict(zip(self._distinct, required, strict=True))
@@ -108,6 +137,7 @@ class ArticleQuery:
             revisions.append(matcher.revision)
             files += matcher.files
         revision = digest(_shape(self.tree, self._distinct), *sorted(self._roles), "", *revisions)
+        warnings += about_boolean_in(self.topic.query, self.topic.phrases, is_topic=True)
         return Analysis(required, revision, list(dict.fromkeys(files)), list(dict.fromkeys(warnings)))
 
     @cached_property
@@ -121,12 +151,14 @@ class ArticleQuery:
 
         return of(without_negation(self.tree))
 
-    def spelt(self, term: Term) -> Required:
-        """What a block with a match of the term has among its words as they are spelt."""
-        if self.terms.keys.is_plain:
-            return self._required[term]
-        matcher = self.terms.matcher(self._placed(term))
-        return self.terms.required(term, matcher, WordKeys(self.terms.resources, spelt=True))
+    def spelt_words(self) -> Words | None:
+        """What an article has among its words as they are spelt, if the query holds for it."""
+        terms = self.terms
+        required = self._required
+        if not terms.keys.is_plain:
+            keys = WordKeys(terms.resources, spelt=True)
+            required = {t: terms.required(t, terms.matcher(self._placed(t)), keys) for t in self._distinct}
+        return _words(without_negation(self.tree), required)
 
     def search(self, article: ArticleText) -> Verdict:
         keys, terms = article.keys(self.terms.keys), self.terms
@@ -182,7 +214,9 @@ class ArticleQuery:
             yield
         except WmspiderError as error:
             name, cause = field_at_fault(topic, error), str(error)
-            if name in ("graph", "query", "phrases") and term is not None and term is self._unless:
+            if term is None and isinstance(error, OptionError):
+                name = "language"
+            elif name in ("graph", "query", "phrases") and term is not None and term is self._unless:
                 name = "unless"
             elif name == "phrases" and topic.boolean:
                 name, cause = "boolean", _in_query(error, topic.boolean, term)
@@ -199,6 +233,18 @@ def _tree(topic: Topic) -> Node:
     if topic.query:
         return Term(Kind.EXPRESSION, topic.query)
     return Term(Kind.PHRASES, "\n".join(phrase.replace("\n", " ") for phrase in topic.phrases))
+
+
+def _words(node: Node | None, required: Mapping[Term, Required]) -> Words | None:
+    if isinstance(node, Term):
+        return (
+            Words(True, [Words(False, sorted(keys)) for keys in required[node]]) if required[node] else None
+        )
+    if not isinstance(node, And | Or):
+        return None
+    parts = list(filter(None, (_words(part, required) for part in node.parts)))
+    is_known = bool(parts) if isinstance(node, And) else len(parts) == len(node.parts)
+    return Words(isinstance(node, And), parts) if is_known else None
 
 
 def _shape(node: Any, terms: list[Term]) -> str:

@@ -53,6 +53,8 @@ class Terms:
         return Matcher(lambda resources: read_literal(term.text, resources, is_prefix=is_prefix), options)  # type: ignore[arg-type]
 
     def required(self, term: Term, matcher: Matcher, keys: WordKeys) -> Required:
+        if matcher.rewrites_text:  # it may find a word that only a graph has written
+            return ()
         if term.kind in (Kind.EXACT, Kind.PREFIX):
             return required_by_literal(term.text, self.resources, keys, is_prefix=term.kind is Kind.PREFIX)
         return keys.required(matcher.grammar)

@@ -1,4 +1,4 @@
-"""The transaction that makes a page count as seen: its state, its article, its mentions and their alerts."""
+"""The transaction that makes a page count as seen: its state, its article, its findings and their alerts."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from wmspider.items import Mention
 from wmspider.store.archive import entries, texts
 from wmspider.store.archive.articles import StoredArticle
 from wmspider.store.archive.writing import Archiving, Kept, Writer
+from wmspider.store.clips.recording import record
+from wmspider.store.clips.writing import Origin
 from wmspider.store.crawling import bookmarks, pages, runs
 from wmspider.store.database import Store
 from wmspider.store.findings import sightings, targets
@@ -29,7 +31,7 @@ def commit(
     marks: Mapping[str, str] | None = None,
     archiving: Archiving = _UNSHARED,
 ) -> list[list[Mention]]:
-    """Store the visits, their articles, mentions, outbox rows and bookmarks, all or none.
+    """Store the visits, their articles, mentions, clips, outbox rows and bookmarks, all or none.
 
     Returns each visit's new mentions. Raises RunLost if the run no longer holds its job.
     """
@@ -76,7 +78,11 @@ class _Batch:
             urls = {visit.url, kept.article.url} if kept else {visit.url}
             self._read.append(ReadPage(urls, visit.copy, kept and _facts(kept.article)))
             targets.note_roles(connection, run, self._read[-1], known, now)
-        if new:
+        origin = Origin(run.job, run.id, now, alerting.silent)
+        is_clipped = (
+            kept and visit.topics and record(connection, kept, visit.topics, origin, visit.url, visit.copy)
+        )
+        if new or is_clipped:
             pages.watch(connection, page_id, now)
         return new
 

@@ -45,11 +45,20 @@ _RULE = re.compile(r"[-_=~*–—]{2}")
 def sentence_starts(text: str, known: Iterable[int] = ()) -> list[int]:
     """The offsets at which sentences begin, from 0 up and with those `known`, and then the text's length."""
     starts = [0]
-    ends = [stop.end() for stop in _STOP.finditer(text) if stop.end() < len(text) and _ends_sentence(stop)]
+    ends = [stop.end() for stop in _stops(text)]
     for end in [*sorted({*ends, *known}), len(text)]:
         starts.extend(_cuts(text, starts[-1], end))
         starts.append(end)
     return starts
+
+
+def sentence_breaks(text: str) -> list[int]:
+    """The offsets at which sentences end, before any space. The last has none, and a long one is not cut."""
+    return [stop.start() + len(stop[0].rstrip()) for stop in _stops(text)]
+
+
+def _stops(text: str) -> Iterator[re.Match[str]]:
+    return (stop for stop in _STOP.finditer(text) if stop.end() < len(text) and _ends_sentence(stop))
 
 
 def separate_lines(text: str, breaks: Iterable[int], edges: Collection[int]) -> list[int]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wmspider.fst.errors import GraphError
 from wmspider.fst.files import Files
+from wmspider.fst.notation.determinizing import determinize
 from wmspider.fst.notation.grammar import EMPTY, Call, Grammar, Graph, Label, Origin, State
 
 _COUNT = re.compile(r"(d?)([0-9]{1,10})")
@@ -91,7 +92,7 @@ def write_fst2(grammar: Grammar) -> str:
     """The text of an .fst2 file. Unitex loads it in UTF-8; it needs the spaces that end the state lines."""
     numbers = {EMPTY: 0}
     lines = [f"{len(grammar.graphs):010d}"]
-    for index, graph in enumerate(grammar.graphs, 1):
+    for index, graph in enumerate(determinize(grammar).graphs, 1):
         lines.append(f"-{index} {graph.name}")
         for state in graph.states:
             line = ["t" if state.final else ":"]

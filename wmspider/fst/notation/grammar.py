@@ -11,12 +11,13 @@ MAX_TRANSITIONS = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where something was written: a line of a file, or a column of an expression."""
+    """Where something was written: a line of a file, which may be a box, or a column of an expression."""
 
     path: str | None = None
     line: int | None = None
     expression: str | None = None
     column: int = 0
+    box: int | None = None
 
     def error(self, cause: object) -> GraphError:
         if self.expression is not None:
@@ -61,6 +62,7 @@ class Grammar:
 
 
 EMPTY = Label("<E>")
+BOX_MARK = Label("<E>", exact=True)  # matches as EMPTY does, but a builder keeps it
 
 
 class GraphBuilder:

@@ -14,18 +14,22 @@ from wmspider.fst.errors import GraphError, Malformed
 from wmspider.fst.files import Files
 from wmspider.fst.notation.boxes import Box, read_box
 from wmspider.fst.notation.fst2 import read_fst2
-from wmspider.fst.notation.grammar import Call, Grammar, Graph, GraphBuilder, Label, Origin, State
+from wmspider.fst.notation.grammar import BOX_MARK, Call, Grammar, Graph, GraphBuilder, Label, Origin, State
+from wmspider.fst.notation.grf_file import GrfFile
 
-_BOX = re.compile(r's?"((?>(?:\\.|[^"\\])*))"((?>(?:\s+-?[0-9]{1,10}){3,}))', re.DOTALL)
 _REPOSITORY_NAMES = ("repository", "Graphs")
-
-_Drawn = tuple[str, list[int], Origin]  # content, links
 
 
 class GraphLoader:
-    """Gathers graphs into one grammar, reading each file once."""
+    """Gathers graphs into one grammar, reading each file once.
 
-    def __init__(self, files: Files, alphabet: Alphabet, repository: Path | None) -> None:
+    With `marks_boxes`, each box starts with a `BOX_MARK`, so that a path tells which boxes it passed.
+    """
+
+    def __init__(
+        self, files: Files, alphabet: Alphabet, repository: Path | None, *, marks_boxes: bool = False
+    ) -> None:
+        self._marks_boxes = marks_boxes
         self._files = files
         self._alphabet = alphabet
         self._repository = repository
@@ -64,7 +68,7 @@ class GraphLoader:
         """Link the two `ends` by what the box matches. Calls start from `folder`."""
         try:
             box = read_box(content, self._alphabet, origin)
-            calls = [Call(self._number(self._resolve(name, folder))) for name in box.calls]
+            calls = [Call(self._number(self.resolve(name, folder))) for name in box.calls]
             self._repeat(builder, *ends, box, calls)
         except Malformed as cause:
             raise origin.error(cause) from None
@@ -100,20 +104,30 @@ class GraphLoader:
             self._waiting.append((self._numbers[key], path))
         return self._numbers[key]
 
-    def _resolve(self, name: str, folder: Path | None) -> Path:
+    def called_path(self, name: str, folder: Path | None) -> Path:
+        """The .grf file that a call from `folder` names, whether or not it exists. Raises Malformed."""
         if name.startswith(":"):
             folder = self._repository or self._find_repository(folder)
         if folder is None:
             raise Malformed(f"the call :{name} needs a graph repository; write \\: for a colon")
-        parts = re.sub(r"\.(grf|fst2)$", "", name).replace("\\", ":").split(":")
-        base = os.path.normpath(folder.joinpath(*parts))
+        parts = re.sub(r"(?i)\.(grf|fst2)$", "", name).replace("\\", ":").split(":")
+        return Path(os.path.normpath(folder.joinpath(*parts)) + ".grf")
+
+    def resolve(self, name: str, folder: Path | None) -> Path:
+        """The file that such a call reads. As on Windows, its name may be in other letter case."""
+        path = self.called_path(name, folder)
         for suffix in (".grf", ".fst2"):
-            for spelling in (base, unicodedata.normalize("NFC", base), unicodedata.normalize("NFD", base)):
-                if self._files.exists(path := Path(spelling + suffix)):
-                    return path
-        if not self._files.allows(Path(base)):
+            found = self._files.spelt_like(path.with_suffix(suffix))
+            same = [each for each in found if _composed(each) == _composed(path.with_suffix(suffix))]
+            if len(found) > 1 and not same:
+                raise Malformed(
+                    f"the subgraph {name} may be {found[0]} or {found[1]}; spell it as one of them"
+                )
+            if found:
+                return (same or found)[0]
+        if not self._files.allows(path):
             raise Malformed(f"the subgraph {name} is outside the folder that may be read")
-        raise Malformed(f"the subgraph {name} is missing: there is no {base}.grf")
+        raise Malformed(f"the subgraph {name} is missing: there is no {path}")
 
     def _find_repository(self, folder: Path | None) -> Path | None:
         if folder is not None:
@@ -137,18 +151,20 @@ class GraphLoader:
             self._graphs[new] = replace(graph, states=tuple(states))
 
     def _read(self, path: Path) -> Graph:
-        boxes = _read_boxes(str(path), self._files.read_lines(path, GraphError))
+        file = GrfFile(self._files.read_bytes(path, GraphError), path)
         builder, origin = GraphBuilder(), Origin(str(path))
         entries, order = {0: builder.START, 1: builder.END}, [0]
         try:
             for index in order:
-                content, links, place = boxes[index]
+                (content, _, _, links), place = file.boxes[index], file.origins[index]
                 if not links:
                     continue
                 if self._alphabet.tolerant:
                     content = unicodedata.normalize("NFC", content)
-                after = builder.state()
-                self.add_box(builder, (entries[index], after), content, place, path.parent)
+                before, after = entries[index], builder.state()
+                if self._marks_boxes:
+                    builder.link(before, before := builder.state(), replace(BOX_MARK, origin=place))
+                self.add_box(builder, (before, after), content, place, path.parent)
                 for link in links:
                     if link not in entries:
                         entries[link] = builder.state()
@@ -159,29 +175,5 @@ class GraphLoader:
             raise origin.error(cause) from None
 
 
-def _read_boxes(path: str, lines: list[str]) -> list[_Drawn]:
-    rows = [(Origin(path, number), line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
-    if not rows or not rows[0][1].startswith(("#Unigraph", "#FSGraph")):
-        raise Origin(path, 1).error("this is not a .grf file: it must start with #Unigraph")
-    body = next((rows[at + 1 :] for at, (_, line) in enumerate(rows) if line == "#"), None)
-    if not body:
-        raise rows[-1][0].error("the file is cut short: expected a line with only #, then the boxes")
-    if not re.fullmatch("[0-9]{1,9}", body[0][1]) or (total := int(body[0][1])) < 2:
-        raise body[0][0].error("expected the number of boxes, at least 2")
-    boxes = [_read_drawn(line, origin, total) for origin, line in body[1 : total + 1]]
-    if len(boxes) < total:
-        raise rows[-1][0].error(f"the file is cut short: it has {len(boxes)} of its {total} boxes")
-    return boxes
-
-
-def _read_drawn(line: str, origin: Origin, total: int) -> _Drawn:
-    found = _BOX.fullmatch(line)
-    if not found:
-        raise origin.error('expected a box: "content", x, y, the number of links, then the links')
-    _, _, announced, *links = map(int, found[2].split())
-    if announced != len(links):
-        raise origin.error(f"the box announces {announced} links and has {len(links)}")
-    for link in links:
-        if not 0 <= link < total:
-            raise origin.error(f"there is no box {link}")
-    return found[1], links, origin
+def _composed(path: Path) -> str:
+    return unicodedata.normalize("NFC", str(path))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from wmspider.errors import Message
 from wmspider.fst import ExpressionError
@@ -59,7 +60,13 @@ def about_word(word: str) -> tuple[str, int] | None:
     return None
 
 
-def boolean_operator_in(text: str) -> str | None:
-    """The operator that makes a phrase or an expression look like a Boolean query."""
-    found = _LOOKS_BOOLEAN.search(text)
-    return found[found.lastindex or 0] if found else None
+def about_boolean_in(query: str | None, phrases: Sequence[str], *, is_topic: bool) -> list[str]:
+    """A warning if an expression or a phrase looks like a Boolean query, and so would find nothing."""
+    for field, text in [("query", query or ""), *(("phrases", phrase) for phrase in phrases)]:
+        if found := _LOOKS_BOOLEAN.search(text):
+            values = {"field": field, "operator": found[found.lastindex or 0]}
+            if is_topic:
+                return [Message("{field}: {operator} is read as a word here; write boolean = '…'", **values)]
+            cause = "{field}: {operator} is read as a word here; a Boolean query goes in a topic's `boolean`"
+            return [Message(cause, **values)]
+    return []

@@ -118,7 +118,10 @@ class _Reader:
         for each in (token, before):
             if each.type == "WORD" and (cause := about_operator(each)):
                 return self._error(cause, each)
-        cause = Message('put AND or OR between two terms, or quotes around a phrase: "Banka Morava"')
+        # TOML and the shell take off the outer quotes, which the user may have meant for the phrase.
+        cause = Message(
+            "put AND or OR between terms, or quotes around a phrase; in a file or shell: '\"a b\"'"
+        )
         return self._error(cause, token)
 
     def _node(self, tree: Tree[Token], depth: int) -> Node:

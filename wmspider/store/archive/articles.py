@@ -5,9 +5,10 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select, tuple_
 
 from wmspider.store.archive.content import Content, Extent
 from wmspider.store.database import Store, chunks
@@ -15,6 +16,7 @@ from wmspider.store.prepared import Prepared
 from wmspider.store.tables.archive import addresses, articles, comments, readings, versions
 
 Cursor = tuple[float, int]
+_DAY = 86400
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +67,15 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """The articles that `jobs` have read, or with None all shared ones. Times are half-open."""
+    """The articles that `jobs` have read, or with None all shared ones. Times are half-open.
+
+    An article that gives only its day counts from that day's start in `zone`.
+    """
 
     jobs: Collection[str] | None = None
     since: float | None = None
     until: float | None = None
+    zone: tzinfo = UTC
 
     def conditions(self) -> list[ColumnElement[bool]]:
         read = exists().where(readings.c.article_id == articles.c.id)
@@ -79,10 +85,16 @@ class Filter:
         else:
             conditions = [read.where(readings.c.job.in_(self.jobs))]
         if self.since is not None:
-            conditions.append(articles.c.dated_at >= self.since)
+            conditions += [articles.c.dated_at > self.since - _DAY, self._dated(self.since) >= self.since]
         if self.until is not None:
-            conditions.append(articles.c.dated_at < self.until)
+            conditions += [articles.c.dated_at < self.until + _DAY, self._dated(self.until) < self.until]
         return conditions
+
+    def _dated(self, near: float) -> ColumnElement[float]:
+        """No index serves this, so `conditions` also gives a rough bound."""
+        ahead = datetime.fromtimestamp(max(near, 0), self.zone).utcoffset() or timedelta()
+        is_day = func.length(articles.c.published) == len("2026-12-25")
+        return articles.c.dated_at - case((is_day, ahead.total_seconds()), else_=0.0)
 
 
 CURRENT = select(func.max(versions.c.id)).where(versions.c.article_id == articles.c.id).correlate(articles)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
+from wmspider.store.archive import index
 from wmspider.store.archive.writing import lock
 from wmspider.store.database import Store, chunks
 from wmspider.store.tables import is_referred_to
@@ -45,7 +46,9 @@ def _forget(store: Store, *conditions: ColumnElement[bool]) -> None:
             gone = (
                 delete(readings).where(readings.c.id.in_(part), *conditions).returning(readings.c.article_id)
             )
-            drop_unused(connection, connection.scalars(gone).all())
+            article_ids = connection.scalars(gone).all()
+            with index.removing(connection, article_ids):
+                drop_unused(connection, article_ids)
 
 
 def drop_unused(connection: Connection, article_ids: Sequence[int]) -> None:

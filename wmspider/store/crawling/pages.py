@@ -18,6 +18,7 @@ from wmspider.store.tables.crawling import bookmarks, pages
 if TYPE_CHECKING:
     from wmspider.extract import Document
     from wmspider.extract.article import Article
+    from wmspider.store.clips.recording import Searched
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,7 @@ class Read:
     cause: str = ""
     is_silent: bool = False
     is_validator_wrong: bool = False
+    topics: Searched | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, case, func, literal, select
 
+from wmspider.items import Fault
 from wmspider.store.database import Store
 from wmspider.store.tables.crawling import pages, runs
+from wmspider.text.times import iso
 
 NOT_DUE = "not-due"  # a reason beside those of `items.Fault`: the page was read, but not by the last run
 
@@ -23,6 +25,11 @@ class UnreadPage(NamedTuple):
     tries: int
     checked_at: float
 
+    def as_json(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("url", "reason", "cause", "tries")} | {
+            "checked_at": iso(self.checked_at)
+        }
+
 
 def _reason(job: str) -> ColumnElement[str]:
     last_start = select(func.max(runs.c.started_at)).where(runs.c.job == job).scalar_subquery()
@@ -30,17 +37,18 @@ def _reason(job: str) -> ColumnElement[str]:
 
 
 def counts(store: Store, job: str) -> dict[str, int]:
-    """How many pages have each fault now."""
-    query = select(pages.c.fault, func.count()).where(pages.c.job == job, pages.c.fault.is_not(None))
+    """How many pages have each reason now."""
+    reasons = select(_reason(job).label("reason")).where(pages.c.job == job).subquery().c.reason
+    query = select(reasons, func.count()).where(reasons.is_not(None)).group_by(reasons)
     with store.read() as connection:
-        return dict(connection.execute(query.group_by(pages.c.fault)).all())
+        return dict(connection.execute(query).all())
 
 
 def listed(
     store: Store, job: str, reasons: Collection[str], limit: int, before: int | None = None
 ) -> list[UnreadPage]:
-    """The pages with one of these reasons and an id below `before`, the last found first."""
-    reason = _reason(job)
+    """The pages below the id `before` that have one of these reasons, or else any fault; newest first."""
+    reason, reasons = _reason(job), reasons or list(Fault)
     query = select(pages.c.id, pages.c.url, reason, pages.c.cause, pages.c.failures, pages.c.checked_at)
     query = query.where(pages.c.job == job, (reason if NOT_DUE in reasons else pages.c.fault).in_(reasons))
     if before is not None:

@@ -12,14 +12,15 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from wmspider.store import processes
 from wmspider.store.database import Store, chunks
-from wmspider.store.delivery.outbox import FAILED, UNSENT, Kind, Route, lock, new_batch, on_route
+from wmspider.store.delivery.outbox import FAILED, UNSENT, Kind, Route, kind_of, lock, new_batch, on_route
+from wmspider.store.tables.clips import clips
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.delivery import batches, outbox
 from wmspider.store.tables.findings import mentions
 
 # An alert dated so far ahead was queued by a wrong clock, and may be of any age.
 _CLOCK_ERROR = 900.0
-# Takes the number of mentions of each page, and gives the size of each batch.
+# Takes the number of mentions of each page, or of clips of each story, and gives the size of each batch.
 Split = Callable[[Sequence[int]], Sequence[int]]
 
 
@@ -56,10 +57,11 @@ class Queue:
 
 
 class Cutoff(NamedTuple):
-    """Which waiting alerts may join a batch."""
+    """Which waiting alerts may join a batch. `ending_run` counts as ended."""
 
     before: float | None = None
     ended_runs_only: bool = False
+    ending_run: int = 0
 
 
 def queues(store: Store, job: str) -> dict[Route, Queue]:
@@ -97,8 +99,8 @@ def _unbatched(job: str, route: Route, cutoff: Cutoff, now: float) -> list[Colum
     if cutoff.before is not None:
         conditions.append((outbox.c.created_at < cutoff.before) | (outbox.c.created_at > now + _CLOCK_ERROR))
     if cutoff.ended_runs_only:
-        active = select(jobs.c.active_run).where(jobs.c.name == job).scalar_subquery()
-        conditions.append(outbox.c.run_id.is_distinct_from(active))
+        active = select(jobs.c.active_run).where(jobs.c.active_run != cutoff.ending_run)
+        conditions.append(outbox.c.run_id.not_in(active))
     return conditions
 
 
@@ -114,17 +116,24 @@ def has_due(store: Store, job: str, route: Route, cutoff: Cutoff) -> bool:
 
 def create(store: Store, job: str, route: Route, cutoff: Cutoff, split: Split, most: int = 10_000) -> bool:
     """Put up to `most` due alerts in batches, which never change. Returns whether more may be left."""
-    query = select(outbox.c.id, outbox.c.run_id, mentions.c.page_url, mentions.c.found_at)
-    query = query.join_from(outbox, mentions).where(*_unbatched(job, route, cutoff, store.clock()))
+    query, kind = select(outbox.c.id, outbox.c.run_id), kind_of(job)
+    if kind == "clips":
+        query = query.add_columns(clips.c.story_id).join_from(outbox, clips)
+        query = query.order_by(clips.c.story_id, clips.c.id)
+    else:
+        query = query.add_columns(mentions.c.page_url, mentions.c.found_at).join_from(outbox, mentions)
+        query = query.order_by(outbox.c.mention_id)
+    query = query.where(*_unbatched(job, route, cutoff, store.clock()))
     with store.write() as connection:
         lock(connection, job)
-        rows = connection.execute(query.order_by(outbox.c.mention_id).limit(most)).all()
-        sizes = split([len(list(page)) for _, page in groupby(rows, lambda row: row[1:])])
+        rows = connection.execute(query.limit(most)).all()
+        sizes = split([len(list(group)) for _, group in groupby(rows, lambda row: row[2:])])
         start = 0
         for part, size in enumerate(sizes, 1):
             members, start = rows[start : start + size], start + size
-            runs = {"first_run": members[0].run_id, "last_run": members[-1].run_id}
-            content = {"kind": "mentions", "size": size, "part": part, "parts": len(sizes)}
+            run_ids = [row.run_id for row in members]
+            runs = {"first_run": min(run_ids), "last_run": max(run_ids)}
+            content = {"kind": kind, "size": size, "part": part, "parts": len(sizes)}
             batch_id = new_batch(connection, job, route, store.clock(), **content, **runs)
             for ids in chunks([row.id for row in members]):
                 connection.execute(update(outbox).where(outbox.c.id.in_(ids)).values(batch_id=batch_id))
@@ -157,8 +166,17 @@ def claim(store: Store, job: str, route: Route, after: int = 0) -> Batch | None:
 
 
 def mention_ids(store: Store, batch: Batch) -> Sequence[int]:
+    return _members(store, batch, outbox.c.mention_id)
+
+
+def clip_ids(store: Store, batch: Batch) -> Sequence[int]:
+    return _members(store, batch, outbox.c.clip_id)
+
+
+def _members(store: Store, batch: Batch, column: ColumnElement[int]) -> Sequence[int]:
+    query = select(column).where(outbox.c.batch_id == batch.id, column.is_not(None))
     with store.read() as connection:
-        return connection.scalars(select(outbox.c.mention_id).where(outbox.c.batch_id == batch.id)).all()
+        return connection.scalars(query).all()
 
 
 def _while_leased(connection: Connection, batch: Batch, **values: object) -> None:

@@ -1,4 +1,7 @@
-"""The outbox: queueing alerts, and showing what became of them. An alert is a mention for one recipient."""
+"""The outbox: queueing alerts, and showing what became of them.
+
+An alert is a mention or a clip for one recipient. Wherever a job is named, a topic's key may stand.
+"""
 
 from __future__ import annotations
 
@@ -14,12 +17,13 @@ from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.delivery import audiences, batches, outbox
 from wmspider.store.tables.findings import mentions
 
-Kind = Literal["mentions", "notice", "failing", "recovered"]
+Kind = Literal["mentions", "clips", "notice", "failing", "recovered"]
 State = Literal["waiting", "sending", "sent", "failed", "moved", "cancelled"]
 # "orphaned" has no recipient left on its channel. It is shown as "failed".
 FAILED = ("failed", "orphaned")
 UNSENT = ("waiting", "sending", *FAILED)
 HISTORY = 30 * 86400.0
+TOPIC = "topic/"  # no job's name has a slash
 
 
 class Route(NamedTuple):
@@ -62,6 +66,15 @@ class Backlog(NamedTuple):
     error: str | None = None
 
 
+def topic_key(topic: str) -> str:
+    return TOPIC + topic
+
+
+def kind_of(job: str) -> Kind:
+    """What its alerts carry."""
+    return "clips" if job.startswith(TOPIC) else "mentions"
+
+
 def enqueue(
     connection: Connection,
     job: str,
@@ -78,6 +91,14 @@ def enqueue(
     ]
     if rows:
         connection.execute(insert(outbox), rows)
+
+
+def enqueue_clip(
+    connection: Connection, topic: str, run_id: int, routes: Sequence[Route], clip_id: int, now: float
+) -> None:
+    row = {"job": topic_key(topic), "run_id": run_id, "clip_id": clip_id, "created_at": now}
+    if routes:
+        connection.execute(insert(outbox), [row | route._asdict() for route in routes])
 
 
 def add_notice(
@@ -148,7 +169,7 @@ def listing(store: Store, job: str, *, run_id: int | None = None, limit: int = 5
         batched = batched.where(batches.c.first_run <= run_id, batches.c.last_run >= run_id)
     with store.read() as connection:
         found = [
-            Delivery(None, job, Route(channel, recipient), "mentions", count, "waiting", 0, oldest)
+            Delivery(None, job, Route(channel, recipient), kind_of(job), count, "waiting", 0, oldest)
             for channel, recipient, count, oldest in connection.execute(unbatched)
         ]
         for row in connection.execute(batched):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, exists, insert, literal, select, update
 
 from wmspider.store.database import Store
 from wmspider.store.delivery.batches import is_leased
-from wmspider.store.delivery.outbox import UNSENT, Route, lock, new_batch, on_route
+from wmspider.store.delivery.outbox import UNSENT, Route, kind_of, lock, new_batch, on_route
 from wmspider.store.tables.delivery import batches, outbox
 
 _ORPHANED = "no longer in the job; add a recipient of this kind and the alerts go there"
@@ -24,9 +24,8 @@ def reroute(store: Store, job: str, old: Route, successors: Sequence[Route]) -> 
     with store.write() as connection:
         for batch in _unsent(connection, job, old, now):
             for successor in successors:
-                (_copy_mentions if batch.kind == "mentions" else _copy_notice)(
-                    connection, batch, successor, now
-                )
+                copy = _copy_alerts if batch.kind == kind_of(job) else _copy_notice
+                copy(connection, batch, successor, now)
             if successors:
                 _settle(connection, batch, now, state="moved")
             elif batch.state != "orphaned":
@@ -61,16 +60,16 @@ def _settle(connection: Connection, batch: Row[Any], now: float, **outcome: str)
     connection.execute(update(batches).where(batches.c.id == batch.id).values(settled_at=now, **outcome))
 
 
-def _copy_mentions(connection: Connection, batch: Row[Any], successor: Route, now: float) -> None:
-    other = outbox.alias()
+def _copy_alerts(connection: Connection, batch: Row[Any], successor: Route, now: float) -> None:
+    other, subject = outbox.alias(), "clip_id" if batch.kind == "clips" else "mention_id"
     never_sent = exists().where(batches.c.id == other.c.batch_id, batches.c.state.in_(_NEVER_SENT))
     had = exists().where(
-        other.c.mention_id == outbox.c.mention_id,
+        other.c[subject] == outbox.c[subject],
         other.c.channel == successor.channel,
         other.c.recipient == successor.recipient,
         ~never_sent,
     )
-    kept = ("job", "channel", "mention_id", "run_id", "created_at")
+    kept = ("job", "channel", subject, "run_id", "created_at")
     owed = select(*(outbox.c[name] for name in kept), literal(successor.recipient))
     added = insert(outbox).from_select([*kept, "recipient"], owed.where(outbox.c.batch_id == batch.id, ~had))
     ids = connection.scalars(added.returning(outbox.c.id)).all()

@@ -4,11 +4,12 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Table, exists, false, or_
 
-from wmspider.store.tables import archive, crawling, delivery, findings, scheduling, stories
+from wmspider.store.tables import archive, clips, crawling, delivery, findings, scheduling, stories, words
 from wmspider.store.tables.base import metadata
 
 __all__ = [
     "archive",
+    "clips",
     "crawling",
     "delivery",
     "findings",
@@ -16,6 +17,7 @@ __all__ = [
     "metadata",
     "scheduling",
     "stories",
+    "words",
 ]
 
 

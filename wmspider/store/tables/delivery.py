@@ -1,4 +1,7 @@
-"""The outbox: what is still to be told to whom, and what became of each message."""
+"""The outbox: what is still to be told to whom, and what became of each message.
+
+A topic's rows have its `topic_key` for a job.
+"""
 
 from __future__ import annotations
 
@@ -48,7 +51,7 @@ batches = Table(
     sqlite_autoincrement=True,
 )
 
-# A row is one alert: a mention for one recipient. Until it joins a batch it is unbatched.
+# A row is one alert: a mention or a clip for one recipient. Until it joins a batch it is unbatched.
 outbox = Table(
     "outbox",
     metadata,
@@ -56,10 +59,11 @@ outbox = Table(
     Column("job", Text, nullable=False),
     Column("channel", Text, nullable=False),
     Column("recipient", AnyText, nullable=False),
-    Column("mention_id", ForeignKey("mentions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("mention_id", ForeignKey("mentions.id", ondelete="CASCADE"), index=True),
     Column("run_id", Id, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("batch_id", ForeignKey("batches.id", ondelete="CASCADE")),
+    Column("clip_id", ForeignKey("clips.id", ondelete="CASCADE"), index=True),
     Index(None, "batch_id", "job"),
     sqlite_autoincrement=True,
 )

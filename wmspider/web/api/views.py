@@ -17,6 +17,7 @@ from wmspider.web import concordance
 from wmspider.web.arguments import whole_number
 from wmspider.web.auth import gate
 from wmspider.web.context import centre, overview_of, require_known
+from wmspider.web.health.views import as_json
 from wmspider.web.i18n.formatting import iso
 
 routes = Blueprint("api", __name__)
@@ -74,6 +75,7 @@ def _job(row: overview.JobOverview, backlog: outbox.Backlog | None) -> Json:
         "last_run": row.last and _run(row.last),
         "next_run_at": iso(row.next_due),
         "overdue": row.overdue,
+        "blind": [as_json(spot) for spot in row.blind],
     }
 
 

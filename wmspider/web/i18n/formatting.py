@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import UTC, date, datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -10,6 +10,7 @@ from babel.dates import format_date
 from flask import g, request
 from tzlocal import get_localzone
 
+from wmspider.text.times import iso as iso
 from wmspider.web.context import centre
 from wmspider.web.i18n import _, _n, locale
 
@@ -35,10 +36,6 @@ def today() -> date:
 
 def midnight(day: date) -> float:
     return datetime(day.year, day.month, day.day, tzinfo=zone()).timestamp()
-
-
-def iso(at: float | None) -> str | None:
-    return None if at is None else datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def clock(at: float) -> str:

@@ -1,0 +1,85 @@
+"""Clips as programs read them, and as files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Any, NamedTuple
+
+from wmspider.reports.export import csv_line, csv_time, encoded, json_line, utc_time
+from wmspider.store import Store
+from wmspider.store.clips import reading
+from wmspider.store.clips.reading import Clip, Filter
+
+_COLUMNS = ("id", "topic", "story", "outlet", "url", "title", "published", "authors", "found_at")
+_COLUMNS_AFTER = ("state", "status", "partial", "mentions", "matches", "sentences")
+
+
+def as_json(clip: Clip) -> dict[str, Any]:
+    return {
+        "id": clip.id,
+        "topic": clip.topic,
+        "story": clip.story_id,
+        "outlet": clip.outlet,
+        "url": clip.url,
+        "title": clip.title,
+        "published": clip.published,
+        "authors": list(clip.authors),
+        "found_at": utc_time(clip.found_at),
+        "state": clip.state,
+        "status": clip.status,
+        "partial": clip.partial,
+        "mentions": [mention._asdict() for mention in clip.mentions],
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """What a file is to hold. `language` is an `alarm.language`, and `separator` is for CSV."""
+
+    store: Store
+    wanted: Filter
+    title: str
+    zone: tzinfo
+    language: str = "en"
+    separator: str = ","
+
+    def clips(self) -> Iterator[Clip]:
+        """Newest first."""
+        return reading.every(self.store, self.wanted)
+
+
+def _json_lines(export: Export) -> Iterator[bytes]:
+    return encoded(json_line(as_json(clip)) for clip in export.clips())
+
+
+def _csv(export: Export) -> Iterator[bytes]:
+    def lines() -> Iterator[str]:
+        columns = (*_COLUMNS, *_COLUMNS_AFTER)
+        yield csv_line(columns, export.separator)
+        for clip in export.clips():
+            row = as_json(clip) | {
+                "published": csv_time(clip.dated_at, export.zone) if clip.has_time else clip.published,
+                "authors": ", ".join(clip.authors),
+                "found_at": csv_time(clip.found_at, export.zone),
+                "partial": "true" if clip.partial else "false",
+                "mentions": len(clip.mentions),
+                "matches": " | ".join(dict.fromkeys(each.match for each in clip.mentions)),
+                "sentences": "\n".join(dict.fromkeys(each.sentence for each in clip.mentions)),
+            }
+            yield csv_line([row[name] for name in columns], export.separator)
+
+    return encoded(lines(), for_excel=True)
+
+
+class Format(NamedTuple):
+    media_type: str
+    write: Callable[[Export], Iterator[bytes]]
+
+
+# By the ending of a file. The command and the API offer all that stand here.
+FORMATS = {
+    "jsonl": Format("application/x-ndjson", _json_lines),
+    "csv": Format("text/csv; charset=utf-8", _csv),
+}

@@ -1,0 +1,1 @@
+"""Clips: the articles that satisfy a topic, with their mentions, copies and review."""

@@ -1,0 +1,63 @@
+"""Approving and rejecting clips."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, exists, select, update
+
+from wmspider.store.archive.writing import lock
+from wmspider.store.clips.reading import State
+from wmspider.store.clips.writing import Policy, queue_alert
+from wmspider.store.database import Store, chunks
+from wmspider.store.delivery.outbox import UNSENT, topic_key
+from wmspider.store.delivery.outbox import lock as lock_queues
+from wmspider.store.tables.clips import clips
+from wmspider.store.tables.delivery import batches, outbox
+
+
+def decide(store: Store, policy: Policy, ids: Sequence[int], state: State) -> int:
+    """Put these clips of the policy's topic in a state, and return how many were in another.
+
+    Approval queues the alert that a clip is owed. Any other state takes back what has not been sent.
+    """
+    changed = 0
+    for part in chunks(ids, 200):
+        chosen = (clips.c.id.in_(part), clips.c.topic == policy.topic, clips.c.state != state.value)
+        change = update(clips).where(*chosen).values(state=state.value)
+        change = change.returning(clips.c.dated_at, clips.c.id, clips.c.story_id, clips.c.alert)
+        with store.write() as connection:
+            lock(connection)
+            lock_queues(connection, topic_key(policy.topic))
+            rows = sorted(connection.execute(change))
+            for _, clip_id, story_id, alert in rows:
+                if state is State.APPROVED:
+                    if alert in ("owed", "reprint"):
+                        queue_alert(connection, clip_id, story_id, policy, 0, store.clock())
+                elif _withdraw(connection, clip_id) and alert == "queued":
+                    connection.execute(update(clips).where(clips.c.id == clip_id).values(alert="owed"))
+                    _tell_a_reprint(connection, story_id, policy, store.clock())
+        changed += len(rows)
+    return changed
+
+
+def _withdraw(connection: Connection, clip_id: int) -> bool:
+    """Take back the clip's unsent alerts. Returns whether it had some, and no person may have had one."""
+    may_have_gone = batches.c.state.in_(("sending", "sent")) | batches.c.progress.is_not(None)
+    its_batch, its = exists().where(batches.c.id == outbox.c.batch_id), outbox.c.clip_id == clip_id
+    to_a_person = exists().where(its, outbox.c.channel != "location", its_batch.where(may_have_gone))
+    has_gone = connection.scalar(select(to_a_person))
+    unsent = outbox.c.batch_id.is_(None) | its_batch.where(batches.c.state.in_(UNSENT), ~may_have_gone)
+    batch_ids = connection.scalars(delete(outbox).where(its, unsent).returning(outbox.c.batch_id)).all()
+    theirs = batches.c.id.in_(list(filter(None, batch_ids)))
+    connection.execute(update(batches).where(theirs).values(size=batches.c.size - 1))
+    connection.execute(delete(batches).where(theirs, batches.c.size == 0))
+    return bool(batch_ids) and not has_gone
+
+
+def _tell_a_reprint(connection: Connection, story_id: int, policy: Policy, now: float) -> None:
+    """A story whose one alert was taken back is told by its next approved clip."""
+    its = (clips.c.story_id == story_id, clips.c.topic == policy.topic, clips.c.state == State.APPROVED.value)
+    first = select(clips.c.id).where(*its, clips.c.alert == "reprint").order_by(clips.c.dated_at).limit(1)
+    if clip_id := connection.scalar(first):
+        queue_alert(connection, clip_id, story_id, policy, 0, now)

@@ -1,0 +1,152 @@
+"""Making clips and queueing their alerts, within a transaction that holds the archive's lock."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+
+from wmspider.items import Copy
+from wmspider.store.archive.articles import StoredArticle, Version
+from wmspider.store.archive.stories import story_of
+from wmspider.store.clips.reading import ClipMention, PageCopy, State, Status
+from wmspider.store.delivery import outbox
+from wmspider.store.findings import copies
+from wmspider.store.prepared import Prepared
+from wmspider.store.tables.clips import clip_pages, clips
+
+_DAY = 86400.0
+_INSERT = Prepared(insert(clips).returning(clips.c.id))
+_SET_ALERT = Prepared(update(clips).where(clips.c.id == bindparam("clip")))
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What a topic does with a clip. `max_age` is in seconds. With `in_comments`, it reads them."""
+
+    topic: str
+    routes: Sequence[outbox.Route] = ()
+    review: bool = False
+    max_age: float = 7 * _DAY
+    once_per_story: bool = False
+    in_comments: bool = False
+
+
+class Hit(NamedTuple):
+    """A topic holds for an article."""
+
+    policy: Policy
+    mentions: Sequence[ClipMention]
+
+
+class Origin(NamedTuple):
+    """Who read the article, and when. A silent reading makes clips that never alert."""
+
+    job: str | None
+    run_id: int
+    read_at: float
+    is_silent: bool
+
+
+def add(
+    connection: Connection,
+    article: StoredArticle,
+    version: Version,
+    hits: Sequence[Hit],
+    origin: Origin,
+    keep_copies: Callable[[], Sequence[PageCopy]],
+    now: float,
+) -> int:
+    """Make a clip for each topic that has none of this article, and return how many.
+
+    A clip of a teaser takes the whole article's mentions and copy, with no second alert. `keep_copies`
+    stores the article's pages; if it has none, the version's text is the copy.
+    """
+    if not hits:
+        return 0
+    query = select(clips.c.topic, clips.c.id, clips.c.partial, clips.c.copy)
+    known = {row.topic: row for row in connection.execute(query.where(clips.c.article_id == article.id))}
+    pages = cache(lambda: keep_copies() or [_text_copy(connection, version)])
+    made = 0
+    for policy, mentions in hits:
+        old = known.get(policy.topic)
+        if old and (article.partial or not old.partial):
+            continue
+        content = _facts(article) | pages()[0]._asdict()
+        content |= {"version_id": version.id, "mentions": json.dumps(mentions, separators=(",", ":"))}
+        if old:
+            clip_id = old.id
+            connection.execute(update(clips).where(clips.c.id == clip_id).values(content))
+            connection.execute(delete(clip_pages).where(clip_pages.c.clip_id == clip_id))
+        else:
+            clip_id = _add(connection, article, policy, origin, content, now)
+            made += 1
+        for number, page in enumerate(pages()[1:], 2):
+            connection.execute(insert(clip_pages), {"clip_id": clip_id, "number": number, **page._asdict()})
+        if old:
+            copies.drop_unused(connection, [old.copy])
+    return made
+
+
+def _add(
+    connection: Connection,
+    article: StoredArticle,
+    policy: Policy,
+    origin: Origin,
+    content: dict[str, object],
+    now: float,
+) -> int:
+    is_news = not origin.is_silent and _is_recent(article, origin.read_at - policy.max_age)
+    story_id = story_of(connection, article.id)
+    row = {
+        "topic": policy.topic,
+        "article_id": article.id,
+        "story_id": story_id,
+        "state": (State.HELD if policy.review else State.APPROVED).value,
+        "status": Status.LIVE.value,
+        "alert": "owed" if is_news else "none",
+        "source_job": origin.job,
+        "run_id": origin.run_id,
+        "found_at": now,
+    }
+    clip_id = int(_INSERT(connection, row | content)[0][0])
+    if is_news and not policy.review:
+        queue_alert(connection, clip_id, story_id, policy, origin.run_id, now)
+    return clip_id
+
+
+def queue_alert(
+    connection: Connection, clip_id: int, story_id: int, policy: Policy, run_id: int, now: float
+) -> None:
+    """Queue an approved clip's alert. A reprint of a story that was told once still has its page saved."""
+    its_story = (clips.c.story_id == story_id, clips.c.topic == policy.topic)
+    is_told = policy.once_per_story and connection.scalar(
+        select(exists().where(*its_story, clips.c.alert == "queued"))
+    )
+    routes = [route for route in policy.routes if not is_told or route.channel == "location"]
+    outbox.enqueue_clip(connection, policy.topic, run_id, routes, clip_id, now)
+    _SET_ALERT(connection, {"clip": clip_id, "alert": "reprint" if is_told else "queued"})
+
+
+def _is_recent(article: StoredArticle, since: float) -> bool:
+    """An article with no date is. A bare day counts from its end."""
+    if article.published is None:
+        return True
+    return article.dated_at + (_DAY if len(article.published) == 10 else 0) >= since
+
+
+def _facts(article: StoredArticle) -> dict[str, object]:
+    names = ("url", "outlet", "title", "published", "authors", "dated_at", "partial")
+    return {name: getattr(article, name) for name in names}
+
+
+def _text_copy(connection: Connection, version: Version) -> PageCopy:
+    content = version.content
+    lines = content.texts() if content.texts("title") else [content.title, *content.texts()]
+    body = ("\n\n".join(filter(None, lines)) + "\n").encode(errors="replace")
+    digest = copies.keep(connection, Copy(body, "text/plain", ".txt", "utf-8"))
+    return PageCopy(digest, None, version.created_at)
