@@ -20,7 +20,7 @@ from wmspider.store.archive import stories
 from wmspider.store.archive.content import Content, Found, StoredBlock
 from wmspider.store.archive.writing import Archiving, Writer
 
-LIMIT, KEYS, ROUNDS, IN_A_ROUND, AT_ONCE = 1.3, 11, 10, 80, 8
+LIMIT, KEYS, ROUNDS, IN_A_ROUND, AT_ONCE = 1.3, 8, 10, 80, 8
 
 
 def fill(path, count):

@@ -19,9 +19,9 @@ _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff])")
 _NAME = re.compile(r"(?<=[\w,:] )[^\W\d_]{2,}")
 
 # Each stretch of the text gives one key. They grow, since a text is cut from its end.
-_STRETCHES = (0, 4, 9, 15, 23, 35, 55, 85, 130, 200, 300, 500, MAX_WORDS)
+_STRETCHES = (0, 4, 9, 15, 25, 45, 100, 250, MAX_WORDS)
 # Up to each word, one run of four words in so many is looked up.
-_SAMPLING = ((24, 1), (160, 4), (500, 16), (MAX_WORDS, 64))
+_SAMPLING = ((24, 1), (100, 4), (250, 16), (MAX_WORDS, 64))
 
 
 def _words(text: str) -> list[str]:
