@@ -65,7 +65,10 @@ def is_wanted_unlinked(page: PageState, job: Job, revision: str, now: float) -> 
     if not (is_unread or is_watched or is_misread or (page.fault and age < _IN_DOUBT)):
         return False
     if page.fault == Fault.GONE and page.failures >= (_TRIES if is_unread else _TRIES_WHEN_GONE):
-        return False
+        if not (is_watched and page.clipped_article) or job.revisit == "never":
+            return False
+        # A clip's article may come back.
+        return not 0 <= now - page.checked_at < (DAY if job.revisit == "auto" else job.revisit)
     if page.failures >= _TRIES:
         return not 0 <= now - page.checked_at < DAY
     return is_due(page, job, revision, now)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import partial
 from typing import Any, NamedTuple
 
+from wmspider.reports import warc
 from wmspider.reports.export import csv_line, csv_time, encoded, json_line, utc_time
 from wmspider.store import Store
 from wmspider.store.clips import reading
@@ -30,6 +32,8 @@ def as_json(clip: Clip) -> dict[str, Any]:
         "state": clip.state,
         "status": clip.status,
         "partial": clip.partial,
+        "sha256": clip.copy,
+        "copied_at": utc_time(clip.copied_at),
         "mentions": [mention._asdict() for mention in clip.mentions],
     }
 
@@ -73,6 +77,10 @@ def _csv(export: Export) -> Iterator[bytes]:
     return encoded(lines(), for_excel=True)
 
 
+def _warc(export: Export, gzip: bool = False) -> Iterator[bytes]:
+    return warc.records(export.store, export.clips(), as_json, gzip=gzip)
+
+
 class Format(NamedTuple):
     media_type: str
     write: Callable[[Export], Iterator[bytes]]
@@ -82,4 +90,6 @@ class Format(NamedTuple):
 FORMATS = {
     "jsonl": Format("application/x-ndjson", _json_lines),
     "csv": Format("text/csv; charset=utf-8", _csv),
+    "warc": Format("application/warc", _warc),
+    "warc.gz": Format("application/gzip", partial(_warc, gzip=True)),
 }

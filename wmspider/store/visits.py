@@ -9,6 +9,7 @@ from functools import cache
 from sqlalchemy import Connection
 
 from wmspider.items import Mention
+from wmspider.store import watching
 from wmspider.store.archive import entries, texts
 from wmspider.store.archive.articles import StoredArticle
 from wmspider.store.archive.writing import Archiving, Kept, Writer
@@ -78,6 +79,8 @@ class _Batch:
             urls = {visit.url, kept.article.url} if kept else {visit.url}
             self._read.append(ReadPage(urls, visit.copy, kept and _facts(kept.article)))
             targets.note_roles(connection, run, self._read[-1], known, now)
+        if kept:
+            watching.compare(self._archive, visit.url, kept, visit.blocks, visit.copy)
         origin = Origin(run.job, run.id, now, alerting.silent)
         is_clipped = (
             kept and visit.topics and record(connection, kept, visit.topics, origin, visit.url, visit.copy)

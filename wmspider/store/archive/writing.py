@@ -227,7 +227,7 @@ class Writer:
         if following:
             content = revising.with_pages(content, following.content, part + 1)
         gets_roles = is_main and article.extent != found.extent
-        if gets_roles or not revising.is_same(version.content, content, self._stable):
+        if gets_roles or not revising.is_same(version.content, content, self.stable):
             is_old = article.extent == Extent.MIGRATED and not revising.adds_prose(version.content, content)
             version = self._add_version(article.id, found, content, is_migrated=is_old)
         known = {
@@ -272,7 +272,7 @@ class Writer:
 
     def _add_comments(self, article_id: int, found: Sequence[str], *, is_first: bool) -> int:
         count, known = (0, []) if is_first else stored.comments_of(self.connection, article_id)
-        if new := revising.new_comments(known, found[-revising.MAX_COMMENTS :], self._stable):
+        if new := revising.new_comments(known, found[-revising.MAX_COMMENTS :], self.stable):
             count += len(new)
             text = "\n".join([*known, *new][-2 * revising.MAX_COMMENTS :]).encode(errors="replace")
             row = {"article_id": article_id, "count": count, "text": text}
@@ -298,7 +298,8 @@ class Writer:
 
         return list(map(compile_pattern, self.archiving.ignore))
 
-    def _stable(self, text: str) -> str:
+    def stable(self, text: str) -> str:
+        """The text without counters, relative times and what the job ignores."""
         return stable_text(text, self._ignore)
 
 

@@ -70,7 +70,7 @@ def add(
         return 0
     query = select(clips.c.topic, clips.c.id, clips.c.partial, clips.c.copy)
     known = {row.topic: row for row in connection.execute(query.where(clips.c.article_id == article.id))}
-    pages = cache(lambda: keep_copies() or [_text_copy(connection, version)])
+    pages = cache(lambda: keep_copies() or [text_copy(connection, version)])
     made = 0
     for policy, mentions in hits:
         old = known.get(policy.topic)
@@ -144,7 +144,7 @@ def _facts(article: StoredArticle) -> dict[str, object]:
     return {name: getattr(article, name) for name in names}
 
 
-def _text_copy(connection: Connection, version: Version) -> PageCopy:
+def text_copy(connection: Connection, version: Version) -> PageCopy:
     content = version.content
     lines = content.texts() if content.texts("title") else [content.title, *content.texts()]
     body = ("\n\n".join(filter(None, lines)) + "\n").encode(errors="replace")

@@ -42,6 +42,7 @@ class PageState:
     read_at: float | None = None
     watched_since: float | None = None
     in_baseline: bool = False
+    clipped_article: int | None = None
     has_links: bool = False
 
 
@@ -252,7 +253,9 @@ def _page_upsert(connection: Connection) -> Any:
 def _failure_upsert(connection: Connection) -> Any:
     statement = upsert(connection, pages)
     again: dict[str, Any] = {name: statement.excluded[name] for name in ("checked_at", "fault", "cause")}
-    again["failures"] = pages.c.failures + 1
+    # The count of a page that is gone is of those answers alone.
+    has_just_gone = (statement.excluded.fault == Fault.GONE) & pages.c.fault.is_distinct_from(Fault.GONE)
+    again["failures"] = case((has_just_gone, 1), else_=pages.c.failures + 1)
     return statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=again)
 
 

@@ -4,11 +4,22 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Table, exists, false, or_
 
-from wmspider.store.tables import archive, clips, crawling, delivery, findings, scheduling, stories, words
+from wmspider.store.tables import (
+    archive,
+    changes,
+    clips,
+    crawling,
+    delivery,
+    findings,
+    scheduling,
+    stories,
+    words,
+)
 from wmspider.store.tables.base import metadata
 
 __all__ = [
     "archive",
+    "changes",
     "clips",
     "crawling",
     "delivery",
