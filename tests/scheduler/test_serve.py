@@ -11,8 +11,10 @@ import pytest
 
 from tests.scheduler.conftest import call, ended, start
 from tests.support.site import Reply, page
+from tests.support.stored import article, record
 from tests.support.waiting import eventually, free_port
 from wmspider.scheduler import control
+from wmspider.store.archive import index
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
@@ -255,3 +257,11 @@ def test_runs_get_the_home_given_and_not_the_environments(workspace, home_store,
     )
     assert ended(home_store, "news")[0].state == "done"
     eventually(lambda: "Tadić je stigao." in mail.text())
+
+
+def test_it_indexes_the_archive(workspace):
+    with workspace.store() as store:
+        record(store, article("http://news.example/a", "Kredit"))
+        assert index.backlog(store) == 1
+        start(workspace, "serve")
+        eventually(lambda: index.backlog(store) == 0)

@@ -32,7 +32,7 @@ _RELOAD = 1.0
 _HEARTBEAT = 3.0
 _PROBE = 2.0
 _INSPECTION = 15.0
-_INDEXING = 10.0
+_INDEXING = 3.0
 _CLOCK_STEP = 5.0
 # A file that has only just broken may be half written.
 _WRITING_SECONDS = 2.0

@@ -8,6 +8,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from math import isqrt
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Select, exists, func, select, text, tuple_, union_all
@@ -117,46 +118,54 @@ class Candidates:
 
     def first(self, limit: int, after: Cursor | None = None) -> list[Cursor]:
         """Those that come after the cursor, newest first."""
-        with self._store.read() as connection:
-            query = self._by_date() if self._are_common(connection, limit) else self._by_words()
+        with self._read() as connection:
+            last = _last_indexed(connection)
+            # Of n candidates, going down the dates looks at limit * last / n articles, and sorting at n.
+            are_common = self._are_common(connection, isqrt(limit * last))
+            query = self._by_date(last) if are_common else self._by_words(last)
             if after:
                 query = query.where(tuple_(articles.c.dated_at, articles.c.id) < after)
             query = query.order_by(articles.c.dated_at.desc(), articles.c.id.desc()).limit(limit)
             return [(dated_at, number) for dated_at, number in connection.execute(query)]
 
     def count(self, after: Cursor | None = None) -> int:
-        query = self._by_words()
-        if after:
-            query = query.where(tuple_(articles.c.dated_at, articles.c.id) < after)
-        with self._store.read() as connection:
+        with self._read() as connection:
+            query = self._by_words(_last_indexed(connection))
+            if after:
+                query = query.where(tuple_(articles.c.dated_at, articles.c.id) < after)
             return connection.execute(select(func.count()).select_from(query.subquery())).scalar_one()
 
-    def _are_common(self, connection: Connection, limit: int) -> bool:
-        """Whether going down the dates meets `limit` candidates sooner than all of them could be sorted."""
+    @contextmanager
+    def _read(self) -> Iterator[Connection]:
+        with self._store.read() as connection:
+            if not self._store.is_sqlite:
+                # The planner takes a rare word's many forms for a common word, and would read every row.
+                connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+            yield connection
+
+    def _are_common(self, connection: Connection, fewest: int) -> bool:
         if self._words is None:
             return True
-        many = int((limit * _last_indexed(connection)) ** 0.5)
-        return connection.execute(self._indexed(self._words).offset(many).limit(1)).first() is not None
+        return connection.execute(self._indexed(self._words).offset(fewest).limit(1)).first() is not None
 
-    def _by_words(self) -> Select[*tuple[Any, ...]]:
+    def _by_words(self, last: int) -> Select[*tuple[Any, ...]]:
         if self._words is None:
             return self._all
-        # One statement, so that no version is indexed between its parts.
         proposed = union_all(
             select(versions.c.article_id).where(versions.c.id.in_(self._indexed(self._words))),
-            select(versions.c.article_id).where(versions.c.id > func.coalesce(_LAST.scalar_subquery(), 0)),
+            select(versions.c.article_id).where(versions.c.id > last),
             *[select(comments.c.article_id)] * self._with_comments,
         )
         return self._all.where(articles.c.id.in_(proposed))
 
-    def _by_date(self) -> Select[*tuple[Any, ...]]:
+    def _by_date(self, last: int) -> Select[*tuple[Any, ...]]:
         if self._words is None:
             return self._all
         current, indexed = CURRENT.scalar_subquery(), self._indexed(self._words)
         # SQLite is quick to list all that have the words, and PostgreSQL to test a single version.
         is_sqlite = self._store.is_sqlite
         has = current.in_(indexed) if is_sqlite else indexed.where(version_words.c.rowid == current).exists()
-        may_have = has | (current > func.coalesce(_LAST.scalar_subquery(), 0))
+        may_have = has | (current > last)
         if self._with_comments:
             may_have |= exists().where(comments.c.article_id == articles.c.id)
         return self._all.where(may_have)
