@@ -14,10 +14,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, current_app, redirect, request, session, url_for
+from flask import Flask, Response, abort, current_app, g, redirect, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import WWWAuthenticate
@@ -25,10 +24,11 @@ from werkzeug.exceptions import TooManyRequests, Unauthorized
 
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
+from wmspider.store.accounts.roles import OWNER
+from wmspider.web.auth import access
+from wmspider.web.auth.access import public as public
 from wmspider.web.context import centre
 from wmspider.web.i18n import _
-
-View = TypeVar("View", bound=Callable[..., Any])
 
 ATTEMPTS = 5
 ATTEMPT_WINDOW = 300.0
@@ -46,12 +46,6 @@ _HEADERS = {
     "X-DNS-Prefetch-Control": "off",
     "Cache-Control": "no-store",
 }
-
-
-def public(view: View) -> View:
-    """Open a route to those who have not logged in. The Host and CSRF checks still apply."""
-    view.is_public = True  # type: ignore[attr-defined]
-    return view
 
 
 class Throttle:
@@ -100,6 +94,7 @@ def install(app: Flask, home: Home, host: str, port: int) -> None:
     )
     app.session_interface = _Sessions()
     app.extensions["throttle"] = Throttle()
+    app.jinja_env.globals.update(viewer=access.known_viewer, may=access.may)
     app.before_request(_gate)
     app.after_request(_with_headers)
 
@@ -195,10 +190,11 @@ def _check_csrf() -> None:
 
 def _gate() -> ResponseReturnValue | None:
     _check_host()
-    view = current_app.view_functions.get(request.endpoint or "")
-    if request.endpoint == "static" or getattr(view, "is_public", False):
+    role = access.needed(request.endpoint, request.method)
+    g.viewer = OWNER if is_let_in() or (role and has_credentials()) else None
+    if role is None:
         request.max_content_length = _PUBLIC_BODY
-    elif not (is_let_in() or has_credentials()):
+    elif not g.viewer:
         return _turn_away()
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         _check_csrf()
