@@ -36,7 +36,9 @@ def test_no_parser_keeps_a_documents_text(body):
 
 def test_pages_that_waited_for_a_commit_hold_their_tokens_one_at_a_time_and_keep_their_order():
     searcher = Searcher({"q": Matcher.from_expression("Tadić")}, Limits())
-    context = SimpleNamespace(searcher=searcher, searching=asyncio.Lock())
+    context = SimpleNamespace(
+        searcher=searcher, searching=asyncio.Lock(), clipping=SimpleNamespace(searcher=None)
+    )
     stages = [stage(context) for stage in (Normalize, Tokenize, Lookup, Locate)]
     pages = [PageItem(f"/{number}", b"", read(f"<p>Tadić {number}")) for number in range(5)]
     holders = []

@@ -1,4 +1,4 @@
-"""All that delivery knows of a job: who hears of its mentions, and when."""
+"""All that delivery knows of a job or a topic: who hears of its findings, and when."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from pathlib import Path
 from wmspider.job import Job, Secret
 from wmspider.job.alarm import Alarm
 from wmspider.job.fields import File, Model, listed
-from wmspider.store.delivery.outbox import Route
+from wmspider.job.topic import Topic
+from wmspider.store.delivery.outbox import Route, topic_key
 
 _ALTERNATIVE = re.compile(r'(?:<[^<>]*>|\{[^{}]*\}|"[^"]*"|\\.|[^+|])+')
 
@@ -37,9 +38,12 @@ class Audience:
     def of(cls, owner: File | Audience) -> Audience:
         if isinstance(owner, Audience):
             return owner
-        assert isinstance(owner, Job)
-        sources = _digests(owner, [*owner.url, owner.folder, owner.mailbox])
+        assert isinstance(owner, Job | Topic)
         terms = _digests(owner, [*owner.phrases, owner.graph, *_alternatives(owner.query or "")])
+        if isinstance(owner, Topic):
+            terms |= _digests(owner, [*_boolean_alternatives(owner.boolean or "")])
+            return cls(topic_key(owner.name), owner.name, owner.alarm, owner.zone, owner, terms=terms)
+        sources = _digests(owner, [*owner.url, owner.folder, owner.mailbox])
         return cls(owner.name, owner.name, owner.alarm, owner.zone, owner, sources, terms)
 
     @property
@@ -65,6 +69,13 @@ def url_label(url: Secret) -> str:
 def _alternatives(query: str) -> list[str]:
     """The parts of `a + b`. A query with parentheses stays whole: two clients' may share a part of one."""
     return [query] if "(" in query else [part.strip() for part in _ALTERNATIVE.findall(query)]
+
+
+def _boolean_alternatives(query: str) -> list[str]:
+    """The parts of `a OR b`, with the same caution. A quoted one equals the same in `phrases`."""
+    query = " ".join(query.split())
+    parts = [query] if "(" in query else query.split(" OR ")
+    return [part[1:-1] if re.fullmatch(r'"[^"]*"', part) else part for part in parts]
 
 
 def _digests(file: File, values: list[str | Path | None]) -> frozenset[str]:

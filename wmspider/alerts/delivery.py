@@ -13,6 +13,7 @@ from wmspider.alerts.channels import CHANNELS, notice_routes
 from wmspider.alerts.sender import Sender
 from wmspider.home import Home
 from wmspider.job import Job
+from wmspider.job.fields import File
 from wmspider.store import Store, processes
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import audiences, batches, notices, outbox, rerouting
@@ -39,7 +40,7 @@ class Delivered:
 def deliver(
     store: Store,
     home: Home,
-    owner: Job | Audience,
+    owner: File | Audience,
     *,
     final: bool = False,
     channels: Collection[str] | None = None,
@@ -51,23 +52,39 @@ def deliver(
     Without, a slow route carries on in the background.
     """
     result, key = Delivered(), Audience.of(owner).key
-    _advance(store, key, {}, result)
-    present, queues = recipients.refresh(store, home, owner), batches.queues(store, key)
-    if _reroute(store, present, queues):
-        queues = batches.queues(store, key)
-    due = {
-        route: Sender(store, home, present.audience, route, cutoff, limits)
-        for route in present.routes
-        if route in queues and (channels is None or route.channel in channels)
-        if (cutoff := _due(store, present.audience, route, queues[route], final)) is not None
-    }
-    while busy := [each for each in _advance(store, key, due, result) if final or not each.is_slow()]:
+    advance(store, key, {}, result)
+    due, has_queues = prepare(store, home, owner, final=final, channels=channels, limits=limits)
+    while busy := [each for each in advance(store, key, due, result) if final or not each.is_slow()]:
         busy[0].join(0.05)
-    if queues:
+    if has_queues:
         result.waiting, result.failed, _ = outbox.backlog(store, key).get(key, outbox.Backlog())
     if final:
         outbox.expire(store, key)
     return result
+
+
+def prepare(
+    store: Store,
+    home: Home,
+    owner: File | Audience,
+    *,
+    final: bool,
+    ending_run: int = 0,
+    channels: Collection[str] | None = None,
+    limits: timing.Limits = _LIMITS,
+) -> tuple[dict[Route, Sender], bool]:
+    """A sender, not yet started, for each route with something due; and whether any alert is undelivered."""
+    key = Audience.of(owner).key
+    present, queues = recipients.refresh(store, home, owner), batches.queues(store, key)
+    if _reroute(store, present, queues):
+        queues = batches.queues(store, key)
+    senders = {
+        route: Sender(store, home, present.audience, route, cutoff, limits)
+        for route in present.routes
+        if route in queues and (channels is None or route.channel in channels)
+        if (cutoff := _due(store, present.audience, route, queues[route], final, ending_run)) is not None
+    }
+    return senders, bool(queues)
 
 
 def report_health(store: Store, job: Job) -> None:
@@ -83,18 +100,24 @@ def cancel_all(store: Store, key: str) -> None:
         rerouting.cancel(store, key, route)
 
 
-def _due(store: Store, audience: Audience, route: Route, queue: Queue, final: bool) -> Cutoff | None:
+def digest_time(audience: Audience, route: Route, now: float) -> float | None:
+    """When the route's last hourly or daily digest fell due, if it has one."""
+    digest = audience.alarm.digest if CHANNELS[route.channel].for_people else None
+    if digest and digest.at is not None:
+        return timing.last_daily(now, digest.at, audience.zone)
+    return timing.last_hour(now, audience.zone) if digest and digest.every == "hour" else None
+
+
+def _due(
+    store: Store, audience: Audience, route: Route, queue: Queue, final: bool, ending_run: int
+) -> Cutoff | None:
     """Which unbatched alerts may go, or None if the route has nothing to do now."""
     now = store.clock()
     digest = audience.alarm.digest if CHANNELS[route.channel].for_people else None
-    if digest is None:
-        cutoff = Cutoff()
-    elif digest.at is not None:
-        cutoff = Cutoff(timing.last_daily(now, digest.at, audience.zone))
-    elif digest.every == "hour":
-        cutoff = Cutoff(timing.last_hour(now, audience.zone))
-    else:
-        cutoff = Cutoff(ended_runs_only=not final)
+    cutoff = Cutoff(digest_time(audience, route, now))
+    # A topic's alerts come from every job, so one run's end is not another's.
+    if digest and digest.every == "run" and (not final or outbox.kind_of(audience.key) == "clips"):
+        cutoff = Cutoff(ended_runs_only=True, ending_run=ending_run)
     if queue.due_at is not None and (final or (queue.due_at <= now and not queue.leased)):
         return cutoff
     if queue.blocked or queue.leased or queue.oldest_unbatched is None:
@@ -138,7 +161,7 @@ def _batch_all(store: Store, key: str, route: Route) -> None:
         pass
 
 
-def _advance(store: Store, key: str, due: dict[Route, Sender], result: Delivered) -> list[Sender]:
+def advance(store: Store, key: str, due: dict[Route, Sender], result: Delivered) -> list[Sender]:
     """Count the senders that have ended, start the `due` ones on free routes, and return those at work."""
     with _senders_lock:
         working = _senders.pop((store, key), {})

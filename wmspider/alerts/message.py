@@ -8,6 +8,7 @@ from typing import Literal
 
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
+from wmspider.store.clips.reading import Clip, PageCopy
 from wmspider.store.delivery.outbox import Kind
 from wmspider.store.findings.mentions import StoredMention
 
@@ -27,7 +28,7 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
-    """One message for one recipient: mentions, or a notice's `title` and `note`. A resend is equal to it."""
+    """One message for one recipient: mentions, clips, or a notice's `title` and `note`. A resend is equal."""
 
     token: str
     kind: Kind | Literal["test"]
@@ -39,6 +40,8 @@ class Outgoing:
     parts: int = 1
     copy: Callable[[str], Copy | None] = lambda digest: None
     progress: Progress = field(default_factory=Progress)
+    clips: Sequence[Clip] = ()
+    pages_of: Callable[[Clip], Sequence[PageCopy]] = lambda clip: ()
 
 
 class ChannelDown(WmspiderError):

@@ -82,11 +82,13 @@ def updated(known: Record, present: Record, owed: Collection[Route]) -> Record:
 
 def _remember(store: Store, present: Audience, earlier: Audience) -> Record:
     """`earlier` stands in for the stored record, if there is none yet."""
-    new, known = _record(present), audiences.get(store, present.key)
+    new, known = record_of(present), audiences.get(store, present.key)
     if known and replace(known, former=frozenset()) == new:
         return known
-    return audiences.change(store, present.key, lambda old, owed: updated(old or _record(earlier), new, owed))
+    return audiences.change(
+        store, present.key, lambda old, owed: updated(old or record_of(earlier), new, owed)
+    )
 
 
-def _record(audience: Audience) -> Record:
+def record_of(audience: Audience) -> Record:
     return Record(frozenset(audience.routes), audience.sources, audience.terms)

@@ -17,6 +17,7 @@ from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.store import Store, StoreError
+from wmspider.store.clips import reading as clips
 from wmspider.store.delivery import batches
 from wmspider.store.delivery.batches import Batch, Cutoff
 from wmspider.store.delivery.outbox import Route
@@ -53,7 +54,11 @@ class Sender(threading.Thread):
         return self.is_alive() and time.monotonic() - self._progress_at > self._limits.stuck_after
 
     def is_slow(self) -> bool:
-        return time.monotonic() - self._started_at > self._limits.background_after
+        return self.age > self._limits.background_after
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._started_at
 
     def errors(self) -> list[str]:
         stuck = [f"no answer in {self._limits.stuck_after:.0f} seconds"] if self.is_stuck() else []
@@ -86,7 +91,10 @@ class Sender(threading.Thread):
         """Send and settle. Returns whether the next batch is worth trying."""
         try:
             with self._leased(batch):
-                self._channel.send(self._audience, self._home, self._route.recipient, self._message(batch))
+                message = self._message(batch)
+                # Its clips may all have been rejected during an earlier try.
+                if message.clips or batch.kind != "clips":
+                    self._channel.send(self._audience, self._home, self._route.recipient, message)
         except Exception as error:
             permanent = isinstance(error, Refused) and error.permanent
             delay = None if permanent else timing.back_off(batch.attempts)
@@ -116,6 +124,8 @@ class Sender(threading.Thread):
             batch.parts,
             partial(mentions.copy, self._store),
             Progress(set((batch.progress or "").split()), save, self._down),
+            clips.by_id(self._store, batches.clip_ids(self._store, batch), clips.Filter()),
+            partial(clips.copies_of, self._store),
         )
 
     @contextmanager

@@ -9,23 +9,21 @@ import uuid
 from wmspider.alerts import wording
 from wmspider.alerts.audience import Audience
 from wmspider.alerts.channels import CHANNELS
-from wmspider.alerts.message import Outgoing
 from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job
+from wmspider.job.fields import File
 from wmspider.store.delivery.outbox import Route
 
 
-def send_trial(home: Home, owner: Job | Audience) -> list[tuple[str, str | None]]:
+def send_trial(home: Home, owner: File | Audience) -> list[tuple[str, str | None]]:
     """Try each route with made-up mentions. Gives its label and its error, or None."""
     audience = Audience.of(owner)
     return [(route.label, _try(home, audience, route)) for route in audience.routes]
 
 
 def _try(home: Home, audience: Audience, route: Route) -> str | None:
-    now = time.time()
-    message = Outgoing(uuid.uuid4().hex, "test", now, wording.samples(audience, now))
+    message = wording.sample(audience, uuid.uuid4().hex, "test", time.time())
     try:
         if route.channel == "location" and (folder := audience.alarm.location):
             # Nothing made up is left among the saved pages.

@@ -8,7 +8,19 @@ import sys
 import typer
 
 from wmspider import __version__
-from wmspider.cli import article, demo, dictionaries, evidence, find, locate, reports, serve, setup, text
+from wmspider.cli import (
+    article,
+    clips,
+    demo,
+    dictionaries,
+    evidence,
+    find,
+    locate,
+    reports,
+    serve,
+    setup,
+    text,
+)
 from wmspider.errors import WmspiderError
 
 app = typer.Typer(
@@ -17,7 +29,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _module in (demo, setup, serve, reports, evidence, find, locate, text, article, dictionaries):
+for _module in (demo, setup, serve, reports, clips, evidence, find, locate, text, article, dictionaries):
     app.add_typer(_module.commands)
 
 

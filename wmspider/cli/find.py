@@ -68,7 +68,7 @@ def find(
         jobs = [_known(home, store, name) for name in job] if job else None
         search = ArchiveSearch(store, query, Filter(jobs, start, end, zone))
         left_open: list[str] = []
-        hits = islice(_hits(_examined(store, search), left_open), limit)
+        hits = islice(_hits(examined(store, search), left_open), limit)
         found = 0
         while some := list(islice(hits, _ROWS_AT_ONCE if jsonl else 1)):
             found += len(some)
@@ -130,7 +130,7 @@ def _known(home: Home, store: Store, name: str) -> str:
     return name if name in home.job_files() or name in runs.job_states(store) else load_job(home, name).name
 
 
-def _examined(store: Store, search: ArchiveSearch) -> Iterator[Examined]:
+def examined(store: Store, search: ArchiveSearch) -> Iterator[Examined]:
     from wmspider.store.archive import index
 
     if search.scans:
@@ -160,8 +160,8 @@ def _with_progress(steps: Iterable[tuple[T, int]], label: str, total: int, quiet
             yield value
 
 
-def _hits(examined: Iterable[Examined], left_open: list[str]) -> Iterator[Examined]:
-    for each in examined:
+def _hits(candidates: Iterable[Examined], left_open: list[str]) -> Iterator[Examined]:
+    for each in candidates:
         if each.verdict.holds:
             yield each
         elif each.verdict.holds is None:

@@ -3,35 +3,44 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
-from collections.abc import Iterable
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wmspider.cli.period import Since, Until, period
+from wmspider.cli.writing import separator_of, write_chunks
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 
+if TYPE_CHECKING:
+    from wmspider.job.fields import File
+
 commands = typer.Typer()
 JobName = Annotated[str, typer.Argument(metavar="JOB", help="The job's name.")]
+Owner = Annotated[
+    str, typer.Argument(metavar="NAME", help="A job, or a topic. If both have it: topics/NAME.")
+]
 _ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "html", ".htm": "html"}
 
 
 @commands.command()
 def status(
     job: Annotated[
-        str | None, typer.Argument(metavar="[JOB]", help="Show this job's runs and alerts.")
+        str | None, typer.Argument(metavar="[NAME]", help="Show this job's runs and alerts, or this topic's.")
     ] = None,
 ) -> None:
-    """Show the jobs, their runs and the alerts that are waiting."""
+    """Show the jobs and topics, the runs, and the alerts that are waiting."""
     from wmspider.cli import status_report
     from wmspider.store import Store
 
     home = Home.find()
+    if job is not None and (topic := _topic_named(home, job)) is not None:
+        with Store.open(home) as store:
+            status_report.show_topic(home, store, topic)
+        return
     if job is not None:
         job = _known(home, job)
     elif not home.job_files():
@@ -103,9 +112,7 @@ def export(
         raise WmspiderError(
             "the format must be csv, jsonl or html: give --format, or a file with that ending"
         )
-    separator = "\t" if separator in ("tab", "\\t") else separator
-    if separator not in (",", ";", "\t", "|"):
-        raise WmspiderError("--separator must be , or ; or | or tab")
+    separator = separator_of(separator)
     roles = ",".join(role or ()).lower().replace(",", " ").split()
     if not set(roles) <= set(mentions.ROLES):
         raise WmspiderError(f"--role must be one of {', '.join(mentions.ROLES)}")
@@ -117,25 +124,23 @@ def export(
     with Store.open(home) as store:
         wanted = mentions.Filter(job, start, end, roles=roles, outlet=outlet, author=author)
         found = mentions.every(store, wanted, oldest_first=True)
-        _write(writer.export(form, found, title=title, zone=zone, separator=separator), output)
+        write_chunks(writer.export(form, found, title=title, zone=zone, separator=separator), output)
 
 
 @commands.command("test-alert")
-def test_alert(job: JobName) -> None:
-    """Send a made-up alert to each of the job's recipients. Nothing is stored."""
+def test_alert(job: Owner) -> None:
+    """Send a made-up alert to each recipient of a job or a topic. Nothing is stored."""
     from wmspider.alerts import check_alarm, redaction
     from wmspider.alerts.trial import send_trial
-    from wmspider.job import load_job
 
     home = Home.find()
-    loaded = load_job(home, job)
+    loaded = _owner(home, job)
     redaction.install(loaded, home)
     check_alarm(loaded, home)
     outcomes = send_trial(home, loaded)
     if not outcomes:
-        raise WmspiderError(
-            "the job alerts nobody: add email, location or notify under [alarm]", path=loaded.path
-        )
+        cause = "alerts nobody: add email, location or notify under [alarm]"
+        raise WmspiderError(f"the {type(loaded).__name__.lower()} {cause}", path=loaded.path)
     for label, error in outcomes:
         mark = typer.style("failed", fg="red") if error else typer.style("ok    ", fg="green")
         typer.echo(f"{mark}  {label}" + (f": {error}" if error else ""))
@@ -143,24 +148,40 @@ def test_alert(job: JobName) -> None:
 
 
 @commands.command()
-def retry(job: JobName) -> None:
-    """Try the job's failed and waiting alerts again, now. Digests keep their time."""
-    from wmspider.alerts import deliver, redaction
-    from wmspider.job import load_job
+def retry(job: Owner) -> None:
+    """Try the failed and waiting alerts of a job or a topic again, now. Digests keep their time."""
+    from wmspider.alerts import Audience, deliver, redaction
     from wmspider.store import Store
     from wmspider.store.delivery import outbox
 
     home = Home.find()
-    loaded = load_job(home, job)
+    loaded = _owner(home, job)
+    key = Audience.of(loaded).key
     redaction.install(loaded, home)
     with Store.open(home) as store:
-        outbox.retry(store, loaded.name)
+        outbox.retry(store, key)
         result = deliver(store, home, loaded, final=True)
-        left = outbox.backlog(store, loaded.name).get(loaded.name, outbox.Backlog())
+        left = outbox.backlog(store, key).get(key, outbox.Backlog())
     print(f"Alerts: {result.sent:,} sent, {result.waiting:,} waiting, {result.failed:,} failed.")
     for error in result.errors or ([left.error] if left.error else []):
         print(error, file=sys.stderr)
     raise typer.Exit(int(bool(result.errors or result.failed)))
+
+
+def _topic_named(home: Home, name: str) -> str | None:
+    """The topic that the name stands for: `topics/NAME`, or a name that no job has."""
+    folder, _, stem = name.removesuffix(".toml").rpartition("/")
+    if folder.endswith(("topics", "topic")) or (name in home.topic_files() and name not in home.job_files()):
+        return stem
+    return None
+
+
+def _owner(home: Home, name: str) -> File:
+    from wmspider.job import load_job
+    from wmspider.job.topic import load_topic
+
+    topic = _topic_named(home, name)
+    return load_job(home, name) if topic is None else load_topic(home, topic)
 
 
 def _known(home: Home, name: str) -> str:
@@ -193,24 +214,3 @@ def _period(start: float | None, end: float | None, zone: tzinfo) -> str:
     first = "" if start is None else f" from {datetime.fromtimestamp(start, zone):%Y-%m-%d}"
     last = "" if end is None else f" to {datetime.fromtimestamp(end - 1, zone):%Y-%m-%d}"
     return f",{first}{last}" if first or last else ""
-
-
-def _write(chunks: Iterable[bytes], path: Path | None) -> None:
-    """A file is replaced only once the new one is whole."""
-    if path is None:
-        sys.stdout.buffer.writelines(chunks)
-        sys.stdout.buffer.flush()
-        return
-    special = path.is_symlink() or (path.exists() and not path.is_file())
-    draft = path if special else path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(chunks)
-        if not special:
-            draft.replace(path)
-    except OSError as error:
-        raise WmspiderError(f"cannot be written: {error.strerror}", path=path) from None
-    finally:
-        if not special and os.path.exists(draft):
-            draft.unlink()
-    print(f"Wrote {path}", file=sys.stderr)

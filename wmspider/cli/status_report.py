@@ -10,9 +10,13 @@ from rich.table import Table
 from rich.text import Text
 
 from wmspider.home import Home
+from wmspider.job.topic import load_topic
 from wmspider.run import symptoms
+from wmspider.run.topics import overview as topic_overview
+from wmspider.run.topics.overview import TopicOverview
 from wmspider.scheduler.overview import JobOverview, overview
 from wmspider.store import Store
+from wmspider.store.clips import unsearched
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs, unread
 from wmspider.store.delivery import outbox
@@ -22,13 +26,15 @@ _MOST_ROWS = 10
 _COLOURS = {
     **dict.fromkeys(("running", "queued", "sending"), "cyan"),
     **dict.fromkeys(("broken", "blind", "failing", "failed", "died", "overdue"), "red"),
-    **dict.fromkeys(("done", "sent"), "green"),
+    **dict.fromkeys(("done", "sent", "ok"), "green"),
     **dict.fromkeys(("paused", "resting", "moved"), "dim"),
     "waiting": "yellow",
 }
 _FIGURES = (
     "Mentions",
     "Unread",
+    "Clips",
+    "Held",
     "Alerts waiting",
     "Refused",
     "Failed",
@@ -56,6 +62,9 @@ def show(home: Home, store: Store, name: str | None) -> None:
     if name is not None:
         _details(console, store, name, now)
     notes = [note for row in rows for note in _notes(row, backlogs.pop(row.name, Backlog()))]
+    if name is None:
+        notes += _topics(console, topic_overview.overview(home, store))
+        backlogs = _of_missing_files(home, backlogs)
     notes += (
         f"{job}: its file is gone, and {left.waiting + left.failed:,} alerts are kept until it is back"
         for job, left in backlogs.items()
@@ -64,6 +73,42 @@ def show(home: Home, store: Store, name: str | None) -> None:
         notes.append("No scheduler is running; `wmspider serve` starts one.")
     for note in notes:
         console.print(_safe(note), soft_wrap=True)
+
+
+def _of_missing_files(home: Home, backlogs: dict[str, Backlog]) -> dict[str, Backlog]:
+    topics = set(map(outbox.topic_key, home.topic_files()))
+    return {key: left for key, left in backlogs.items() if key not in topics}
+
+
+def show_topic(home: Home, store: Store, name: str) -> None:
+    console, now = _console(), store.clock()
+    if not (rows := topic_overview.overview(home, store, [name])):
+        load_topic(home, name)  # for its error
+    notes = _topics(console, rows)
+    _table(console, ("Left undecided",), [(url,) for url in unsearched.undecided(store, name)])
+    _deliveries(console, store, outbox.topic_key(name), now)
+    for note in notes:
+        console.print(_safe(note), soft_wrap=True)
+
+
+def _topics(console: Console, rows: Sequence[TopicOverview]) -> list[str]:
+    """Print their table, and return the notes."""
+    heads = ("Topic", "State", "Clips", "Held", "Alerts waiting", "Refused")
+    _table(console, heads, [(row.name, row.state, row.approved, row.held, *row.alerts[:2]) for row in rows])
+    notes = []
+    for row in rows:
+        about, (waiting, undecided) = f"topic {row.name}", row.articles
+        notes += [row.error] if row.error else []
+        notes += [f"{about}: articles kept for it to search: {waiting:,}"] if waiting else []
+        if undecided:
+            notes.append(
+                f"{about}: articles on which its search was cut short: {undecided:,}; simplify the query"
+            )
+        if row.alerts.error:
+            notes.append(
+                f'{about}: alerts: {row.alerts.error}; to try again now: wmspider retry "topics/{row.name}"'
+            )
+    return notes
 
 
 def show_pages(store: Store, name: str, reasons: Sequence[str], limit: int) -> None:
@@ -120,13 +165,17 @@ def _details(console: Console, store: Store, name: str, now: float) -> None:
     more = [(f"and {len(failures) - _MOST_ROWS:,} more", "")] if failures[_MOST_ROWS:] else []
     _table(console, ("Failed in the newest run", "Why"), failures[:_MOST_ROWS] + more)
     _reasons(console, store, name)
+    _deliveries(console, store, name, now)
+
+
+def _deliveries(console: Console, store: Store, name: str, now: float) -> None:
     _table(
         console,
         ("Recipient", "State", "Alerts", "Queued", "Tries", "Note"),
         [
             (
                 *(each.route.label, each.state, each.count, _relative(each.created_at, now), each.attempts),
-                each.error or (None if each.kind == "mentions" else f"notice: {each.kind}"),
+                each.error or (None if each.kind == outbox.kind_of(name) else f"notice: {each.kind}"),
             )
             for each in outbox.listing(store, name, limit=_MOST_ROWS)
         ],

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection
+import hashlib
+from collections.abc import Callable, Collection, Mapping
 from datetime import tzinfo
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -65,6 +67,22 @@ class Topic(Query):
     def zone(self) -> tzinfo:
         """The time zone of digests and of times in alerts."""
         return zone_named(self.timezone)
+
+
+class TopicFiles(NamedTuple):
+    """Topics' files by name, and how to `parse` the text of one."""
+
+    folder: Path
+    paths: Mapping[str, Path]
+    parse: Callable[[str, Path], Topic]
+
+    @classmethod
+    def of(cls, home: Home) -> Self:
+        return cls(home.topics, home.topic_files(), partial(parse_topic, home=home))
+
+
+def source_hash(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=12).hexdigest()
 
 
 def sees(jobs: Collection[str], job: str, *, private: bool) -> bool:

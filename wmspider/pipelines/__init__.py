@@ -1,1 +1,1 @@
-"""Normalize, tokenize, lookup, locate and alert: from a page to its stored mentions."""
+"""Normalize, tokenize, lookup, locate and alert: from a page to its stored mentions and clips."""

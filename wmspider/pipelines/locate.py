@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wmspider.pipelines.stage import Stage, briefly
+from wmspider.pipelines.stage import Stage, briefly, for_topics
 from wmspider.run.page import PageItem
 from wmspider.run.threads import in_thread
 
@@ -12,3 +12,6 @@ class Locate(Stage):
         briefly(self.searcher.locate, page)
         if page.search and not page.search.is_finished:
             await in_thread(self.searcher.finish, page.search)
+        if self.topics and page.topics:
+            page.topics.is_slow = bool(page.topics.candidates)
+            await for_topics(self.topics.locate, page.topics)

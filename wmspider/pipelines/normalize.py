@@ -32,3 +32,5 @@ class Normalize(Stage):
         page.text_hash = text_hash(list(filter(None, page.search.texts)))
         if not page.is_unchanged:
             self.searcher.recall(page.search)
+            if self.topics and page.article and page.article.is_article:
+                page.topics = self.topics.normalize(page.url, page.article, page.search.texts)

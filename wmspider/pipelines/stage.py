@@ -14,6 +14,8 @@ from wmspider.crawl.meta import context_of
 from wmspider.fst.interrupt import Interrupted, until
 from wmspider.run.context import RunContext
 from wmspider.run.page import PageItem
+from wmspider.run.threads import in_thread
+from wmspider.run.topics.searching import ArticleSearch
 from wmspider.search.searcher import PageSearch
 
 _ON_THE_REACTOR = 1.0  # seconds for which downloads and the heartbeat may wait
@@ -24,6 +26,7 @@ class Stage(ABC):
 
     def __init__(self, context: RunContext) -> None:
         self.searcher, self._searching = context.searcher, context.searching
+        self.topics = context.clipping.searcher
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -37,6 +40,13 @@ class Stage(ABC):
 
     @abstractmethod
     async def process_page(self, page: PageItem) -> None: ...
+
+
+async def for_topics(step: Callable[[ArticleSearch], None], search: ArticleSearch) -> None:
+    if search.is_slow:
+        await in_thread(step, search)
+    else:
+        step(search)
 
 
 def briefly(step: Callable[[PageSearch], None], page: PageItem) -> None:

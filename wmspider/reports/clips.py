@@ -9,10 +9,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from wmspider.reports import warc
-from wmspider.reports.export import csv_line, csv_time, encoded, json_line, utc_time
+from wmspider.reports.export import csv_line, csv_time, encoded, json_line
 from wmspider.store import Store
 from wmspider.store.clips import reading
 from wmspider.store.clips.reading import Clip, Filter
+from wmspider.text.times import iso
 
 _COLUMNS = ("id", "topic", "story", "outlet", "url", "title", "published", "authors", "found_at")
 _COLUMNS_AFTER = ("state", "status", "partial", "mentions", "matches", "sentences")
@@ -28,12 +29,12 @@ def as_json(clip: Clip) -> dict[str, Any]:
         "title": clip.title,
         "published": clip.published,
         "authors": list(clip.authors),
-        "found_at": utc_time(clip.found_at),
+        "found_at": iso(clip.found_at),
         "state": clip.state,
         "status": clip.status,
         "partial": clip.partial,
         "sha256": clip.copy,
-        "copied_at": utc_time(clip.copied_at),
+        "copied_at": iso(clip.copied_at),
         "mentions": [mention._asdict() for mention in clip.mentions],
     }
 

@@ -7,11 +7,12 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 
 from wmspider.reports import view
 from wmspider.reports.cells import as_text
 from wmspider.store.findings.mentions import StoredMention
+from wmspider.text.times import iso
 
 FORMATS = {
     "csv": "text/csv; charset=utf-8",
@@ -68,10 +69,6 @@ def json_line(row: object) -> str:
     return json.dumps(row, ensure_ascii=False).translate(_BREAKS) + "\n"
 
 
-def utc_time(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
 def csv_time(moment: float, zone: tzinfo) -> str:
     return f"{datetime.fromtimestamp(moment, zone):%Y-%m-%d %H:%M:%S}"
 
@@ -85,7 +82,7 @@ def _csv(mentions: Iterable[StoredMention], zone: tzinfo, separator: str) -> Ite
 
 def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
     for mention in mentions:
-        row = {"job": mention.job, "found_at": utc_time(mention.found_at)}
+        row = {"job": mention.job, "found_at": iso(mention.found_at)}
         yield json_line(row | {name: getattr(mention, name) for name in (*_TEXTS, "authors")})
 
 

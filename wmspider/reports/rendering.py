@@ -5,6 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
+from wmspider.reports.language import translations
+
 OPTIONS: dict[str, Any] = {
     "autoescape": select_autoescape(["html"]),
     "undefined": StrictUndefined,
@@ -16,8 +18,8 @@ OPTIONS: dict[str, Any] = {
 
 
 @cache
-def built_in(package: str) -> Environment:
+def built_in(package: str, language: str = "en") -> Environment:
     """The templates in a package's `templates` folder. Their words are marked for gettext."""
     environment = Environment(loader=PackageLoader(package), extensions=["jinja2.ext.i18n"], **OPTIONS)
-    environment.install_null_translations(newstyle=True)  # type: ignore[attr-defined]
+    environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
     return environment

@@ -9,6 +9,7 @@ from itertools import groupby, takewhile
 from typing import Any
 from urllib.parse import unquote
 
+from wmspider.reports.language import day, publication
 from wmspider.store.findings.mentions import StoredMention
 
 _ROLE_NAMES = {"lead": None, "body": None, "furniture": "outside the article"}
@@ -47,8 +48,9 @@ def place(url: str) -> str:
     return url
 
 
-def local_time(moment: float, zone: tzinfo) -> str:
-    return f"{datetime.fromtimestamp(moment, zone):%Y-%m-%d %H:%M %Z}"
+def local_time(moment: float, zone: tzinfo, language: str = "en") -> str:
+    at = datetime.fromtimestamp(moment, zone)
+    return f"{at.date() if language == 'en' else day(at, language)} {at:%H:%M %Z}"
 
 
 def publication_time(published: str | None, zone: tzinfo) -> str | None:
@@ -65,21 +67,28 @@ def by_page(mentions: Sequence[StoredMention]) -> list[StoredMention]:
     return sorted(mentions, key=lambda each: (order[each.page_url], each.found_at, each.url != each.page_url))
 
 
-def pages(mentions: Iterable[StoredMention], zone: tzinfo) -> Iterator[dict[str, Any]]:
-    """Neighbouring mentions of one page, found at one time, come together."""
+def pages(
+    mentions: Iterable[StoredMention], zone: tzinfo, language: str = "en", *, in_words: bool = False
+) -> Iterator[dict[str, Any]]:
+    """Neighbouring mentions of one page, found at one time, come together.
+
+    English dates of publication are in figures, unless `in_words`.
+    """
     for (url, title, found_at), group in groupby(
         mentions, lambda each: (each.url, each.title, each.found_at)
     ):
         found = list(group)
         sentences = list(_sentences(found))
         published = publication_time(found[0].published, zone)
+        if in_words or language != "en":
+            published = publication(found[0].published, zone, language)
         yield {
             "title": title or place(url),
             "url": url,
             "link": link(url),
             "place": place(url),
             "found_on": found[0].page_url if found[0].page_url != url else None,
-            "time": local_time(found_at, zone),
+            "time": local_time(found_at, zone, language),
             "outlet": found[0].outlet,
             "published": published,
             "authors": list(found[0].authors),

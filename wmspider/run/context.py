@@ -11,6 +11,7 @@ from wmspider.job import Job
 from wmspider.net.pacing import Pacer
 from wmspider.run.control import StopControl
 from wmspider.run.faults import FaultLog
+from wmspider.run.topics.clipping import Clipping
 from wmspider.run.writer import PageWriter
 from wmspider.search.searcher import Searcher
 from wmspider.store import Store
@@ -21,7 +22,7 @@ from wmspider.store.crawling import runs
 class RunContext:
     """`revision` names all that decides which mentions a page gives. `is_remote`: it runs on another node.
 
-    Whoever uses the searcher holds `searching`. `public_sites` have answered from a public address.
+    Whoever uses a searcher holds `searching`. `public_sites` have answered from a public address.
     """
 
     home: Home
@@ -35,6 +36,7 @@ class RunContext:
     control: StopControl
     faults: FaultLog
     searcher: Searcher
+    clipping: Clipping
     writer: PageWriter
     traversal: Traversal
     pacer: Pacer

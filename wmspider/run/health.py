@@ -12,6 +12,7 @@ from wmspider.frontier.traversal import seeds_of
 from wmspider.job import Job
 from wmspider.job.values import DAY
 from wmspider.net.addresses import site_of
+from wmspider.reports.language import translations
 from wmspider.run.context import RunContext
 from wmspider.run.log import logger
 from wmspider.run.symptoms import explain
@@ -62,13 +63,13 @@ def record(context: RunContext) -> None:
     due = job.alarm.after_failures if routes and is_news else float("inf")
     blind = [state for state in judged if state.symptom and not state.is_told and state.runs >= due]
     mended = [state for state in judged if state.is_told and not state.symptom]
-    owed = []
+    owed, _ = [], translations(job.alarm.language if blind or mended else "en").gettext
     if blind:
         text = "\n\n".join(map(explain, blind))
-        owed.append(notices.Notice("failing", f"{job.name} may be missing news", text))
+        owed.append(notices.Notice("failing", _("%(job)s may be missing news") % {"job": job.name}, text))
     if mended:
-        text = "\n".join(f"{state.subject} can be read again." for state in mended)
-        owed.append(notices.Notice("recovered", f"{job.name} has recovered", text))
+        text = "\n".join(_("%(subject)s can be read again.") % {"subject": state.subject} for state in mended)
+        owed.append(notices.Notice("recovered", _("%(job)s has recovered") % {"job": job.name}, text))
     told = [
         replace(state, is_told=state in blind or (state.is_told and state not in mended)) for state in judged
     ]

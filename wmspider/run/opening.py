@@ -18,6 +18,7 @@ from wmspider.frontier.traversal import Past, Traversal, seeds_of
 from wmspider.fst import Matcher
 from wmspider.home import Home
 from wmspider.job import Job, load_job
+from wmspider.job.topic import TopicFiles
 from wmspider.job.values import DAY
 from wmspider.mentions import RULE_VERSION
 from wmspider.net.addresses import site_of
@@ -27,6 +28,7 @@ from wmspider.run.context import RunContext
 from wmspider.run.control import StopControl
 from wmspider.run.faults import FaultLog
 from wmspider.run.preflight import prepare
+from wmspider.run.topics.clipping import Clipping
 from wmspider.run.writer import PageWriter
 from wmspider.search.limits import Limits
 from wmspider.search.searcher import Searcher
@@ -75,9 +77,12 @@ def open_run(
     queries = {job.name: matcher} if matcher else {}
     revision = _revision(job, matcher, search_time.bump_search_generation(store, job))
     traversal = _traversal(store, job, revision, is_baseline)
-    run = runs.start(store, job.name, ticket)
-    redaction.install(job, home)
     counts, control = runs.Counts(), StopControl()
+    shipped = _shipped_topics(store, home) if is_remote else None
+    clipping = Clipping(store, home, job, control.must_leave, is_baseline=is_baseline, shipped=shipped)
+    run = runs.start(store, job.name, ticket)
+    clipping.start()
+    redaction.install(job, home)
     faults = FaultLog(job, home, control)
     context = RunContext(
         home=home,
@@ -91,13 +96,20 @@ def open_run(
         control=control,
         faults=faults,
         searcher=Searcher(queries, Limits(search_time.seconds(job)), control.must_leave),
+        clipping=clipping,
         writer=PageWriter(
             lambda some, marks: visits.commit(store, run, some, alerting, marks, archiving), counts, faults
         ),
         traversal=traversal,
         pacer=pacer,
     )
-    return context, warnings
+    return context, warnings + clipping.warnings()
+
+
+def _shipped_topics(store: Store, home: Home) -> TopicFiles:
+    from wmspider.store.cluster import bundles
+
+    return bundles.load_topics(store, home)
 
 
 def for_dry_run(home: Home, job: Job, scratch: str) -> tuple[Home, Job]:

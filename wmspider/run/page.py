@@ -9,6 +9,7 @@ from typing import Any
 from wmspider.extract import Document
 from wmspider.extract.article import Article
 from wmspider.items import Fault
+from wmspider.run.topics.searching import ArticleSearch
 from wmspider.search.searcher import PageSearch
 from wmspider.text.normalize import normalize_text
 
@@ -40,6 +41,7 @@ class PageItem:
 
     # The pipelines fill these in.
     search: PageSearch | None = None
+    topics: ArticleSearch | None = None
     text_hash: bytes = b""
     is_recorded: bool = False
 

@@ -59,7 +59,7 @@ def prepare(
 def check_topic(topic: Topic, home: Home, queries: Queries) -> list[str]:
     """The warnings about a topic. Raises JobError."""
     require_secrets(topic)
-    warnings = list(queries.build(topic).analysis.warnings)
+    warnings = [*check_alarm(topic, home), *queries.build(topic).analysis.warnings]
     known = home.job_files() if topic.jobs else {}
     unknown = [name for name in topic.jobs if name not in known]
     return warnings + [Message("jobs: there is no job {name}", name=name) for name in unknown]

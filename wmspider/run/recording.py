@@ -18,6 +18,7 @@ from wmspider.run.threads import in_store_thread
 from wmspider.search.limits import Cut
 from wmspider.search.mentions import page_mentions
 from wmspider.search.searcher import PageSearch
+from wmspider.store import visits
 from wmspider.store.crawling import pages
 
 Item = PageItem | NotModifiedItem | RedirectItem | FailureItem
@@ -99,7 +100,7 @@ class Recorder:
             )
         else:
             visit, cut = self._searched(page, page.document, page.search)
-            if page.fault is Fault.WALL and not visit.mentions:
+            if page.fault is Fault.WALL and not (visit.mentions or (visit.topics and visit.topics.hits)):
                 visit = pages.Failed(page.url, page.fault, page.cause)
         if cut is Cut.STOPPED:
             self._writer.lose(page.url, _CUTS[cut])
@@ -116,10 +117,10 @@ class Recorder:
 
     def _searched(
         self, page: PageItem, document: Document, search: PageSearch
-    ) -> tuple[pages.Read, Cut | None]:
+    ) -> tuple[visits.Read, Cut | None]:
         context, query = self._context, self._context.job.name
         limits = context.searcher.limits
-        article = page.article
+        article, topics = page.article, context.clipping.searcher
         mentions: Sequence[Mention] = ()
         cut = None
         if query in search.results:
@@ -138,7 +139,7 @@ class Recorder:
             context.faults.report(page.url, problem)
         if cut and cut is not Cut.STOPPED:
             context.faults.report(page.url, _CUTS[cut].format(format_duration(limits.seconds)))
-        visit = pages.Read(
+        visit = visits.Read(
             url=page.url,
             title=document.title,
             blocks=search.texts,
@@ -157,5 +158,6 @@ class Recorder:
             cause=page.cause,
             is_silent=page.is_silent,
             is_validator_wrong=page.is_validator_wrong,
+            topics=page.topics.searched if page.topics else topics.unsearched() if topics else None,
         )
         return visit, cut

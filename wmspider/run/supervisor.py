@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wmspider import alerts
+from wmspider.alerts.topics import TopicDispatcher
 from wmspider.errors import WmspiderError
 from wmspider.frontier.levels import MOST_URLS, Status
 from wmspider.job.values import format_duration
@@ -20,8 +21,8 @@ from wmspider.run.recording import save_links
 from wmspider.run.summary import tally
 from wmspider.run.threads import in_store_thread, in_thread
 from wmspider.store import retention
-from wmspider.store.archive import entries
-from wmspider.store.archive.writing import Archiving
+from wmspider.store.clips import reading
+from wmspider.store.cluster import schedule
 from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery import outbox
 
@@ -30,7 +31,7 @@ _LAST_DELIVERY = 3.0  # seconds, once asked to stop
 
 
 class Supervisor:
-    """Call `start`, `wind_down` and `finish` in turn, and `close` whatever happened.
+    """Call `start`, `clip_the_rest`, `wind_down` and `finish` in turn, and `close` whatever happened.
 
     `channels` names those that this run delivers on; None is all.
     """
@@ -40,7 +41,9 @@ class Supervisor:
         self._began = self._shown = time.monotonic()
         self._crawled, self._over = asyncio.Event(), asyncio.Event()
         self._delivered = alerts.Delivered()
+        self._topics = TopicDispatcher(context.store, context.home, channels)
         self._errors: set[str] = set()
+        self._clips = 0
         self._is_finished = False
         self._send_files: Callable[[], object] | None = None
         if context.is_remote:
@@ -53,6 +56,7 @@ class Supervisor:
     def start(self) -> None:
         logger.info("Run %d of %s has started", self._context.run.id, self._context.job.name)
         self._delivering = asyncio.create_task(self._every(1, self._deliver, self._crawled))
+        self._dispatching = asyncio.create_task(self._every(1, self._dispatch, self._crawled))
         self._beating = asyncio.create_task(self._every(1, self._beat, self._over))
 
     def check_time(self) -> None:
@@ -101,7 +105,21 @@ class Supervisor:
         self._delivered = done = await in_store_thread(
             alerts.deliver, context.store, context.home, context.job, final=final, channels=self._channels
         )
-        context.counts.alerts += done.sent
+        self._note(done)
+
+    async def _dispatch(self, ending_run: int | None = None) -> None:
+        """Send topics' alerts, unless a scheduler does: it has their files, and can outwait a slow server."""
+        context = self._context
+
+        def dispatch() -> alerts.Delivered:
+            is_ours = not schedule.leader(context.store)
+            return self._topics.dispatch(ending_run=ending_run) if is_ours else alerts.Delivered()
+
+        if context.clipping.has_topics and not context.is_remote:
+            self._note(await in_store_thread(dispatch))
+
+    def _note(self, done: alerts.Delivered) -> None:
+        self._context.counts.alerts += done.sent
         for error in done.errors:
             if error not in self._errors:
                 self._errors.add(error)
@@ -111,16 +129,30 @@ class Supervisor:
         await self._delivering
         await self._deliver(final=True)
 
+    async def _dispatch_the_rest(self) -> None:
+        await self._dispatching
+        await self._dispatch(self._context.run.id)
+
+    async def clip_the_rest(self) -> None:
+        """Commit the last pages, and search what topics have yet to."""
+        context = self._context
+        try:
+            save_links(context, context.job.name)
+            await context.writer.flush()
+            if not (self._control.is_stopped or context.writer.has_store_failed):
+                await self._attempt(in_thread(context.clipping.finish, context.run, context.faults.report))
+        finally:
+            context.clipping.is_finished.set()
+
     async def wind_down(self) -> None:
-        """Commit the last pages, and send their alerts."""
+        """Send the last pages' alerts."""
         self._crawled.set()
-        save_links(self._context, self._context.job.name)
-        await self._context.writer.flush()
         if self._context.job.url:
             self._judge_crawl()
         with suppress(TimeoutError):
             patience = _LAST_DELIVERY if self._control.is_stopped else None
-            await asyncio.wait_for(self._attempt(self._deliver_the_rest()), patience)
+            steps = (self._deliver_the_rest(), self._dispatch_the_rest())
+            await asyncio.wait_for(asyncio.gather(*map(self._attempt, steps)), patience)
 
     def _judge_crawl(self) -> None:
         control, traversal, faults = self._control, self._context.traversal, self._context.faults
@@ -143,9 +175,20 @@ class Supervisor:
         await self._beating
         await self._attempt(in_thread(self._record_end))
         await self._attempt(self._tell_health())
+        if self._context.clipping.has_topics:
+            await self._attempt(self._finish_topics())
         logger.info("%s", self._summary())
         if self._send_files:
             await self._attempt(in_thread(self._send_files))
+
+    async def _finish_topics(self) -> None:
+        """The job is given back by now, so one topic's slow server delays no other's next clips."""
+        context = self._context
+        self._clips = await in_thread(
+            reading.count_made, context.store, context.run.id, context.clipping.last_clip
+        )
+        if not self._control.is_stopped:
+            self._note(await in_thread(self._topics.finish))
 
     def close(self) -> None:
         """Give the job back if the run never reached its end."""
@@ -160,7 +203,6 @@ class Supervisor:
 
     def _clean_up(self) -> None:
         job, store, home = self._context.job, self._context.store, self._context.home
-        entries.settle(store, self._context.run, Archiving.of(job))
         if job.retention:
             retention.expire(store, job.name, job.retention)
         if self.counts.waiting and (dropped := pages.trim_unread(store, job.name, MOST_URLS)):
@@ -197,7 +239,7 @@ class Supervisor:
 
     def _summary(self) -> str:
         context, control, delivered = self._context, self._control, self._delivered
-        parts = [tally(self.counts)]
+        parts = [tally(self.counts, self._clips if context.clipping.searcher else None)]
         parts += [f"{delivered.waiting} waiting to be sent"] if delivered.waiting else []
         parts += [f"{delivered.failed} refused"] if delivered.failed else []
         notes = [control.note] if control.note else []

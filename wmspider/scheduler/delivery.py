@@ -6,6 +6,7 @@ import threading
 from collections.abc import Mapping
 
 from wmspider import alerts
+from wmspider.alerts.topics import TopicDispatcher, register
 from wmspider.home import Home
 from wmspider.job import Job
 from wmspider.scheduler.faults import FaultLog
@@ -22,6 +23,7 @@ class Dispatcher:
         self._faults = FaultLog()
         self._threads: dict[str, threading.Thread] = {}
         self._failures: dict[str, int] = {}
+        self._topics, self._topic_names = TopicDispatcher(store, home), set[str]()
 
     def dispatch(self, jobs: Mapping[str, Job]) -> None:
         # Whoever ended a run, and however, the job's count of failures shows it.
@@ -38,6 +40,16 @@ class Dispatcher:
             if name in backlog and name not in self._threads:
                 self._threads[name] = threading.Thread(target=self._deliver, args=(job,), daemon=True)
                 self._threads[name].start()
+
+    def dispatch_topics(self) -> None:
+        # A run notes edits. A renamed topic's alerts must not wait for one.
+        if (names := set(self._home.topic_files())) != self._topic_names:
+            register(self._store, self._home)
+            self._topic_names = names
+        if names:
+            for error in self._topics.dispatch().errors:
+                subject, _, cause = error.partition(": ")
+                self._faults.report(f"{subject}: alerts are undelivered", cause)
 
     def _deliver(self, job: Job) -> None:
         with self._faults.catching(f"{job.name}: delivery"):

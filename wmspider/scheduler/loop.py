@@ -99,6 +99,7 @@ class Scheduler:
         for node in remote:
             self._every(_PROBE, f"probing {node.name}", lambda node=node: self._probe(node))  # type: ignore[misc]
         self._every(1, "delivery", lambda: self._dispatcher.dispatch(self._jobs))
+        self._every(1, "delivery of clips", self._dispatcher.dispatch_topics)
         self._every(_INSPECTION, "inspection", self._inspect)
         self._every(_INDEXING, "indexing", lambda: index.keep_up(self._store, _INDEXING / 4))
         if remote:

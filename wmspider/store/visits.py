@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from sqlalchemy import Connection
@@ -13,7 +13,7 @@ from wmspider.store import watching
 from wmspider.store.archive import entries, texts
 from wmspider.store.archive.articles import StoredArticle
 from wmspider.store.archive.writing import Archiving, Kept, Writer
-from wmspider.store.clips.recording import record
+from wmspider.store.clips.recording import Searched, record
 from wmspider.store.clips.writing import Origin
 from wmspider.store.crawling import bookmarks, pages, runs
 from wmspider.store.database import Store
@@ -22,6 +22,13 @@ from wmspider.store.findings.sightings import Alerting
 from wmspider.store.findings.targets import Facts, ReadPage
 
 _UNSHARED = Archiving(private=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Read(pages.Read):
+    """A page with what the topics made of it, if any topic sees its job."""
+
+    topics: Searched | None = None
 
 
 def commit(
@@ -82,9 +89,8 @@ class _Batch:
         if kept:
             watching.compare(self._archive, visit.url, kept, visit.blocks, visit.copy)
         origin = Origin(run.job, run.id, now, alerting.silent)
-        is_clipped = (
-            kept and visit.topics and record(connection, kept, visit.topics, origin, visit.url, visit.copy)
-        )
+        topics = visit.topics if isinstance(visit, Read) else None
+        is_clipped = kept and topics and record(connection, kept, topics, origin, visit.url, visit.copy)
         if new or is_clipped:
             pages.watch(connection, page_id, now)
         return new

@@ -134,6 +134,10 @@ def requested_filter() -> Filter:
     return wanted
 
 
+def requested_period() -> tuple[float | None, float | None]:
+    return _instant("since"), _instant("until", end_of_day=True)
+
+
 def requested_cursor() -> Cursor | None:
     text = request.args.get("after")
     found = re.fullmatch(r"(\d{1,12}\.\d{1,20})_(\d{1,18})", text or "")

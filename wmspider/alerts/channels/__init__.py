@@ -13,7 +13,7 @@ from wmspider.alerts.message import Outgoing
 from wmspider.alerts.timing import batch_sizes
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job, blame
+from wmspider.job import blame
 from wmspider.job.fields import File
 from wmspider.store.delivery.batches import Split
 from wmspider.store.delivery.outbox import Route
@@ -34,11 +34,11 @@ CHANNELS = {
 }
 
 
-def routes(owner: Job | Audience) -> list[Route]:
+def routes(owner: File | Audience) -> list[Route]:
     return Audience.of(owner).routes
 
 
-def notice_routes(owner: Job | Audience) -> list[Route]:
+def notice_routes(owner: File | Audience) -> list[Route]:
     return [route for route in routes(owner) if CHANNELS[route.channel].for_people]
 
 

@@ -18,8 +18,11 @@ from wmspider.alerts.audience import Audience
 from wmspider.alerts.message import ChannelDown, Outgoing
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
+from wmspider.items import Copy
 from wmspider.reports import view
 from wmspider.reports.marks import CONCORDANCE
+from wmspider.reports.stories import as_mentions
+from wmspider.store.clips.reading import Clip
 from wmspider.store.findings.mentions import StoredMention
 from wmspider.text.folding import fold
 
@@ -38,6 +41,8 @@ def send(audience: Audience, home: Home, recipient: str, message: Outgoing) -> N
         folder.mkdir(parents=True, exist_ok=True)
         for page in _pages(message.mentions):
             _save(audience, folder, page, message)
+        for clip in message.clips:
+            _save_clip(audience, folder, clip, message)
         _flush(folder)
     except OSError as error:
         raise ChannelDown(f"cannot write in {folder}: {error.strerror or error}") from None
@@ -60,13 +65,24 @@ def _save(audience: Audience, folder: Path, found: Sequence[StoredMention], mess
     first = found[0]
     stem = _stem(audience, view.by_page(found)[0])
     if copy := message.copy(first.copy) if first.copy else None:
-        extension = (
-            copy.extension.lower() if re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension) else ".bin"
-        )
-        stem = _write_new(folder, stem, extension, copy.body)
+        stem = _write_copy(folder, stem, copy)
     # A teaser's alert is sent again, alone, if its article is read after it has left.
     if not (first.article_copy and (folder / f"{stem}{CONCORDANCE}").exists()):
         _write_new(folder, stem, CONCORDANCE, wording.concordance(audience, found).encode(errors="replace"))
+
+
+def _save_clip(audience: Audience, folder: Path, clip: Clip, message: Outgoing) -> None:
+    """An article of several pages is a file for each."""
+    found = as_mentions(clip)
+    _save(audience, folder, found, message)
+    for number, page in enumerate(message.pages_of(clip)[1:], 2):
+        if copy := message.copy(page.copy):
+            _write_copy(folder, f"{_stem(audience, found[0])}-{number}", copy)
+
+
+def _write_copy(folder: Path, stem: str, copy: Copy) -> str:
+    is_plain = re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension)
+    return _write_new(folder, stem, copy.extension.lower() if is_plain else ".bin", copy.body)
 
 
 def _stem(audience: Audience, mention: StoredMention) -> str:

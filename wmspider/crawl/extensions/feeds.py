@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -15,7 +16,17 @@ from scrapy.exceptions import NotConfigured
 from wmspider.crawl import compat
 from wmspider.crawl.meta import context_of
 from wmspider.errors import WmspiderError
+from wmspider.reports.clips import as_json
 from wmspider.run import artifacts
+from wmspider.run.threads import in_store_thread
+from wmspider.store.clips import reading
+from wmspider.text.times import iso
+
+
+def _clip_item(job: str, clip: reading.Clip) -> dict[str, Any]:
+    """A page with no mentions of the job's, so that a program which knows no clips passes over it."""
+    page = {"job": job, "url": clip.url, "title": clip.title, "fetched_at": iso(clip.copied_at)}
+    return page | {"mentions": [], "clip": as_json(clip)}
 
 
 class Feeds:
@@ -26,6 +37,7 @@ class Feeds:
         self._stats = crawler.stats
         self._path = artifacts.feed_path(context.home, context.job.name, context.run.id)
         self._named = None
+        self._exporting: asyncio.Task[None] | None = None
         if crawler.settings.getdict("FEEDS"):
             from scrapy.extensions.feedexport import FeedExporter
 
@@ -58,6 +70,21 @@ class Feeds:
             self._path.write_bytes(b"")
             if self._named:
                 self._named.open_spider(spider)
+        if self._context.clipping.searcher:
+            self._exporting = asyncio.create_task(self._export_clips(spider))
+
+    async def _export_clips(self, spider: Spider) -> None:
+        """From the store, since a clip may be made after its page has left the pipelines."""
+        context, after, is_last = self._context, self._context.clipping.last_clip, False
+        while not is_last:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(context.clipping.is_finished.wait(), 1)
+            is_last = context.clipping.is_finished.is_set()
+            with self._writing():
+                while made := await in_store_thread(reading.made_by, context.store, context.run.id, after):
+                    after = made[-1].id
+                    for clip in made:
+                        self._write(_clip_item(context.job.name, clip), spider)
 
     def _write(self, item: Any, spider: Spider) -> None:
         with self._writing():
@@ -67,6 +94,8 @@ class Feeds:
                 self._named.item_scraped(item, spider)
 
     async def _close(self, spider: Spider) -> None:
+        if self._exporting:
+            await self._exporting
         if not self._named:
             return
         with self._writing():

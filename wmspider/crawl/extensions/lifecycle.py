@@ -38,13 +38,16 @@ class Lifecycle:
         self._watching = asyncio.create_task(self._keep_watching())
 
     async def spider_closed(self, reason: str) -> None:
-        if self._watching:
-            self._watching.cancel()
-            self._watch()
-            if reason not in ("finished", "shutdown"):
-                self._context.control.halt(f"closed by Scrapy ({reason})")
-            await self._supervisor.wind_down()
-            self._publish_counts()
+        if not self._watching:
+            self._context.clipping.is_finished.set()
+            return
+        self._watch()
+        if reason not in ("finished", "shutdown"):
+            self._context.control.halt(f"closed by Scrapy ({reason})")
+        await self._supervisor.clip_the_rest()
+        self._watching.cancel()
+        await self._supervisor.wind_down()
+        self._publish_counts()
 
     async def engine_stopped(self) -> None:
         if self._watching:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
 from collections import Counter
@@ -14,7 +13,7 @@ from pathlib import Path
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import syntax
-from wmspider.job.topic import Topic, parse_topic, sees
+from wmspider.job.topic import Topic, TopicFiles, sees, source_hash
 from wmspider.search.article import ArticleText
 from wmspider.search.limits import Cut, Limits
 from wmspider.search.query import LIMITS, ArticleQuery, Queries, Verdict
@@ -30,7 +29,8 @@ class TopicSet:
     With `job`, it has those that see that job's articles, and with `names` only those. `summaries` has
     the usable topics. `broken` has the error of each other one, whichever jobs it may see. A topic moves
     there during a search too, if it fails or keeps running out of time: it then has no verdict on that
-    article or any later one.
+    article or any later one. `sources` has the hash of each file that was read. `files` are by default
+    the home's.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class TopicSet:
         job: str | None = None,
         private: bool = False,
         names: Collection[str] | None = None,
+        files: TopicFiles | None = None,
         limits: Limits = LIMITS,
         must_stop: Callable[[], bool] = lambda: False,
         clock: Callable[[], float] = time.thread_time,
@@ -47,8 +48,9 @@ class TopicSet:
         self.summaries: dict[str, Summary] = {}
         self.broken: dict[str, str] = {}
         self._home, self._queries = home, Queries(home, limits, must_stop, clock)
-        self._files = home.topic_files()
-        self._sources: dict[str, bytes] = {}
+        self._folder, self._files, self._parse = files or TopicFiles.of(home)
+        self.sources: dict[str, str] = {}
+        self._data: dict[str, bytes] = {}
         self._topics: dict[str, Topic] = {}
         self._built: dict[str, ArticleQuery] = {}
         self._overruns: Counter[str] = Counter()
@@ -64,15 +66,16 @@ class TopicSet:
     def _summarize(self, names: Collection[str] | None) -> dict[str, Summary]:
         if not self._files:
             return {}
-        stored, folder = SummaryCache(self._home), self._home.topics
+        stored, folder = SummaryCache(self._home), self._folder
         before = stored.read()
         known = {name: summary for name, summary in before.items() if name in self._files}
         stamp_of = cache(lambda relative: stamp(os.path.normpath(folder / relative)))
         found = {}
         for name in self._files if names is None else filter(self._files.__contains__, names):
             with self._isolated(name):
-                self._sources[name] = data = syntax.read_bytes(self._files[name])
-                source, summary = hashlib.blake2b(data, digest_size=12).hexdigest(), known.pop(name, None)
+                self._data[name] = data = syntax.read_bytes(self._files[name])
+                self.sources[name] = source = source_hash(data)
+                summary = known.pop(name, None)
                 is_current = summary and all(stamp_of(path) == was for path, was in summary.files.items())
                 if not (summary and is_current and summary.source == source):
                     summary = summarize(self._queries.build(self.topic(name)), source)
@@ -85,20 +88,36 @@ class TopicSet:
         """One of `summaries`, with its recipients and all other fields."""
         if name not in self._topics:
             path: Path = self._files[name]
-            self._topics[name] = parse_topic(syntax.text_of(self._sources[name], path), path, self._home)
+            self._topics[name] = self._parse(syntax.text_of(self._data[name], path), path)
         return self._topics[name]
 
     def search(self, article: ArticleText, only: Collection[str] | None = None) -> dict[str, Verdict]:
         """The verdicts, by name, of the topics that hold or that a search cut short leaves open."""
-        verdicts = {}
-        for name in sorted(self._candidates(article)):
-            if name in self.summaries and (only is None or name in only):
-                with self._isolated(name):
-                    verdict = self._query(name).search(article)
-                    self._count_overrun(name, verdict)
-                    if verdict.holds is not False:
-                        verdicts[name] = verdict
-        return verdicts
+        names = (name for name in self.candidates(article) if only is None or name in only)
+        verdicts = {name: self.verdict(name, article) for name in names}
+        return {
+            name: each
+            for name, each in verdicts.items()
+            if each.holds is not False and name in self.summaries
+        }
+
+    @property
+    def has_dictionaries(self) -> bool:
+        """Whether finding the candidates may load a dictionary."""
+        return any(self._indexes.keys())
+
+    def candidates(self, article: ArticleText) -> list[str]:
+        """The topics that may hold. No other does."""
+        return sorted(name for name in self._candidates(article) if name in self.summaries)
+
+    def verdict(self, name: str, article: ArticleText) -> Verdict:
+        """It is left open if the topic is broken, or breaks now."""
+        with self._isolated(name):
+            if name in self.summaries:
+                verdict = self._query(name).search(article)
+                self._count_overrun(name, verdict)
+                return verdict
+        return Verdict(None)
 
     def _candidates(self, article: ArticleText) -> Iterator[str]:
         for rules, index in self._indexes.items():

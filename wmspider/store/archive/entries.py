@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from sqlalchemy import delete, select
+from sqlalchemy import Connection, delete, select
 
 from wmspider.store.archive import texts
 from wmspider.store.archive.articles import Filter
 from wmspider.store.archive.content import Content, Extent, Found, StoredBlock
-from wmspider.store.archive.writing import Archiving, Writer
+from wmspider.store.archive.writing import Archiving, Kept, Writer
 from wmspider.store.crawling import pages, runs
 from wmspider.store.database import Store, chunks, insert_new
 from wmspider.store.tables.archive import addresses, articles, feed_entries
@@ -47,8 +47,16 @@ def hold(writer: Writer, document: Document, article: Article, normalized: Seque
     insert_new(writer.connection, feed_entries, rows)
 
 
-def settle(store: Store, run: runs.Run, archiving: Archiving) -> None:
-    """At a run's end, archive the entries that gave no article. Those whose page is still to be read wait."""
+def settle(
+    store: Store,
+    run: runs.Run,
+    archiving: Archiving,
+    on_kept: Callable[[Connection, Kept], object] | None = None,
+) -> None:
+    """At a run's end, archive the entries that gave no article. Those whose page is still to be read wait.
+
+    `on_kept` is called within the transaction of each.
+    """
     held = select(feed_entries).where(feed_entries.c.job == run.job)
     with store.read() as connection:
         urls = connection.scalars(held.with_only_columns(feed_entries.c.url)).all()
@@ -64,9 +72,11 @@ def settle(store: Store, run: runs.Run, archiving: Archiving) -> None:
             for row in connection.execute(held.where(which)).all():
                 if (url := ends[row.url]) in unread:
                     content = Content.from_bytes(row.content)
-                    writer.keep(
-                        Found(url, url, content, Extent.PARTIAL, row.published, row.authors, is_entry=True)
+                    found = Found(
+                        url, url, content, Extent.PARTIAL, row.published, row.authors, is_entry=True
                     )
+                    if (kept := writer.keep(found)) and on_kept:
+                        on_kept(connection, kept)
             connection.execute(delete(feed_entries).where(feed_entries.c.job == run.job, which))
             writer.close()
 

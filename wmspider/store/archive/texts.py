@@ -33,10 +33,13 @@ def _set_text(connection: Connection) -> Insert:
     return row.on_conflict_do_update(index_elements=["page_id"], set_=changes)
 
 
-def found_on(url: str, article: Article, texts: Sequence[str], base: str) -> Found:
-    """The article of the page at `url`. `texts` is the normalized text of each of its blocks."""
+def found_on(url: str, article: Article, texts: Sequence[str], base: str | None) -> Found:
+    """The article of the page at `url`. `texts` is the normalized text of each of its blocks.
+
+    With no `base`, links are left out.
+    """
     blocks = [
-        StoredBlock(text, role, block.links and _links(block, base))
+        StoredBlock(text, role, _links(block, base) if block.links and base is not None else ())
         for block, role, text in zip(article.blocks, article.roles, texts, strict=True)
         if role in OWN_ROLES and text
     ]

@@ -47,7 +47,7 @@ _CHANGES = select(*(clip_changes.c[field.name] for field in fields(Change))).ord
 
 
 def _change(row: Sequence[Any]) -> Change:
-    return Change(*row[:-1], [Edit(*each) for each in json.loads(row[-1])])  # type: ignore[call-arg, arg-type]
+    return Change(*row[:-1], [Edit(*each) for each in json.loads(row[-1])])  # type: ignore[call-arg]
 
 
 def history(connection: Connection, clip_id: int) -> list[Change]:

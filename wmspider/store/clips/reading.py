@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from datetime import UTC, tzinfo
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, func, select, tuple_
 
 from wmspider.store.database import Store, chunks
+from wmspider.store.periods import dated_within
 from wmspider.store.tables.clips import clip_pages, clips
 
 Cursor = tuple[float, int]
@@ -90,16 +92,14 @@ class Filter:
     since: float | None = None
     until: float | None = None
     story_id: int | None = None
+    zone: tzinfo = UTC  # of articles that give only their day
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions: list[ColumnElement[bool]] = [
             clips.c.state.in_([str(state) for state in self.states]),
             ~clips.c.topic.contains("/") if self.topics is None else clips.c.topic.in_(self.topics),
         ]
-        if self.since is not None:
-            conditions.append(clips.c.dated_at >= self.since)
-        if self.until is not None:
-            conditions.append(clips.c.dated_at < self.until)
+        conditions += dated_within(clips, self.since, self.until, self.zone)
         if self.story_id is not None:
             conditions.append(clips.c.story_id == self.story_id)
         return conditions
@@ -175,6 +175,13 @@ def made_by(store: Store, run_id: int, after: int, limit: int = 500) -> list[Cli
     query = _CLIPS.where(clips.c.id > after, clips.c.run_id == run_id).order_by(clips.c.id)
     with store.read() as connection:
         return list(map(_clip, connection.execute(query.limit(limit))))
+
+
+def count_made(store: Store, run_id: int, after: int) -> int:
+    with store.read() as connection:
+        return (
+            connection.scalar(select(func.count()).where(clips.c.id > after, clips.c.run_id == run_id)) or 0
+        )
 
 
 def copies_of(store: Store, clip: Clip) -> list[PageCopy]:

@@ -38,7 +38,12 @@ def searched_text(content: Content) -> list[tuple[str, str]]:
 
 
 def record(
-    connection: Connection, kept: Kept, searched: Searched, origin: Origin, url: str, copy: Copy | None
+    connection: Connection,
+    kept: Kept,
+    searched: Searched,
+    origin: Origin,
+    url: str = "",
+    copy: Copy | None = None,
 ) -> bool:
     """Make the clips of the page at `url`, and note which topics have yet to judge it. True if it made any.
 

@@ -1,4 +1,4 @@
-"""Bundles: a job file and the files it names, carried to other nodes and cached there by hash."""
+"""Bundles: a job or all topics, with the files that they name, carried to nodes and cached by hash."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
@@ -19,12 +19,14 @@ from sqlalchemy import Connection, delete, insert, select
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import Job, parse_job, syntax
+from wmspider.job.topic import Topic, TopicFiles, parse_topic
 from wmspider.store.database import Store
 from wmspider.store.tables.scheduling import bundle_files, bundle_parts, bundles
 
 MAX_BYTES = 2_000_000_000
 _PART_BYTES = 4 << 20
 _UNUSED_FOR = 30 * 86400
+_TOPICS = "topics/"  # stands for the job of their bundle
 
 
 class BundleError(WmspiderError):
@@ -33,26 +35,44 @@ class BundleError(WmspiderError):
 
 @dataclass(frozen=True, slots=True)
 class _Manifest:
-    """Paths are those of the scheduler's machine. `files` maps each to its hash, or to "" for a folder."""
+    """Paths are those of the scheduler's machine. `files` maps each to its hash, or to "" for a folder.
+
+    In the bundle of all topics, `job` is their folder and `topics` has their files' names.
+    """
 
     home: str
     job: str
     zone: str | None
     files: dict[str, str]
+    topics: Sequence[str] = ()
 
 
 def publish(store: Store, home: Home, job: Job, paths: Iterable[Path]) -> str:
     """Store the job's file and `paths` in place of the job's older bundle, and return the digest."""
+    manifest = _Manifest(home.path.as_posix(), job.path.as_posix(), getattr(job.zone, "key", None), {})
+    return _publish(store, job.name, manifest, {job.path, *paths})
+
+
+def publish_topics(store: Store, home: Home, files: Collection[Path], paths: Iterable[Path]) -> None:
+    """Store the topics' `files`, and the `paths` that they name, for the runs of every job.
+
+    What cannot be read is left out, so that only its own topic is broken on a node.
+    """
+    manifest = _Manifest(
+        home.path.as_posix(), home.topics.as_posix(), None, {}, [path.name for path in files]
+    )
+    _publish(store, _TOPICS, manifest, {path for path in (*files, *paths) if os.access(path, os.R_OK)})
+
+
+def _publish(store: Store, name: str, manifest: _Manifest, paths: Collection[Path]) -> str:
     try:
-        named = {job.path, *paths}
-        if sum(path.stat().st_size for path in named) > MAX_BYTES:
-            raise BundleError("a job's files may be 2 GB at most to go to another node", path=job.path)
-        files = {path.as_posix(): "" if path.is_dir() else _hash(path) for path in named}
-        manifest = _Manifest(home.path.as_posix(), job.path.as_posix(), getattr(job.zone, "key", None), files)
-        text = json.dumps(asdict(manifest), sort_keys=True).encode()
+        if sum(path.stat().st_size for path in paths) > MAX_BYTES:
+            raise BundleError("a job's files may be 2 GB at most to go to another node", path=manifest.job)
+        files = {path.as_posix(): "" if path.is_dir() else _hash(path) for path in paths}
+        text = json.dumps(asdict(replace(manifest, files=files)), sort_keys=True).encode()
         digest = hashlib.sha256(text).hexdigest()
         with store.write() as connection:
-            _put(connection, job.name, digest, text, files)
+            _put(connection, name, digest, text, files)
     except OSError as error:
         raise BundleError(error.strerror or str(error), path=error.filename) from None
     return digest
@@ -109,7 +129,7 @@ def _drop_unused_parts(connection: Connection) -> None:
 def keep_only(store: Store, jobs: Iterable[str]) -> None:
     """Forget the bundles of every other job."""
     with store.read() as connection:
-        gone = set(connection.scalars(select(bundles.c.job))) - set(jobs)
+        gone = set(connection.scalars(select(bundles.c.job))) - {*jobs, _TOPICS}
     if gone:
         with store.write() as connection:
             _lock(connection)
@@ -128,20 +148,43 @@ def load(store: Store, home: Home, digest: str, overrides: Mapping[str, str] | N
         raise BundleError(
             "this node's database does not hold the job; give it the scheduler's WMSPIDER_DATABASE_URL"
         )
-    manifest = _Manifest(**json.loads(text))
-    root = home.var / "bundles" / digest
-    try:
-        if not root.is_dir():
-            _unpack(store, manifest, root)
-        os.utime(root)
-    except OSError as error:
-        raise BundleError(f"cannot unpack the job: {error.strerror}", path=root) from None
+    manifest, root = _unpacked(store, home, digest, text)
     source = syntax.read_text(_inside(root, manifest.job))
     job = parse_job(source, Path(manifest.job), replace(home, path=Path(manifest.home)), overrides)
     moved = job.with_bundled_paths(lambda path: _inside(root, path))
     return moved.model_copy(
         update={"path": _inside(root, job.path), "timezone": job.timezone or manifest.zone}
     )
+
+
+def load_topics(store: Store, home: Home) -> TopicFiles:
+    """The topics that the scheduler has last published, with their files unpacked."""
+    with store.read() as connection:
+        row = connection.execute(
+            select(bundles.c.digest, bundles.c.manifest).where(bundles.c.job == _TOPICS)
+        ).first()
+    if row is None:
+        return TopicFiles.of(home)._replace(paths={})
+    manifest, root = _unpacked(store, home, *row)
+    folder, its_home = _inside(root, manifest.job), replace(home, path=Path(manifest.home))
+
+    def parse(text: str, path: Path) -> Topic:
+        topic = parse_topic(text, Path(manifest.job, path.name), its_home)
+        return topic.with_bundled_paths(lambda named: _inside(root, named)).model_copy(update={"path": path})
+
+    return TopicFiles(folder, {Path(name).stem: folder / name for name in manifest.topics}, parse)
+
+
+def _unpacked(store: Store, home: Home, digest: str, text: bytes) -> tuple[_Manifest, Path]:
+    manifest, root = _Manifest(**json.loads(text)), home.var / "bundles" / digest
+    try:
+        if not root.is_dir():
+            _unpack(store, manifest, root)
+        os.utime(root)
+    except OSError as error:
+        if not root.is_dir():  # or else another run has unpacked it meanwhile
+            raise BundleError(f"cannot unpack the job: {error.strerror}", path=root) from None
+    return manifest, root
 
 
 def _inside(root: Path, path: str | Path) -> Path:
@@ -157,6 +200,7 @@ def _unpack(store: Store, manifest: _Manifest, root: Path) -> None:
     cache.mkdir(exist_ok=True)
     _forget_unused(root.parent, cache)
     with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
+        Path(scratch, "tree").mkdir()
         for path, content in manifest.files.items():
             target = _inside(Path(scratch, "tree"), path)
             (target.parent if content else target).mkdir(parents=True, exist_ok=True)

@@ -18,7 +18,6 @@ from wmspider.store.tables.crawling import bookmarks, pages
 if TYPE_CHECKING:
     from wmspider.extract import Document
     from wmspider.extract.article import Article
-    from wmspider.store.clips.recording import Searched
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +73,6 @@ class Read:
     cause: str = ""
     is_silent: bool = False
     is_validator_wrong: bool = False
-    topics: Searched | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, update
 
-from wmspider.store.database import Store, upsert
+from wmspider.store.database import Store, insert_new
 from wmspider.store.delivery.outbox import UNSENT, Route, lock
 from wmspider.store.tables.delivery import audiences, batches, outbox
 
@@ -26,25 +26,38 @@ class Record:
 
 def get(store: Store, job: str) -> Record | None:
     with store.read() as connection:
-        return _get(connection, job)
+        return get_in(connection, job)
 
 
 def change(store: Store, job: str, rule: Callable[[Record | None, set[Route]], Record]) -> Record:
     """Store what `rule` makes of the present record and of the routes that have undelivered alerts."""
+    with store.write() as connection:
+        return change_in(connection, job, rule)
+
+
+def change_in(
+    connection: Connection, job: str, rule: Callable[[Record | None, set[Route]], Record]
+) -> Record:
     unbatched = select(outbox.c.channel, outbox.c.recipient).where(outbox.c.batch_id.is_(None))
     unsent = select(batches.c.channel, batches.c.recipient).where(batches.c.state.in_(UNSENT))
     owed = unbatched.where(outbox.c.job == job).union(unsent.where(batches.c.job == job))
-    with store.write() as connection:
-        lock(connection, job)
-        record = rule(_get(connection, job), {Route(*row) for row in connection.execute(owed)})
-        lists = (record.routes, record.sources, record.terms, record.former)
-        values = {"content": json.dumps([sorted(each) for each in lists]), "deleted": record.deleted}
-        connection.execute(upsert(connection, audiences).values(job=job, **values).on_conflict_do_nothing())
-        connection.execute(update(audiences).where(audiences.c.job == job).values(values))
+    lock(connection, job)
+    record = rule(get_in(connection, job), {Route(*row) for row in connection.execute(owed)})
+    add_new(connection, {job: record})
+    connection.execute(update(audiences).where(audiences.c.job == job).values(_row(record)))
     return record
 
 
-def _get(connection: Connection, job: str) -> Record | None:
+def add_new(connection: Connection, records: Mapping[str, Record]) -> None:
+    insert_new(connection, audiences, [{"job": job, **_row(record)} for job, record in records.items()])
+
+
+def _row(record: Record) -> dict[str, object]:
+    lists = (record.routes, record.sources, record.terms, record.former)
+    return {"content": json.dumps([sorted(each) for each in lists]), "deleted": record.deleted}
+
+
+def get_in(connection: Connection, job: str) -> Record | None:
     row = connection.execute(select(audiences).where(audiences.c.job == job)).first()
     if row is None:
         return None

@@ -12,7 +12,17 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from wmspider.store import processes
 from wmspider.store.database import Store, chunks
-from wmspider.store.delivery.outbox import FAILED, UNSENT, Kind, Route, kind_of, lock, new_batch, on_route
+from wmspider.store.delivery.outbox import (
+    FAILED,
+    TOPIC,
+    UNSENT,
+    Kind,
+    Route,
+    kind_of,
+    lock,
+    new_batch,
+    on_route,
+)
 from wmspider.store.tables.clips import clips
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.delivery import batches, outbox
@@ -66,25 +76,33 @@ class Cutoff(NamedTuple):
 
 def queues(store: Store, job: str) -> dict[Route, Queue]:
     """The job's routes that have any undelivered alert, even a failed one."""
-    unbatched = select(outbox.c.channel, outbox.c.recipient, func.min(outbox.c.created_at))
-    unbatched = unbatched.where(outbox.c.batch_id.is_(None), outbox.c.job == job)
-    batched = select(batches).where(batches.c.state.in_(UNSENT), batches.c.job == job)
-    found: dict[Route, Queue] = defaultdict(Queue)
+    return _queues(store, outbox.c.job == job, batches.c.job == job).get(job, {})
+
+
+def queues_of_topics(store: Store) -> dict[str, dict[Route, Queue]]:
+    """By key, for the topics that have any undelivered alert."""
+    return _queues(store, outbox.c.job.startswith(TOPIC), batches.c.job.startswith(TOPIC))
+
+
+def _queues(
+    store: Store, rows: ColumnElement[bool], its: ColumnElement[bool]
+) -> dict[str, dict[Route, Queue]]:
+    route = (outbox.c.job, outbox.c.channel, outbox.c.recipient)
+    unbatched = select(*route, func.min(outbox.c.created_at)).where(outbox.c.batch_id.is_(None), rows)
+    found: dict[str, dict[Route, Queue]] = defaultdict(lambda: defaultdict(Queue))
     now = store.clock()
     with store.read() as connection:
-        for channel, to, oldest in connection.execute(
-            unbatched.group_by(outbox.c.channel, outbox.c.recipient)
-        ):
-            found[Route(channel, to)].oldest_unbatched = oldest
-        for row in connection.execute(batched):
-            queue = found[Route(row.channel, row.recipient)]
+        for job, channel, to, oldest in connection.execute(unbatched.group_by(*route)):
+            found[job][Route(channel, to)].oldest_unbatched = oldest
+        for row in connection.execute(select(batches).where(batches.c.state.in_(UNSENT), its)):
+            queue = found[row.job][Route(row.channel, row.recipient)]
             queue.leased |= is_leased(row, now)
             queue.orphaned |= row.state == "orphaned"
             if row.state not in FAILED:
                 clock_went_back = now < (row.heartbeat_at or row.created_at)
                 queue.due_at = max(now if clock_went_back else row.due_at, queue.due_at or 0)
                 queue.blocked |= not row.partly_sent
-    return dict(found)
+    return {job: dict(routes) for job, routes in found.items()}
 
 
 def count_since(store: Store, job: str, route: Route, since: float) -> int:

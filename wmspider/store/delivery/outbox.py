@@ -199,8 +199,11 @@ def retry(store: Store, job: str, delivery_id: int | None = None) -> int:
 
 
 def expire(store: Store, job: str) -> None:
-    """Forget the deliveries that were settled more than `HISTORY` ago."""
-    cutoff = store.clock() - HISTORY
+    """Forget the deliveries that were settled more than `HISTORY` ago. `TOPIC` stands for every topic."""
+    cutoff, its = (
+        store.clock() - HISTORY,
+        batches.c.job.startswith(job) if job == TOPIC else batches.c.job == job,
+    )
     old = (batches.c.created_at < cutoff, batches.c.settled_at < cutoff, batches.c.state.not_in(UNSENT))
     with store.write() as connection:
-        connection.execute(delete(batches).where(batches.c.job == job, *old))
+        connection.execute(delete(batches).where(its, *old))

@@ -76,7 +76,6 @@ topics = Table(
     Column("id", Id, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("source", Text, nullable=False),  # a hash of the file
-    Column("revision", Text, nullable=False),  # of its query
     Column("saved_at", Double, nullable=False),
     Column("is_gone", Boolean, nullable=False),
     sqlite_autoincrement=True,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import Any
 
 from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,6 +13,8 @@ from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import StoredMention
 from wmspider.web import concordance
+from wmspider.web.api import clips
+from wmspider.web.api.paging import Json, page, page_size
 from wmspider.web.arguments import whole_number
 from wmspider.web.auth import gate
 from wmspider.web.context import centre, overview_of, require_known
@@ -21,19 +22,7 @@ from wmspider.web.health.views import as_json
 from wmspider.web.i18n.formatting import iso
 
 routes = Blueprint("api", __name__)
-Json = dict[str, Any]
-_PAGE = 100
-_LARGEST_PAGE = 1000
-_PARAMETERS = ("job", "text", "since", "until", "unread", "run", "order", "limit")
-
-
-def _limit() -> int:
-    return whole_number("limit", 1, _LARGEST_PAGE) or _PAGE
-
-
-def _page(items: list[Json], after: object) -> Json:
-    same: Json = {name: request.args[name] for name in _PARAMETERS if name in request.args}
-    return {"items": items, "next": url_for(str(request.endpoint), **same, after=after) if after else None}
+routes.register_blueprint(clips.routes)
 
 
 def _run(run: runs.Run) -> Json:
@@ -95,12 +84,12 @@ def _mentions(rows: list[StoredMention]) -> list[Json]:
 
 @routes.get("/api/jobs")
 def list_jobs() -> Json:
-    store, limit, after = centre().store, _limit(), request.args.get("after", "")
+    store, limit, after = centre().store, page_size(), request.args.get("after", "")
     rows = [row for row in overview.overview(centre().home, store) if row.name > after]
     rows.sort(key=lambda row: row.name)
     backlog = outbox.backlog(store)
     items = [_job(row, backlog.get(row.name)) for row in rows[:limit]]
-    return _page(items, len(rows) > limit and rows[limit - 1].name)
+    return page(items, len(rows) > limit and rows[limit - 1].name)
 
 
 @routes.get("/api/jobs/<name>")
@@ -110,10 +99,10 @@ def one_job(name: str) -> Json:
 
 @routes.get("/api/runs")
 def list_runs() -> Json:
-    job, limit = request.args.get("job") or None, _limit()
+    job, limit = request.args.get("job") or None, page_size()
     require_known(job)
     rows = runs.history(centre().store, job, limit + 1, whole_number("after"))
-    return _page([_run(run) for run in rows[:limit]], len(rows) > limit and rows[limit - 1].id)
+    return page([_run(run) for run in rows[:limit]], len(rows) > limit and rows[limit - 1].id)
 
 
 @routes.get("/api/runs/<id:run_id>")
@@ -127,8 +116,8 @@ def one_run(run_id: int) -> Json:
 def list_mentions() -> Json:
     wanted = concordance.requested_filter()
     require_known(wanted.job)
-    rows, cursor = concordance.newest_page(wanted, _limit(), oldest_first=concordance.wants_oldest_first())
-    return _page(_mentions(rows), cursor)
+    rows, cursor = concordance.newest_page(wanted, page_size(), oldest_first=concordance.wants_oldest_first())
+    return page(_mentions(rows), cursor)
 
 
 @routes.get("/api/mentions/<id:mention_id>")

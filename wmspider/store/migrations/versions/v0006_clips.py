@@ -68,7 +68,7 @@ def _create_topic_tables() -> None:
     op.create_table(
         "topics",
         sa.Column("id", _ID, primary_key=True),
-        *(sa.Column(name, sa.Text(), nullable=False) for name in ("name", "source", "revision")),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("name", "source")),
         sa.Column("saved_at", sa.Double(), nullable=False),
         sa.Column("is_gone", sa.Boolean(), nullable=False),
         sa.UniqueConstraint("name", name="uq_topics_name"),
