@@ -5,9 +5,11 @@ import json
 import pytest
 
 from wmspider.fst import Matcher
+from wmspider.fst.explaining import Explainer
 from wmspider.fst.notation.fst2 import write_fst2
 
 SLICES = 16
+STRIDE = 7
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +22,7 @@ def cases(data):
     return [json.loads(line) for line in (data / "cases.jsonl").read_bytes().splitlines()]
 
 
-def build(case, data, query=None):
+def build(case, data, query=None, kind=Matcher):
     options = {
         "alphabet": case["alphabet"] and data / case["alphabet"],
         "dictionaries": [data / path for path in case["dictionaries"]],
@@ -29,8 +31,8 @@ def build(case, data, query=None):
         "outputs": case["outputs"],
     }
     if query or case.get("query"):
-        return Matcher.from_file(query or data / case["query"], **options)
-    return Matcher.from_expression(case["expression"], **options)
+        return kind.from_file(query or data / case["query"], **options)
+    return kind.from_expression(case["expression"], **options)
 
 
 def agrees(matcher, case, data):
@@ -43,6 +45,15 @@ def agrees(matcher, case, data):
 def test_matches_are_those_of_unitex(cases, data, part):
     assert len(cases) > 1000
     assert [case["id"] for case in cases[part::SLICES] if not agrees(build(case, data), case, data)] == []
+
+
+def test_explanations_have_the_matches_of_unitex(cases, data):
+    small = [case for case in cases if (data / case["text"]).stat().st_size < 2000]
+    for case in small[::STRIDE]:
+        explanation = build(case, data, kind=Explainer).explain((data / case["text"]).read_bytes().decode())
+        assert sorted([it.start, it.end, it.output] for it in explanation.ways) == sorted(case["expected"]), (
+            case["id"]
+        )
 
 
 def test_a_compiled_graph_matches_like_its_source(cases, data, tmp_path):

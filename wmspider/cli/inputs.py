@@ -40,6 +40,22 @@ def read_source(name: str, job: Job | None = None, *, plain_whole: bool = False)
     return Source(name, [text for block in document.blocks if (text := normalize_text(block.text))])
 
 
+def read_roles(name: str, job: Job | None, *, plain_whole: bool) -> list[tuple[str, str]]:
+    """The texts of `read_source`, each with its role in the article."""
+    from wmspider.extract import decode_text
+    from wmspider.extract.sniff import sniff
+    from wmspider.run.reading import with_roles
+    from wmspider.search.piecewise import without_tags
+
+    body, content_type, url = _bytes(name, job)
+    if plain_whole and sniff(body, content_type, url) == "text":
+        return [(decode_text(body, content_type), "body")]
+    blocks, notes = with_roles(job, _document(name, job, body, content_type, url), url)
+    for note in notes:
+        warn(f"{name}: {note}")
+    return [(without_tags(text), role) for text, role in blocks]
+
+
 def read_input(name: str, job: Job | None) -> tuple[Document, str]:
     """The document that a crawl would read, and its address after any redirects."""
     body, content_type, url = _bytes(name, job)

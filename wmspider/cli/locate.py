@@ -15,6 +15,7 @@ from wmspider.cli import concordance
 from wmspider.cli import query as q
 from wmspider.cli.archive import archived, stored_pages
 from wmspider.cli.concordance import Line, Order
+from wmspider.cli.explanation import print_explanations
 from wmspider.cli.inputs import Source, read_source, warn, with_progress
 from wmspider.cli.writing import write_text
 from wmspider.errors import WmspiderError
@@ -69,6 +70,15 @@ def locate(
     concord: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write Unitex's concord.ind and concord.n there.")
     ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say why the query matches each text, or why not.")
+    ] = False,
+    boolean: Annotated[
+        str | None, typer.Option(metavar="QUERY", help="With --explain: a Boolean query.")
+    ] = None,
+    topic: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --explain: a topic's query.")
+    ] = None,
 ) -> None:
     """Print a concordance of files or pages. Nothing is stored or sent."""
     given, names = dict(locals()), inputs or ["-"]
@@ -77,6 +87,10 @@ def locate(
     if not inputs and sys.stdin.isatty():
         raise WmspiderError("give a file or a URL to search, or pipe text in")
     the_job = q.job_named(job)
+    if explain:
+        return print_explanations(names, given, the_job)
+    if boolean or topic:
+        raise WmspiderError("--boolean and --topic go with --explain; `wmspider find` searches the archive")
     matcher = q.matcher_of(given, the_job)
     unread: list[str] = []
 
@@ -99,6 +113,7 @@ def locate(
     _print(lines, given, the_job, context, named=len(names) > 1)
     if unread:
         raise typer.Exit(1)
+    return None
 
 
 @commands.command()

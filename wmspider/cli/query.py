@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wmspider.fst import Matcher
     from wmspider.fst.resources import Resources
     from wmspider.job import Job
+    from wmspider.job.topic import Topic
 
 
 def _option(*names: str, panel: str = "Query", **details: Any) -> Any:
@@ -84,7 +85,7 @@ def job_named(name: str | None) -> Job | None:
     return load_job(Home.find(), name)
 
 
-def options_of(given: dict[str, Any], job: Job | None) -> dict[str, Any]:
+def options_of(given: dict[str, Any], job: Job | Topic | None) -> dict[str, Any]:
     """A matcher's options: the job's, with those of the command line in their place."""
     from wmspider.job.query import MATCHER_OPTIONS, matcher_options
 

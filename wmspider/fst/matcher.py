@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Self, Unpack
 
 from wmspider.fst.dela.masks import Mask
 from wmspider.fst.engine.fast_path import Batch, Engine
@@ -19,6 +19,7 @@ from wmspider.fst.engine.validation import validate
 from wmspider.fst.errors import BudgetWarning, OptionError
 from wmspider.fst.files import StrPath, digest
 from wmspider.fst.languages.adapting import for_language, grammar_version
+from wmspider.fst.mistakes import mistakes
 from wmspider.fst.needs import Given, check_needs
 from wmspider.fst.notation.expression import read_expression
 from wmspider.fst.notation.grammar import Grammar
@@ -111,17 +112,17 @@ class Matcher:
         return Engine(program, self._resources.dictionaries, policy, outputs)
 
     @classmethod
-    def from_file(cls, path: StrPath, **options: Unpack[Options]) -> Matcher:
+    def from_file(cls, path: StrPath, **options: Unpack[Options]) -> Self:
         """Read an .fst2 file, or a .grf file with its subgraphs."""
         return cls(lambda resources: resources.loader().load(Path(path)), options)
 
     @classmethod
-    def from_expression(cls, expression: str, **options: Unpack[Options]) -> Matcher:
+    def from_expression(cls, expression: str, **options: Unpack[Options]) -> Self:
         """Read a Unitex regular expression."""
         return cls(lambda resources: _expression(expression, resources), options)
 
     @classmethod
-    def from_phrases(cls, phrases: Iterable[str], **options: Unpack[Options]) -> Matcher:
+    def from_phrases(cls, phrases: Iterable[str], **options: Unpack[Options]) -> Self:
         """Match each phrase in any inflected form. The option `language` is required."""
         if options.get("language") is None:
             raise OptionError('phrases need a language, such as "sr"')
@@ -170,7 +171,11 @@ class Matcher:
         engines = [("", self._engine), *([("unless: ", self._unless)] if self._unless else [])]
         engines += [(f"{name}: ", engine) for name, engine in steps.engines]
         given = Given(self._resources.dictionaries, frozenset(steps.codes), steps.marks_sentences)
-        return [prefix + doubt for prefix, engine in engines for doubt in check_needs(engine.program, given)]
+        return [
+            prefix + doubt if prefix else doubt  # which may be a Message, and must stay one
+            for prefix, engine in engines
+            for doubt in [*mistakes(engine.program, self._resources), *check_needs(engine.program, given)]
+        ]
 
     @cached_property
     def revision(self) -> str:

@@ -13,6 +13,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +55,24 @@ def write_text(path: Path, text: str, expected_digest: str | None = None, *, pri
 
     Its permissions stay too, unless `private` closes it to all but its owner.
     """
+    data = text.replace("\n", _line_end(path)).encode(errors="replace")
+    write_bytes(path, data, expected_digest, private=private)
+
+
+def write_bytes(
+    path: Path, data: bytes, expected_digest: str | None = None, *, private: bool = False
+) -> None:
+    """As `write_text`, for exactly these bytes."""
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("x", encoding="utf-8", errors="replace", newline=_line_end(target)) as file:
+        with draft.open("xb") as file:
             if private:
                 draft.chmod(0o600)
             elif target.exists():
                 shutil.copymode(target, draft)
-            file.write(text)
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         with _ONE_WRITER:
@@ -78,7 +87,9 @@ def write_text(path: Path, text: str, expected_digest: str | None = None, *, pri
 
 
 def _line_end(path: Path) -> str:
-    return "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
+    with suppress(OSError):
+        return "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+    return "\n"
 
 
 def edited(text: str, path: Path, changes: Mapping[str, object]) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from wmspider.errors import Message
 from wmspider.extract import Document, Metadata, extract
+from wmspider.text.normalize import normalize_text
 
 if TYPE_CHECKING:
     from wmspider.extract.article import Article
@@ -25,3 +27,19 @@ def read_page(
 
     document = read_document(job, body, url, content_type)
     return document, read_article(document, url, hint, ArticleSelectors(**dict(job.article)))
+
+
+def with_roles(job: Job | None, document: Document, url: str) -> tuple[list[tuple[str, str]], list[str]]:
+    """Each block's normalized text and role, and a note if the page itself may not have been read."""
+    from wmspider.extract.article import ArticleSelectors, read_article
+
+    article = read_article(document, url, selectors=ArticleSelectors(**dict(job.article)) if job else None)
+    texts = (normalize_text(block.text) for block in article.blocks)
+    blocks = [(text, str(role)) for text, role in zip(texts, article.roles, strict=True) if text]
+    if article.obstacle == "shell" or not blocks:
+        return blocks, [
+            Message("The page has no text of its own. If JavaScript writes it, set render = true.")
+        ]
+    if article.obstacle:
+        return blocks, [Message("A notice, a consent page or a browser check stands in the page's place.")]
+    return blocks, [Message("Only its beginning could be read, as behind a paywall.")] * article.partial

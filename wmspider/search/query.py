@@ -118,7 +118,7 @@ class ArticleQuery:
         self._roles = {role for part in topic.within for role in ROLES[part]}
         self._unless = Term(Kind.EXPRESSION, topic.unless) if topic.unless else None
         with self._blaming(None):
-            self.tree = _tree(topic)
+            self.tree = tree_of(topic.boolean, topic.graph, topic.query, topic.phrases)
             terms.resources  # noqa: B018, so that a fault of theirs is not taken for a term's
         self._distinct = list(dict.fromkeys(terms_of(self.tree)))
         required = self.analysis.required if required is None else required
@@ -200,11 +200,7 @@ class ArticleQuery:
         return {at: found[text] for at, text in texts.items() if found.get(text)}, result.cut
 
     def _placed(self, term: Term) -> Term:
-        """A graph's path counts from the topic's folder."""
-        if term.kind is not Kind.GRAPH:
-            return term
-        written = os.path.expanduser(term.text.strip().replace("\\", "/"))
-        return Term(Kind.GRAPH, os.path.normpath(self.topic.path.parent / written))
+        return placed(term, self.topic.path.parent)
 
     @contextmanager
     def _blaming(self, term: Term | None) -> Iterator[None]:
@@ -223,16 +219,26 @@ class ArticleQuery:
             raise blame(topic, name, cause) from None
 
 
-def _tree(topic: Topic) -> Node:
-    if topic.boolean:
+def tree_of(boolean: str | None, graph: Path | None, query: str | None, phrases: Sequence[str]) -> Node:
+    """The tree for whichever of the four ways to ask is used."""
+    if boolean:
         from wmspider.search.boolean.parser import parse
 
-        return parse(topic.boolean)
-    if topic.graph:
-        return Term(Kind.GRAPH, str(topic.graph.absolute()))
-    if topic.query:
-        return Term(Kind.EXPRESSION, topic.query)
-    return Term(Kind.PHRASES, "\n".join(phrase.replace("\n", " ") for phrase in topic.phrases))
+        return parse(boolean)
+    if graph:
+        return Term(Kind.GRAPH, str(graph.absolute()))
+    if query:
+        return Term(Kind.EXPRESSION, query)
+    return Term(Kind.PHRASES, "\n".join(phrase.replace("\n", " ") for phrase in phrases))
+
+
+def placed(term: Term, folder: Path) -> Term:
+    """The same, with a graph's path counted from `folder`."""
+    if term.kind is not Kind.GRAPH:
+        return term
+    return Term(
+        Kind.GRAPH, os.path.normpath(folder / os.path.expanduser(term.text.strip().replace("\\", "/")))
+    )
 
 
 def _words(node: Node | None, required: Mapping[Term, Required]) -> Words | None:

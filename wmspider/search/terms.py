@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from wmspider.fst import Matcher
 from wmspider.fst.literals import read_literal, required_by_literal
@@ -17,6 +17,18 @@ from wmspider.search.limits import Limits
 from wmspider.search.searcher import Result, Searcher
 
 _RESOURCES = inspect.signature(Resources).parameters
+_M = TypeVar("_M", bound=Matcher)
+
+
+def matcher_for(kind: type[_M], term: Term, options: dict[str, Any]) -> _M:
+    if term.kind is Kind.PHRASES:
+        return kind.from_phrases(term.text.split("\n"), **options)
+    if term.kind is Kind.EXPRESSION:
+        return kind.from_expression(term.text, **options)
+    if term.kind is Kind.GRAPH:
+        return kind.from_file(Path(term.text), **options)
+    is_prefix = term.kind is Kind.PREFIX
+    return kind(lambda resources: read_literal(term.text, resources, is_prefix=is_prefix), dict(options))  # type: ignore[arg-type]
 
 
 class Terms:
@@ -42,15 +54,7 @@ class Terms:
 
     def matcher(self, term: Term) -> Matcher:
         """A new one. Raises WmspiderError if the term cannot be read."""
-        options = dict(self.options)
-        if term.kind is Kind.PHRASES:
-            return Matcher.from_phrases(term.text.split("\n"), **options)
-        if term.kind is Kind.EXPRESSION:
-            return Matcher.from_expression(term.text, **options)
-        if term.kind is Kind.GRAPH:
-            return Matcher.from_file(Path(term.text), **options)
-        is_prefix = term.kind is Kind.PREFIX
-        return Matcher(lambda resources: read_literal(term.text, resources, is_prefix=is_prefix), options)  # type: ignore[arg-type]
+        return matcher_for(Matcher, term, self.options)
 
     def required(self, term: Term, matcher: Matcher, keys: WordKeys) -> Required:
         if matcher.rewrites_text:  # it may find a word that only a graph has written

@@ -157,6 +157,13 @@ def readings_after(connection: Connection, job: str, after: int, limit: int = 50
     return [Reading(*row) for row in connection.execute(query.limit(limit))]
 
 
+def readers(connection: Connection, article_id: int) -> list[str]:
+    """The jobs that have read the article."""
+    return sorted(
+        connection.scalars(select(readings.c.job).where(readings.c.article_id == article_id).distinct())
+    )
+
+
 def last_reading(connection: Connection, job: str) -> int:
     return connection.scalar(select(func.max(readings.c.id)).where(readings.c.job == job)) or 0
 

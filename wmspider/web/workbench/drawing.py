@@ -81,20 +81,22 @@ Edge = tuple[Node, Node]
 def draw(grammar: Grammar, *, phrases: bool = False) -> tuple[list[Drawing], int]:
     """Drawings of the first `MOST_GRAPHS` graphs, and how many graphs there are.
 
-    A list of `phrases` is all alike, so a few do; the quotation marks allowed between words are left out.
+    A list of `phrases` is all alike, so a few do; what it allows between words is left out.
     """
-    tidy, most = (_without_quotes, _MOST_PHRASE_BOXES) if phrases else (_with_sequences, MOST_BOXES)
+    tidy, most = (without_gaps, _MOST_PHRASE_BOXES) if phrases else (_with_sequences, MOST_BOXES)
     drawings = [_drawing(tidy(graph), grammar, most) for graph in grammar.graphs[:MOST_GRAPHS]]
     return drawings, len(grammar.graphs)
 
 
-def _without_quotes(graph: Graph) -> Graph:
-    def is_shown(label: Label | Call) -> bool:
+def without_gaps(graph: Graph) -> Graph:
+    """A graph of phrases without the quotation marks and hyphens that they allow between words."""
+
+    def is_word(label: Label | Call, target: int) -> bool:
+        if label == Label("#"):
+            return any(is_word(*each) for each in graph.states[target].transitions)
         return isinstance(label, Call) or not label.text.startswith("<TOKEN>")
 
-    states = (
-        State(each.final, tuple(t for t in each.transitions if is_shown(t[0]))) for each in graph.states
-    )
+    states = (State(each.final, tuple(t for t in each.transitions if is_word(*t))) for each in graph.states)
     return Graph(graph.name, tuple(states))
 
 
@@ -265,7 +267,11 @@ def _path(route: list[Node], spans: list[tuple[float, float]]) -> str:
 
 
 def _drawing(graph: Graph, grammar: Grammar, most: int) -> Drawing:
-    nodes, edges, whole = _boxes(graph, grammar, most)
+    return lay_out(graph.name, *_boxes(graph, grammar, most))
+
+
+def lay_out(name: str, nodes: list[Node], edges: list[Edge], whole: bool = True) -> Drawing:
+    """Give the nodes their places. The first is the start, and the last the end."""
     _assign_columns(nodes, edges)
     slots: dict[tuple[Node, int, bool], Node] = {}
     routes = [_route(*edge, slots) for edge in edges]
@@ -282,4 +288,4 @@ def _drawing(graph: Graph, grammar: Grammar, most: int) -> Drawing:
         x += width + _COLUMN_GAP
     height = max(node.y + node.room for node in placed) + _MARGIN / 2
     paths = [_path(route, spans) for route in routes]
-    return Drawing(graph.name, round(x - _COLUMN_GAP + _MARGIN), round(height), nodes, paths, whole)
+    return Drawing(name, round(x - _COLUMN_GAP + _MARGIN), round(height), nodes, paths, whole)

@@ -22,6 +22,7 @@ _COUNTED = b"(?:%s)" % b"|".join(b"\\x%02x%s" % (length, b"." * length) for leng
 _REST = rb"%s(?:\xfe|.%s)" % (_COUNTED, _COUNTED)
 _SHARED = 3  # a block starts at a form that shares at most so many bytes with the one before
 _BLOCK = re.compile(rb".%s(?>(?:[^\x00-\x%02x]%s)*)" % (_REST, _SHARED, _REST), re.DOTALL)
+_MOST_LEMMAS = 300
 _CYRILLIC = b"\xd0"  # the second half of the list repeats the first in that script
 
 
@@ -57,6 +58,17 @@ class WordList:
         if not self._blocks[index]:
             self._decode(index)
         return len(lemma) <= _SHARED + 1 or lemma in self._lemmas.get(index, ())
+
+    def lemmas_from(self, start: str) -> list[str]:
+        """The first few hundred lemmas that begin with `start`, in order."""
+        first = max(bisect_right(self._firsts, start) - 1, 0)
+        found: set[str] = set()
+        for index in range(first, bisect_right(self._firsts, start + "\uffff")):
+            if len(found) < _MOST_LEMMAS:
+                found.update(
+                    it for it in (self._blocks[index] or self._decode(index)).values() if it.startswith(start)
+                )
+        return sorted(found)
 
     def _decode(self, index: int) -> dict[str, str]:
         if not 0 <= index < len(self._offsets) - 1:
