@@ -1,4 +1,5 @@
 import os
+import ssl
 from contextlib import closing
 from pathlib import Path
 
@@ -81,3 +82,15 @@ def store(database_url):
 
     with Store(database_url, Clock()) as store:
         yield store
+
+
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    """A server's context for 127.0.0.1, whose authority this process and its children trust."""
+    import trustme
+
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    return context

@@ -67,7 +67,7 @@ def test_the_html_report_stands_alone_even_after_the_job_is_deleted(desk, comman
         (["nwes"], "did you mean 'news'"),
         (["news", "--since", "01/02/2027"], "--since: '01/02/2027' is not a date"),
         (["news", "--since", "1d", "--until", "2d"], "must be earlier"),
-        (["news", "-o", "out.xlsx"], "must be csv, jsonl or html"),
+        (["news", "-o", "out.ods"], "must be csv, xlsx, jsonl or html"),
         (["news", "-o", "no/such/folder.csv"], "cannot be written"),
     ],
 )

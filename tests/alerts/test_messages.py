@@ -1,7 +1,6 @@
 """What recipients get: mails, notifications, saved pages."""
 
 import logging
-import ssl
 import sys
 import zipfile
 from contextlib import closing
@@ -10,7 +9,6 @@ from pathlib import Path
 
 import lxml.html
 import pytest
-import trustme
 from aiosmtpd.smtp import AuthResult
 from sqlalchemy import update
 
@@ -86,15 +84,6 @@ def test_addresses_and_names_beyond_ascii_are_sent(desk, mail):
     assert sorted(mail.recipients) == [["desk@xn--e1afmkfd.xn--90a3ac"], ["đorđe@example.org"]]
     [ascii_only] = [message for message in mail.messages if "xn--" in message["To"]]
     assert ascii_only["From"].addresses[0].display_name == "Kliping, Niš"
-
-
-@pytest.fixture
-def tls(tmp_path, monkeypatch):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-    return context
 
 
 def test_an_untrusted_relay_gets_mail_only_with_starttls_turned_off(desk, tls, monkeypatch):

@@ -28,6 +28,11 @@ REAL_CALL = bounded.call
 class Client(FlaskClient):
     """Fills in and sends forms as a browser would."""
 
+    def post(self, *arguments, **options):
+        """A form that comes back is shown at an address of its own."""
+        reply = super().post(*arguments, **options)
+        return self.get(reply.location) if "draft=" in (reply.location or "") else reply
+
     def page(self, path, **options):
         reply = self.get(path, **options)
         assert reply.status_code == 200, reply.text
@@ -39,14 +44,14 @@ class Client(FlaskClient):
     def send(self, path, **data):
         return self.post(path, data={"csrf": self.token(), **data})
 
-    def submit(self, path, shown=None, **changes):
+    def submit(self, path, shown=None, *, to=None, **changes):
         """Send the main form of the page at `path`, or of a reply already `shown`. None unticks a box."""
         page = lxml.html.fromstring(shown.text) if shown else self.page(path)
-        (form,) = page.xpath("//main//form")
+        (form,) = page.xpath("//main//form")[-1:]
         # A browser drops a textarea's first line break, and sends the others as CRLF.
         data = {name: value.removeprefix("\n").replace("\n", "\r\n") for name, value in form.form_values()}
         data |= {name: "" if value is None else value for name, value in changes.items()}
-        return self.post(urljoin(path, form.get("action", "")).partition("#")[0], data=data)
+        return self.post(urljoin(path, to or form.get("action", "")).partition("#")[0], data=data)
 
     def errors(self, reply):
         page = lxml.html.fromstring(reply.text)
@@ -171,6 +176,7 @@ def browser():
 def tab(browser):
     """A page in which a script's error or a breach of the content security policy fails the test."""
     context = browser.new_context(locale="en-GB", timezone_id="Europe/Belgrade")
+    context.add_cookies([{"name": "zone", "value": "Europe%2FBelgrade", "url": "http://127.0.0.1"}])
     context.set_default_timeout(90_000)
     page, faults = context.new_page(), []
     page.on("pageerror", faults.append)

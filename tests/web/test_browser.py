@@ -45,7 +45,7 @@ def test_the_paper_s_five_steps(workspace, site, mail, tab, home):
     assert tab.locator(".kwic mark").all_inner_texts() == ["Borisom Tadićem"]
     tab.get_by_text("Export").click()
     with tab.expect_download() as export:
-        tab.get_by_role("link", name="Spreadsheet").click()
+        tab.get_by_role("link", name="Spreadsheet (CSV)").click()
     assert "Borisom Tadićem" in export.value.path().read_text("utf-8")
     tab.keyboard.press("Escape")
     tab.get_by_role("link", name="saved copy").click()
@@ -142,3 +142,97 @@ def test_every_page_fits_the_screen_and_names_its_controls(served, db, tab, work
         nameless = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
             .filter((each) => !(each.labels.length || each.ariaLabel || each.textContent.trim())).length"""
         assert tab.evaluate(nameless) == 0, path
+
+
+def test_slips_of_the_finger_lose_nothing(guarded, db, tab, workspace, home):
+    workspace.job(url=dead_url())
+    stored.record(db, stored.read("http://a.test/", "Tadić jedan.", "Tadić dva.", "Tadić tri."))
+
+    def log_in():
+        tab.get_by_label("Password").fill(PASSWORD)
+        tab.keyboard.press("Enter")
+
+    with serving(guarded.application) as url:
+        tab.goto(f"{url}/mentions?unread=1")
+        log_in()
+        tab.locator("#dot-3").dblclick(delay=60)
+        tab.get_by_role("button", name="Mark as unread").wait_for()
+        assert (tab.locator(".line").count(), tab.inner_text("#totals")) == (3, "2 mentions of 3 · 2 unread")
+
+        tab.context.clear_cookies(name="wmspider8080")
+        tab.locator("#dot-2").click()
+        log_in()
+        tab.locator("#mention-2.unread").wait_for()
+        assert [each.is_read for each in mentions.by_id(db, [1, 2, 3])] == [False, False, True]
+
+        tab.goto(f"{url}/new")
+        tab.get_by_label("Site address").fill(dead_url())
+        tab.get_by_role("textbox", name="Phrases").fill("Ivica Dačić")
+        tab.get_by_role("button", name="Save and start").dblclick(delay=60)
+        tab.get_by_text("ivica-dacic is saved").wait_for()
+        assert sorted(home.job_files()) == ["ivica-dacic", "news"]
+
+        home.job_file("ivica-dacic").unlink()
+        tab.get_by_text("It may have been deleted").wait_for()
+
+
+def test_the_workbench_survives_back_and_a_change_of_colours_and_language(served, tab, tmp_path):
+    tab.goto(f"{served}/workbench")
+    tab.get_by_role("textbox", name="Phrases").fill("Tadić")
+    tab.get_by_role("textbox", name="Text").fill("Sa Tadićem.")
+    tab.get_by_role("button", name="Try it").click()
+    tab.locator(".kwic mark").wait_for()
+    tab.get_by_role("button", name="Make a job of it").click()
+    tab.get_by_label("Site address").fill("a.test")
+    tab.get_by_role("button", name="Srpski").click()
+    tab.get_by_role("heading", name="Novi posao").wait_for()
+    assert (tab.input_value("#url"), tab.input_value("#phrases")) == ("a.test", "Tadić")
+    tab.go_back()
+    tab.go_back()
+    assert tab.locator(".kwic mark").inner_text() == "Tadićem"
+
+    tab.fill("#text", "O Tadiću.")
+    tab.locator("[name=theme][value=dark]").click()
+    tab.locator("html[data-theme=dark]").wait_for()
+    tab.get_by_role("button", name="English").click()
+    tab.locator(".kwic mark", has_text="Tadiću").wait_for()
+
+    (tmp_path / "a.doc").touch()
+    tab.locator("[name=graph-files]").set_input_files(tmp_path / "a.doc")
+    tab.get_by_role("button", name="Try it").click()
+    tab.get_by_role("alert").get_by_role("link", name="Graph").click()
+    assert tab.locator("#graph-error").is_visible()
+
+
+def test_the_first_page_is_in_the_browser_s_time_zone(served, db, browser):
+    stored.record(db, stored.read("http://a.test/", "Tadić je stigao."))
+    with browser.new_context(timezone_id="Asia/Tokyo", locale="en") as context:
+        tab = context.new_page()
+        tab.goto(f"{served}/mentions", wait_until="commit")
+        tab.locator("time", has_text="17:00").wait_for()
+
+
+def test_on_a_phone_mentions_start_on_the_first_screen_and_targets_fit_a_finger(
+    served, db, tab, workspace, home
+):
+    (home.jobs / "a.grf").write_text(grf("Boris"))
+    workspace.job(url=dead_url(), query=None, graph="a.grf", alarm={"location": "saved"})
+    stored.record(db, stored.read("http://a.test/", *(f"Tadić broj {n}." for n in range(60))))
+    tab.context.add_cookies([{"name": "language", "value": "sr", "url": served}])
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.goto(f"{served}/mentions?job=news")
+    assert tab.locator(".kwic").first.bounding_box()["y"] < 600
+    tab.locator(".unfold").click()
+    assert tab.locator("[name=since]").is_visible()
+    small = """[...document.querySelectorAll("a:not(svg a, .skip), button, summary, select, textarea, input")]
+        .map((each) => (each.matches("[type=checkbox], [type=radio], [type=file]") ? each.labels[0] : each))
+        .filter((each) => each.checkVisibility())
+        .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+        .map((each) => each.outerHTML.slice(0, 120))"""
+    paths = ["/", "/mentions?unread=1", "/mentions/1", "/workbench"]
+    for path in paths + [f"/jobs/news{part}" for part in ("", "/edit", "/text", "/delete")]:
+        tab.goto(served + path)
+        tab.evaluate(
+            "for (each of document.querySelectorAll('details, .unfold input')) each.open = each.checked = 1"
+        )
+        assert tab.evaluate(small) == [], path

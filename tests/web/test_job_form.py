@@ -6,7 +6,7 @@ import pytest
 from tests.support import stored
 from tests.support.waiting import dead_url
 from wmspider.job import Job
-from wmspider.job.fields import tables
+from wmspider.job.fields import settings, tables
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
@@ -55,9 +55,7 @@ def test_the_form_reaches_every_field_of_a_job(client, by_hand):
 
 
 def test_the_defaults_that_the_form_shows_are_the_real_ones(client, workspace):
-    from wmspider.web.editor.fields import FIELDS
-
-    defaults = {name: field.placeholder for name, field in FIELDS.items() if field.placeholder}
+    defaults = {name: field.placeholder for name, field in settings(Job).items() if field.placeholder}
     client.submit("/new", name="a", url=URL, kind="query", query="x")
     client.submit("/new", name="b", url=URL, kind="query", query="x", **defaults)
     assert workspace.load("a").model_dump(exclude={"name", "path"}) == workspace.load("b").model_dump(
@@ -83,7 +81,7 @@ def test_errors_stand_beside_their_fields_and_the_input_is_kept(client, home):
         ({"source": "folder"}, "folder", "required"),
         ({"query": "(a"}, "query", "never closed"),
         ({"unless": "(a"}, "unless", "never closed"),
-        ({"query": "<V>"}, "query", "dictionary"),
+        ({"query": "<V>", "language": ""}, "query", "dictionary"),
         ({"name": "../up"}, "name", "letters"),
         ({"name": "NEWS"}, "name", "Another job"),
         ({"source": "folder", "folder": "absent"}, "folder", "absent: No such"),
@@ -132,7 +130,7 @@ def test_an_edit_made_elsewhere_is_noticed_and_both_edits_survive(client, by_han
 
 def test_a_copy_keeps_the_comments_under_a_new_name(client, by_hand, home):
     assert client.submit("/jobs/news/copy").location == "/jobs/news-2"
-    assert home.job_file("news-2").read_text("utf-8") == BY_HAND
+    assert home.job_file("news-2").read_text("utf-8") == BY_HAND.replace('alarm = "null; saved"\n', "")
 
 
 def test_a_broken_file_can_be_seen_and_mended(client, by_hand):

@@ -11,9 +11,12 @@ from jinja2 import Environment, nodes
 import wmspider.web
 from tests.support.waiting import dead_url
 from wmspider.errors import Message, WmspiderError
+from wmspider.fst import Matcher
 from wmspider.fst.languages.lemmas import LANGUAGES
 from wmspider.home import Home
+from wmspider.job.fields import settings
 from wmspider.job.loading import CAUSES
+from wmspider.job.topic import Topic
 from wmspider.search.query import Queries
 from wmspider.web.editor.fields import FIELDS, TITLES
 from wmspider.web.i18n import _n, catalog, cause
@@ -36,7 +39,11 @@ def keys_of(function):
 
 
 def texts():
-    fields = [text for f in FIELDS.values() for text in (f.label, f.help, *dict(f.choices).values())]
+    fields = [
+        text
+        for f in (*FIELDS.values(), *settings(Topic).values())
+        for text in (f.label, f.help, *dict(f.choices).values())
+    ]
     return dict.fromkeys(filter(None, [*keys_of("_"), *TITLES.values(), *fields, *LANGUAGES.values()]))
 
 
@@ -173,3 +180,43 @@ def test_a_mistake_in_a_boolean_query_is_translated_with_its_caret(in_serbian, t
     with pytest.raises(WmspiderError) as raised:
         Queries(Home(tmp_path)).typed("a ili b", "sr")
     assert cause(str(raised.value)) == "ili nije operator; napišite OR\n  a ili b\n    ^"
+
+
+_BROKEN = ["(a", "a)", "a +", "* a", "<a", '"a', "{a", "a\\", "<<(>>", "<<a)>>", "<<[a>>", "<<*>>", "<<a{2>>"]
+_BROKEN += [
+    "<<[z-a]>>",
+    "<<a>>_x_",
+    "<E>",
+    "a*",
+    "<a,>",
+    "<.>",
+    "<>",
+    "{STOP}",
+    ":a",
+    "a:b",
+    "a/b$",
+    "<hot dog>",
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "language"),
+    [
+        *((each, "sr") for each in _BROKEN),
+        ("<a>", None),
+        ("<N>", "en"),
+        ("<DIC>", None),
+        ("<LETTER> + <!NB>", "sr"),
+    ],
+)
+def test_faults_of_a_query_are_told_in_serbian(in_serbian, lemma_cache, query, language):
+    try:
+        faults = Matcher.from_expression(
+            query, language=language, outputs="merge", cache_dir=lemma_cache
+        ).check()
+    except WmspiderError as error:
+        faults = [str(error)]
+    assert faults
+    for fault in faults:
+        words, told = (set(re.findall(r"\b[a-z]{3,}\b", text)) for text in (fault, cause(fault)))
+        assert words & told <= {"hot", "dog", "dic", "bin", "filter", "meta"}, cause(fault)

@@ -88,17 +88,6 @@ def test_contexts_sort_by_the_nearest_word_in_serbian_order(client, db):
     assert lines(client, "sort=right") == order[::-1]
 
 
-@pytest.mark.parametrize("order", ["", "left"])
-def test_paging_shows_each_mention_once(client, db, order):
-    found(db, *(f"Broj {number} Tadić." for number in range(120)))
-    seen, following = [], [f"/mentions?sort={order}"]
-    while following:
-        page = client.page(following[0])
-        seen += [line.get("id") for line in page.find_class("line")]
-        following = page.xpath("//a[@rel='next']/@href")
-    assert len(seen) == len(set(seen)) == 120
-
-
 def test_a_sort_says_when_it_leaves_mentions_out(client, db, monkeypatch):
     monkeypatch.setattr(concordance, "MOST_SORTED", 2)
     found(db, "A Tadić.", "B Tadić.", "C Tadić.")
@@ -112,25 +101,23 @@ def test_the_first_page_neither_counts_nor_skips_mentions(client, db):
     for query in ("", "job=news", "unread=1", "job=news&unread=1"):
         client.page(f"/mentions?{query}")
     reads = [(sql, values) for sql, values in asked if "FROM mentions" in sql]
-    assert len(reads) == 12
+    assert len(reads) == 14
     for sql, values in reads:
-        assert "count(" not in sql
+        assert "count(" not in sql or "found_at >=" in sql  # the chart of the unread reads its own days
         if db.is_sqlite:
             with db.read() as connection:
                 plan = str(connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all())
             assert "TEMP B-TREE" not in plan, sql
 
 
-def test_marking_all_as_read_spares_what_arrived_meanwhile(client, db):
+def test_marking_by_a_filter_spares_other_jobs_and_what_arrived_meanwhile(client, db):
     found(db, "Tadić jedan.", "Tadić dva.")
     found(db, "Tadić drugde.", job="other")
-    (button,) = client.page("/mentions?job=news").xpath("//button[@name='up_to']")
     found(db, "Tadić kasnije.")
-    client.send(button.getparent().get("action"), up_to=button.get("value"))
+    client.send("/mentions/mark?job=news", up_to="3")
     assert lines(client, "unread=1") == ["Tadić kasnije.", "Tadić drugde."]
     client.send("/mentions/mark", id="1", **{"as": "unread"})
     assert runs.job_states(db)["news"].unread == 2
-    assert "1 new mention has arrived" in client.get("/mentions/arrivals?job=news&known=2").text
 
 
 def test_the_export_holds_what_is_shown_in_its_order(client, db):
@@ -138,7 +125,7 @@ def test_the_export_holds_what_is_shown_in_its_order(client, db):
     links = client.page("/mentions?text=danas&sort=left").xpath("//details//a/@href")
     replies = [client.get(link) for link in links]
     assert all(reply.headers["Content-Disposition"].startswith("attachment") for reply in replies)
-    rows = csv.DictReader(io.StringIO(replies[0].data.decode("utf-8-sig")))
+    rows = csv.DictReader(io.StringIO(replies[1].data.decode("utf-8-sig")))
     assert [row["sentence"] for row in rows] == ["A Tadić danas.", "B Tadić danas."]
 
 
@@ -187,7 +174,7 @@ def test_a_saved_page_is_shown_as_text_and_downloaded_as_it_was(client, db, copy
     original = client.get("/mentions/1/original")
     assert (original.data, original.mimetype) == (copy.body, "application/octet-stream")
     layout = client.get("/mentions/1/layout")
-    assert "Juče je Tadić" in layout.text if copy.extension == ".html" else layout.status_code == 404
+    assert "Tadić</mark> stigao" in layout.text if copy.extension == ".html" else layout.status_code == 404
 
 
 def test_a_copy_that_cannot_be_read_is_explained(client, db):

@@ -83,3 +83,21 @@ def test_deleting_a_job_cancels_its_alerts_and_a_new_one_shows_that(client, work
     assert deliver(db, workspace.home, workspace.load(), final=True).waiting == 0
     assert [each.state for each in outbox.listing(db, "news")] == ["cancelled"]
     assert "Cancelled" in client.get("/jobs/news").text
+
+
+def test_a_stop_is_not_given_as_the_cause_of_a_failure(client, db):
+    runs.finish(db, runs.start(db, "news"), "failed", runs.Counts(), "no seed could be read")
+    runs.finish(db, runs.start(db, "news"), "stopped", runs.Counts(), "stopped on request")
+    assert client.page("/").find_class("trouble") == client.page("/jobs/news").find_class("trouble") == []
+
+
+@pytest.mark.parametrize(
+    ("digest", "when"),
+    [("daily 08:00", "of 16 Jan, 08:00"), ("hourly", "of 15 Jan, 10:00"), ("run", "run ends")],
+)
+def test_a_digest_s_alerts_say_when_they_will_leave(client, db, workspace, digest, when):
+    client.set_cookie("zone", "Europe/Belgrade")
+    alarm = {"email": "desk@example.org", "digest": digest}
+    workspace.job(url=dead_url(), timezone="Europe/Belgrade", alarm=alarm)
+    stored.record(db, stored.read("http://a.test/", "Tadić je stigao."), routes=routes(workspace.load()))
+    assert when in client.page("/jobs/news").find_class("deliveries")[0].text_content()

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from tests.support.waiting import dead_url
 from tests.web.graphs import grf
 from wmspider.home import Home
-from wmspider.job import JobError
+from wmspider.job import Job, JobError
 from wmspider.web.editor import rules, source
-from wmspider.web.editor.fields import PATHS
+from wmspider.web.editor.fields import paths
 from wmspider.web.editor.source import MASK
 
 URL, SECOND, OTHER = dead_url(), dead_url(), dead_url()
@@ -74,7 +74,7 @@ def upload(name, text):
     return io.BytesIO(text.encode()), name
 
 
-@pytest.mark.parametrize("field", PATHS)
+@pytest.mark.parametrize("field", paths(Job))
 def test_no_path_leaves_the_home_or_reaches_its_own_files(client, home, outside, workspace, field):
     workspace.job("other", url=URL)
     chosen = (

@@ -3,10 +3,13 @@ import os
 import time
 import unicodedata
 
+import lxml.html
 import pytest
 
 from tests.support.waiting import dead_url
 from tests.web.graphs import grf
+from wmspider.fst.dela.compress import compress
+from wmspider.job import build_matcher
 
 URL = dead_url()
 
@@ -94,3 +97,92 @@ def test_only_an_upload_is_taken_for_the_main_graph(client, home, tmp_path):
     typed = {"graph": str(tmp_path / "private.grf"), "graph-subgraphs": file("a.grf")}
     assert "together" in client.errors(client.submit("/workbench", kind="graph", **typed))["graph"]
     assert kept(home) == []
+
+
+def listed(client, field, reply=None):
+    """By each file's name, the key of its Replace and Remove."""
+    page = lxml.html.fromstring(reply.text) if reply else client.page("/jobs/news/edit")
+    boxes = page.xpath(f"//input[@name='{field}-remove']")
+    return {box.xpath("string(../../code)"): box.get("value") for box in boxes}
+
+
+def edit(client, **typed):
+    return client.errors(client.submit("/jobs/news/edit", **typed))
+
+
+def finds(workspace, text="Boris Ivica Ana predsednik"):
+    matcher = build_matcher(workspace.load(), workspace.home)[0]
+    return [text[match.start : match.end] for match in matcher.find(text)]
+
+
+@pytest.fixture(params=["uploaded", "by hand"])
+def grammar(request, client, workspace, home):
+    graphs = {"G/vesti/a.grf": ":imena:Ime", "G/vesti/imena/Ime.grf": "Boris"}
+    if request.param == "uploaded":
+        save(client, file("a.grf", ":imena:Ime"), [file(name, box) for name, box in graphs.items()])
+        return
+    (home.jobs / "G/vesti/imena").mkdir(parents=True)
+    for name, box in graphs.items():
+        (home.jobs / name).write_text(grf(box))
+    workspace.job(url=URL, query=None, graph="G/vesti/a.grf")
+
+
+@pytest.mark.parametrize("way", ["graph-files", "replace"])
+def test_a_corrected_main_graph_keeps_its_subgraphs(client, workspace, grammar, way):
+    name = f"graph-replace:{listed(client, 'graph')['a.grf']}" if way == "replace" else way
+    assert edit(client, **{name: file("a (1).grf" if way == "replace" else "a.grf", ":imena:Ime+Ana")}) == {}
+    assert finds(workspace) == ["Boris", "Ana"]
+
+
+@pytest.mark.parametrize("way", ["graph-files", "graph-subgraphs", "replace"])
+def test_a_corrected_subgraph_takes_its_place_however_it_is_sent(client, workspace, grammar, way):
+    name = f"graph-replace:{listed(client, 'graph')['imena/Ime.grf']}" if way == "replace" else way
+    assert edit(client, **{name: file("novo.grf" if way == "replace" else "Ime.grf", "Ivica")}) == {}
+    assert (finds(workspace), list(listed(client, "graph"))) == (["Ivica"], ["a.grf", "imena/Ime.grf"])
+
+
+def test_a_corrected_folder_replaces_the_main_graph_too(client, workspace, grammar):
+    folder = [file("H/a.grf", ":Ime+Ana"), file("H/Ime.grf", "Ivica")]
+    assert (edit(client, **{"graph-folder": folder}), finds(workspace)) == ({}, ["Ivica", "Ana"])
+
+
+def test_a_graph_with_no_clear_place_is_refused(client, workspace, grammar):
+    for way in ("graph-files", "graph-subgraphs"):
+        assert "does not call Ime2.grf" in edit(client, **{way: file("Ime2.grf", "Ivica")})["graph"]
+    over_main = {f"graph-replace:{listed(client, 'graph')['a.grf']}": file("Ime.grf", "Ivica")}
+    assert ("cannot replace" in edit(client, **over_main)["graph"], finds(workspace)) == (True, ["Boris"])
+
+
+def test_a_removed_subgraph_is_missed_until_it_is_sent_again(client, workspace, grammar):
+    reply = client.submit("/jobs/news/edit", **{"graph-remove": listed(client, "graph")["imena/Ime.grf"]})
+    assert "is missing" in client.errors(reply)["graph"]
+    client.submit("/jobs/news/edit", reply, **{"graph-subgraphs": file("Ime.grf", "Ana")})
+    assert finds(workspace) == ["Ana"]
+
+
+def words(name, *people):
+    return io.BytesIO("".join(f"{each},.N+Hum\n" for each in people).encode()), name
+
+
+def test_a_dictionary_of_the_same_name_replaces_the_old_one(client, workspace):
+    workspace.job(url=URL, query="<N+Hum>")
+    edit(client, **{"dictionaries-files": [words("a.dic", "Boris"), words("b.dic", "Ana")]})
+    edit(client, **{"dictionaries-files": words("a.dic", "Ivica")})
+    assert (finds(workspace), list(listed(client, "dictionaries"))) == (["Ivica", "Ana"], ["a.dic", "b.dic"])
+    edit(client, **{"dictionaries-remove": listed(client, "dictionaries")["b.dic"]})
+    assert finds(workspace) == ["Ivica"]
+
+
+def test_a_bin_and_its_inf_may_come_one_after_the_other(client, workspace, tmp_path):
+    workspace.job(url=URL, query="<N+Hum>")
+    for person in ("Boris", "Ana"):
+        automaton, codes = compress([f"{person},.N+Hum"], tmp_path)
+        binary, inf = (
+            (io.BytesIO(automaton), "a.bin"),
+            (io.BytesIO("\n".join([str(len(codes)), *codes]).encode()), "a.inf"),
+        )
+        reply = client.submit("/jobs/news/edit", **{"dictionaries-files": binary})
+        assert "needs a.inf" in client.errors(reply)["dictionaries"]
+        client.submit("/jobs/news/edit", reply, **{"dictionaries-files": inf})
+        assert (finds(workspace), list(listed(client, "dictionaries"))) == ([person], ["a.bin", "a.inf"])
+    assert "b.bin first" in edit(client, **{"dictionaries-files": words("b.inf")})["dictionaries"]

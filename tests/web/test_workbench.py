@@ -17,7 +17,8 @@ from tests.web.graphs import grf
 from wmspider.errors import WmspiderError
 from wmspider.fst import Matcher
 from wmspider.fst.notation.fst2 import write_fst2
-from wmspider.job import syntax
+from wmspider.job import Job, syntax
+from wmspider.job.fields import settings
 from wmspider.store.findings import mentions
 from wmspider.web.workbench import drawing, trial
 
@@ -150,7 +151,7 @@ def test_of_a_long_list_the_first_phrases_are_drawn_whole_and_plainly(client):
 
 
 def test_a_query_that_can_never_match_is_refused_and_drawn(client):
-    reply = client.submit("/workbench", kind="query", query="<predsednik>")
+    reply = client.submit("/workbench", kind="query", query="<predsednik>", language="")
     assert "needs a dictionary" in client.errors(reply)["query"]
     assert boxes_in(lxml.html.fromstring(reply.text)) == [["<predsednik>"]]
 
@@ -179,3 +180,89 @@ def test_a_context_that_breaks_off_is_marked_as_cut(client):
     result = tried(client, kind="query", query="Tadić", text=f"Juče {words}Tadić {words}nešto.\nStiže Tadić")
     classes = [line.get("class").split() for line in result.find_class("kwic")]
     assert classes == [["kwic", "cut-left", "cut-right"], ["kwic"]]
+
+
+def press(client, reply, label, **changes):
+    """Send the page's form by one of its buttons."""
+    (button,) = lxml.html.fromstring(reply.text).xpath(f"//main//button[.='{label}']")
+    own = {button.get("name"): button.get("value")} if button.get("name") else {}
+    return client.submit(button.get("formaction"), reply, to=button.get("formaction"), **own | changes)
+
+
+def test_the_unsaved_form_s_selectors_apply(client, site, workspace):
+    site.pages["/"] = (
+        "<meta charset=utf-8><p class=vest>Tadić kaže.<p>Tadića nema.<p class='vest oglas'>Tadiću!"
+    )
+    workspace.job(url=site.url)
+    for path in ("/new", "/jobs/news/edit"):
+        typed = {
+            "url": site.url,
+            "kind": "phrases",
+            "phrases": "Tadić",
+            "select": ".vest",
+            "remove": ".oglas",
+        }
+        reply = press(client, client.get(path), "Try in the workbench", **typed)
+        assert matches(lxml.html.fromstring(reply.text)) == ["Tadić"]
+    assert "saved selectors" in client.submit("/workbench", reply, target="pages").text
+
+
+def test_by_default_every_kind_of_query_finds_both_scripts(client):
+    example = settings(Job)["query"].example
+    text = "Са председником Србије.\r\nSa predsednikom Tadićem."
+    assert matches(tried(client, kind="query", query=example, text=text)) == [
+        "председником Србије",
+        "predsednikom Tadićem",
+    ]
+    graph = {"graph-files": (io.BytesIO(grf("Srbije").encode()), "a.grf")}
+    assert matches(tried(client, kind="graph", text=text, **graph)) == ["Србије"]
+    assert (
+        "other script" in tried(client, kind="query", query="Srbije", language="", text=text).text_content()
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "way_back", "name"),
+    [
+        ("/new", "Make a job of it", "drugi"),
+        ("/jobs/news/copy", "Make a job of it", "drugi"),
+        ("/jobs/news/edit", "Use it in news", "news"),
+    ],
+)
+def test_the_way_through_the_workbench_loses_nothing_of_the_form(client, workspace, path, way_back, name):
+    url = dead_url()
+    before = workspace.job(url=url, levels=5, alarm={"location": "prvi"}).read_text("utf-8")
+    typed = {"name": "drugi", "url": url, "interval": "soon", "deny": "a\r\nb", "cookies": "id: SECRET"}
+    typed |= {"kind": "query", "query": "a", "alarm.location": "drugi", "verify_tls": None, "target": "text"}
+    bench = press(client, client.get(path), "Try in the workbench", **typed)
+    assert (bench.status_code, "SECRET" in bench.text) == (200, False)
+    form = press(client, client.submit("/workbench", bench, query="b"), way_back)
+    assert (workspace.load().path.read_text("utf-8"), "soon" in form.text) == (before, True)
+    assert client.submit(form.request.path, form, interval="3h").location == f"/jobs/{name}"
+    job = workspace.load(name)
+    assert (job.query, job.deny, job.cookies["id"].source, job.verify_tls) == (
+        "b",
+        ("a", "b"),
+        "SECRET",
+        False,
+    )
+    assert (job.alarm.location.name, job.levels) == ("drugi", 2 if path == "/new" else 5)
+
+
+def test_a_trial_has_an_address_that_outlives_a_change_of_language(client):
+    reply = client.submit("/workbench", phrases="Tadić", text="Sa Tadićem.")
+    here = lxml.html.fromstring(reply.text).xpath("//footer//input[@name='next']/@value")[0]
+    again = lxml.html.fromstring(client.send("/preferences", language="sr", next=here).text)
+    assert (again.findtext(".//h1"), matches(again)) == ("Radionica", ["Tadićem"])
+    client.set_cookie("language", "en")
+    assert "no longer kept" in client.get("/workbench?draft=0").text
+
+
+def test_an_address_without_a_scheme_is_tried_over_http_too(client, site):
+    site.pages["/"] = page("Rekao je Tadić.")
+    result = tried(client, phrases="Tadić", target="address", address=f"127.0.0.1:{site.port}")
+    assert (matches(result), result.get_element_by_id("address").value) == (["Tadić"], site.url)
+    reply = client.submit(
+        "/workbench", phrases="a", target="address", address=f"https://127.0.0.1:{site.port}"
+    )
+    assert client.errors(reply)["address"].endswith("write its address with http://")

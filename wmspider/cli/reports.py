@@ -23,7 +23,10 @@ JobName = Annotated[str, typer.Argument(metavar="JOB", help="The job's name.")]
 Owner = Annotated[
     str, typer.Argument(metavar="NAME", help="A job, or a topic. If both have it: topics/NAME.")
 ]
-_ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "html", ".htm": "html"}
+_ENDINGS = {f".{form}": form for form in ("csv", "xlsx", "jsonl", "html")} | {
+    ".ndjson": "jsonl",
+    ".htm": "html",
+}
 
 
 @commands.command()
@@ -88,7 +91,9 @@ def export(
     ] = None,
     form: Annotated[
         str | None,
-        typer.Option("--format", "-f", help="csv, jsonl or html. By default the file's ending, or csv."),
+        typer.Option(
+            "--format", "-f", help="csv, xlsx, jsonl or html. By default the file's ending, or csv."
+        ),
     ] = None,
     since: Since = None,
     until: Until = None,
@@ -102,15 +107,17 @@ def export(
     outlet: Annotated[str | None, typer.Option(help="Only this outlet's articles.")] = None,
     author: Annotated[str, typer.Option(help="Only articles by this author.")] = "",
 ) -> None:
-    """Write a job's stored mentions, oldest first, as CSV, JSON Lines or an HTML report."""
+    """Write a job's stored mentions, oldest first, as CSV, XLSX, JSON Lines or an HTML report."""
     from wmspider.reports import export as writer
+    from wmspider.reports.about import About
+    from wmspider.scheduler.catalog import job_files
     from wmspider.store import Store
     from wmspider.store.findings import mentions
 
     form = form.lower() if form else _ENDINGS.get(output.suffix.lower()) if output else "csv"
     if form is None or form not in writer.FORMATS:
         raise WmspiderError(
-            "the format must be csv, jsonl or html: give --format, or a file with that ending"
+            "the format must be csv, xlsx, jsonl or html: give --format, or a file with that ending"
         )
     separator = separator_of(separator)
     roles = ",".join(role or ()).lower().replace(",", " ").split()
@@ -124,7 +131,9 @@ def export(
     with Store.open(home) as store:
         wanted = mentions.Filter(job, start, end, roles=roles, outlet=outlet, author=author)
         found = mentions.every(store, wanted, oldest_first=True)
-        write_chunks(writer.export(form, found, title=title, zone=zone, separator=separator), output)
+        about = About(wanted, [file.job for file in job_files(home).values() if file.job])
+        chunks = writer.export(form, found, title=title, zone=zone, about=about, separator=separator)
+        write_chunks(chunks, output)
 
 
 @commands.command("test-alert")

@@ -10,6 +10,7 @@ from wmspider.errors import WmspiderError
 from wmspider.items import Fault
 from wmspider.job import Job
 from wmspider.job.values import format_duration
+from wmspider.net.addresses import NO_HTTPS, is_plain_http
 from wmspider.run.faults import describe
 
 
@@ -42,6 +43,8 @@ def is_certificate_fault(error: BaseException) -> bool:
 def explain(error: BaseException, job: Job) -> str:
     if is_certificate_fault(error):
         return "its certificate could not be verified; `verify_tls = false` accepts any"
+    if is_plain_http(error):
+        return NO_HTTPS
     too_large = f"it is larger than max_size ({job.max_size:,} bytes)"
     causes: dict[type[BaseException], str] = {
         exceptions.DownloadTimeoutError: f"no whole answer within {format_duration(job.timeout)}",

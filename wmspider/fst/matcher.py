@@ -64,7 +64,7 @@ class Options(Steps, total=False):
     policy: str
     outputs: str
     language: str | None
-    unless: str | None
+    unless: str | Sequence[str] | None  # an expression, or phrases
     unaccented: bool
     guess: bool
     repository: StrPath | None
@@ -93,8 +93,8 @@ class Matcher:
         self._engine = self._build(grammar, policy, outputs)
         self._unless = None
         self._query: list[object] = [policy, outputs, self._states(grammar)]
-        if unless is not None:
-            grammar = self._steps.adapt(_expression(unless, self._resources))
+        if isinstance(unless, str) or unless:
+            grammar = self._steps.adapt(_exceptions(unless, self._resources))
             self._unless = self._build(grammar, "longest", "ignore")
             self._query.append(self._states(grammar))
         self._query += self._steps.parts
@@ -211,6 +211,14 @@ def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
 def _expression(expression: str, resources: Resources) -> Grammar:
     written = normalize_text(expression) if resources.language else expression.removeprefix("\ufeff")
     return read_expression(written, resources.loader())
+
+
+def _exceptions(unless: str | Sequence[str], resources: Resources) -> Grammar:
+    if isinstance(unless, str):
+        return _expression(unless, resources)
+    if resources.language is None:
+        raise OptionError('phrases need a language, such as "sr"')
+    return read_phrases(unless, resources)
 
 
 def _run(engine: Engine, batch: Batch, budget: Budget | None) -> tuple[dict[int, list[Candidate]], list[int]]:

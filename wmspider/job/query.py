@@ -40,8 +40,9 @@ class Query(File):
         endings=_GRAPHS, bundled=True, main=True)
     language: Annotated[t.Text, t.Lowercase] | None = _option(
         None, "Language", "Decides which word forms count as the same word.", kind="choice", main=True)
-    unless: t.Text | None = _option(
-        None, "Except", "An expression. A match that overlaps one of its matches is dropped.", kind="code")
+    unless: t.TextOrTexts | None = _option(
+        None, "Except", "Phrases, one on each line, or an expression. A match that overlaps one is dropped.",
+        example="Dušan Tadić", kind="code", main=True)
     unaccented: bool = _option(True, "Also match text typed without diacritics", "Tadić finds Tadic.")
     policy: Annotated[Literal["longest", "shortest", "all"], t.Lowercase] = _option(
         "longest", "When matches overlap",
@@ -78,7 +79,7 @@ class Query(File):
 
     @model_validator(mode="after")
     def _phrases_need_a_language(self) -> Self:
-        if self.phrases and not self.language:
+        if (self.phrases or isinstance(self.unless, tuple)) and not self.language:
             raise FieldError("language", 'is required with phrases, such as language = "sr"')
         return self
 # fmt: on

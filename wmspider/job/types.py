@@ -33,6 +33,10 @@ def _several(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _text_or_texts(value: object) -> str | tuple[str, ...] | None:
+    return (tuple(map(_text, value)) or None) if isinstance(value, list | tuple) else _text(value)
+
+
 def _addresses(value: object) -> object:
     parts = re.split(r"[,;]", value) if isinstance(value, str) else value
     return [part for part in parts if str(part).strip()] if isinstance(parts, list | tuple) else [value]
@@ -109,6 +113,7 @@ WebUrl = Annotated[Text, AfterValidator(values.web_url)]
 Hidden = Annotated[Secret, PlainValidator(_secret)]
 HeaderName = Annotated[str, AfterValidator(values.header_name)]
 Texts = Annotated[tuple[Text, ...], Several]
+TextOrTexts = Annotated[str | tuple[str, ...], PlainValidator(_text_or_texts)]
 JobPaths = Annotated[tuple[JobPath, ...], Several]
 Patterns = Annotated[tuple[Annotated[Text, AfterValidator(values.pattern)], ...], Several]
 Selectors = Annotated[tuple[Annotated[Text, AfterValidator(values.css_selector)], ...], Several]

@@ -63,3 +63,14 @@ def private_address_of(host: str) -> str | None:
     except (OSError, UnicodeError):
         return None
     return next((address for info in found if is_private(address := str(info[4][0]))), None)
+
+
+NO_HTTPS = "this site does not answer over HTTPS; write its address with http://"
+
+
+def is_plain_http(error: BaseException) -> bool:
+    """Whether a TLS handshake was answered by something that is no TLS, in the words of any OpenSSL."""
+    text = f"{error!r} {error}".lower().replace("_", " ")
+    return any(
+        sign in text for sign in ("wrong version number", "record layer failure", "packet length too long")
+    )

@@ -64,6 +64,8 @@ def _explain(error: BaseException) -> str:
         return "the connection broke before the page was whole"
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"its certificate could not be verified ({error.verify_message})"
+    if addresses.is_plain_http(error):
+        return addresses.NO_HTTPS
     if isinstance(error, HTTPError) and (cause := error.__cause__ or error.__context__):
         return _explain(cause)
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

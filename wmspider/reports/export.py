@@ -7,15 +7,17 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 
-from wmspider.reports import view
+from wmspider.reports import view, xlsx
+from wmspider.reports.about import About
 from wmspider.reports.cells import as_text
 from wmspider.store.findings.mentions import StoredMention
 from wmspider.text.times import iso
 
 FORMATS = {
     "csv": "text/csv; charset=utf-8",
+    "xlsx": xlsx.MEDIA_TYPE,
     "jsonl": "application/x-ndjson",
     "html": "text/html; charset=utf-8",
 }
@@ -32,19 +34,29 @@ _TEXTS = (
     "outlet",
     "published",
 )
+_WIDTHS = {"job": 14, "found_at": 17} | dict.fromkeys((*_TEXTS, "authors"), 18)
+_WIDTHS |= dict.fromkeys(("left", "right", "sentence", "title", "url"), 50)
 _LONGEST_CELL = 32_000  # Excel spills a longer one into the next rows
 _CHUNK = 65_536
 _BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # some readers end a line at these
 
 
 def export(
-    form: str, mentions: Iterable[StoredMention], *, title: str, zone: tzinfo, separator: str = ","
+    form: str,
+    mentions: Iterable[StoredMention],
+    *,
+    title: str,
+    zone: tzinfo,
+    about: About,
+    separator: str = ",",
 ) -> Iterator[bytes]:
-    """`title` heads the HTML report. CSV and HTML give times in `zone`, JSON Lines in UTC."""
+    """`title` and `about` head the HTML report. JSON Lines gives times in UTC, the others in `zone`."""
+    if form == "xlsx":
+        return xlsx.workbook(_WIDTHS, (_cells(mention, zone) for mention in mentions), "Mentions")
     if form == "csv":
         pieces = _csv(mentions, zone, separator)
     else:
-        pieces = _json_lines(mentions) if form == "jsonl" else _html(mentions, title, zone)
+        pieces = _json_lines(mentions) if form == "jsonl" else _html(mentions, title, zone, about)
     return encoded(pieces, for_excel=form == "csv")
 
 
@@ -80,14 +92,26 @@ def _csv(mentions: Iterable[StoredMention], zone: tzinfo, separator: str) -> Ite
         yield csv_line([mention.job, csv_time(mention.found_at, zone), *values], separator)
 
 
+def _cells(mention: StoredMention, zone: tzinfo) -> list[xlsx.Cell]:
+    cells: dict[str, xlsx.Cell] = {name: getattr(mention, name) for name in _WIDTHS}
+    cells["found_at"] = datetime.fromtimestamp(mention.found_at, zone)
+    cells["authors"] = ", ".join(mention.authors)
+    cells["url"], cells["page_url"] = (xlsx.Link(url, url) for url in (mention.url, mention.page_url))
+    if published := view.publication_time(mention.published, zone):
+        cells["published"] = (datetime if " " in published else date).fromisoformat(published)
+    return list(cells.values())
+
+
 def _json_lines(mentions: Iterable[StoredMention]) -> Iterator[str]:
     for mention in mentions:
         row = {"job": mention.job, "found_at": iso(mention.found_at)}
         yield json_line(row | {name: getattr(mention, name) for name in (*_TEXTS, "authors")})
 
 
-def _html(mentions: Iterable[StoredMention], title: str, zone: tzinfo) -> Iterator[str]:
+def _html(mentions: Iterable[StoredMention], title: str, zone: tzinfo, about: About) -> Iterator[str]:
     from wmspider.reports.rendering import built_in
 
     report = built_in("wmspider.reports").get_template("report.html")
-    return report.generate(title=title, pages=view.pages(mentions, zone))
+    groups = ([each] for each in mentions) if about.order else [mentions]
+    pages = (page for group in groups for page in view.pages(group, zone))
+    return report.generate(title=title, pages=pages, about=about, period=about.period(zone), zone=zone)

@@ -21,7 +21,7 @@ def marked(mention: StoredMention) -> tuple[str, str, str]:
 
     def agreement(start: int) -> int:
         before, after = sentence[:start], sentence[start + len(match) :]
-        return _shared(reversed(before), reversed(mention.left)) + _shared(after, mention.right)
+        return shared(reversed(before), reversed(mention.left)) + shared(after, mention.right)
 
     starts = [found.start() for found in re.finditer(f"(?={re.escape(match)})", sentence)]
     if not starts:
@@ -30,7 +30,8 @@ def marked(mention: StoredMention) -> tuple[str, str, str]:
     return sentence[:start], match, sentence[start + len(match) :]
 
 
-def _shared(one: Iterable[str], other: Iterable[str]) -> int:
+def shared(one: Iterable[str], other: Iterable[str]) -> int:
+    """For how many characters they start alike."""
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
@@ -77,12 +78,13 @@ def pages(
     for (url, title, found_at), group in groupby(
         mentions, lambda each: (each.url, each.title, each.found_at)
     ):
-        found = list(group)
+        found = sorted(group, key=lambda each: each.id)  # as they stand in the page
         sentences = list(_sentences(found))
         published = publication_time(found[0].published, zone)
         if in_words or language != "en":
             published = publication(found[0].published, zone, language)
         yield {
+            "jobs": [each.job for each in found],
             "title": title or place(url),
             "url": url,
             "link": link(url),

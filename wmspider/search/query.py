@@ -18,6 +18,7 @@ from wmspider.fst.files import digest
 from wmspider.fst.required import Required, WordKeys, all_of, any_of
 from wmspider.home import Home
 from wmspider.job import JobError, blame, matcher_options
+from wmspider.job.fields import listed
 from wmspider.job.query import field_at_fault
 from wmspider.job.topic import Topic
 from wmspider.search.article import ROLES, ArticleText
@@ -116,7 +117,8 @@ class ArticleQuery:
     ) -> None:
         self.topic, self.terms, self._for_unless = topic, terms, for_unless
         self._roles = {role for part in topic.within for role in ROLES[part]}
-        self._unless = Term(Kind.EXPRESSION, topic.unless) if topic.unless else None
+        kind = Kind.EXPRESSION if isinstance(topic.unless, str) else Kind.PHRASES
+        self._unless = Term(kind, "\n".join(listed(topic.unless))) if topic.unless else None
         with self._blaming(None):
             self.tree = tree_of(topic.boolean, topic.graph, topic.query, topic.phrases)
             terms.resources  # noqa: B018, so that a fault of theirs is not taken for a term's

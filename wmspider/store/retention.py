@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from wmspider.items import Fault
 from wmspider.store.archive import expiry
@@ -12,7 +13,7 @@ from wmspider.store.database import Store
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies
 from wmspider.store.tables.crawling import jobs, pages
-from wmspider.store.tables.findings import mentions, sightings
+from wmspider.store.tables.findings import activity, mentions, sightings
 
 _AT_ONCE = 500
 
@@ -44,8 +45,20 @@ def expire(store: Store, job: str, retention: float) -> int:
                 delete(pages).where(pages.c.id.in_(old_pages.limit(_AT_ONCE)))
             ).rowcount:
                 break
+    _recount(store, job, cutoff)
     expiry.expire(store, job, cutoff)
     return expired
+
+
+def _recount(store: Store, job: str, cutoff: float) -> None:
+    """Make the chart's counts, up to the hour of `cutoff`, those of the mentions that are left."""
+    last = int(cutoff // 3600)
+    left = select(mentions.c.found_at).where(mentions.c.job == job, mentions.c.found_at < (last + 1) * 3600)
+    with store.write() as connection:
+        hours = Counter(int(found_at // 3600) for found_at in connection.scalars(left))
+        connection.execute(delete(activity).where(activity.c.job == job, activity.c.hour <= last))
+        if rows := [{"job": job, "hour": hour, "mentions": count} for hour, count in hours.items()]:
+            connection.execute(insert(activity), rows)
 
 
 def _drop(connection: Connection, job: str, ids: Sequence[int]) -> None:

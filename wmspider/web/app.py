@@ -14,7 +14,7 @@ from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.reports import view
 from wmspider.store import Store
-from wmspider.web import i18n
+from wmspider.web import drafts, i18n
 from wmspider.web.arguments import LARGEST_ID
 from wmspider.web.auth import gate
 from wmspider.web.concordance import cut_ends
@@ -38,7 +38,7 @@ def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
     app.config.update(
         MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
         MAX_FORM_MEMORY_SIZE=5_000_000,
-        MAX_FORM_PARTS=uploads.MAX_FILES + 3 * len(fields.FIELDS),
+        MAX_FORM_PARTS=2 * uploads.MAX_FILES + 3 * len(fields.FIELDS),
     )
     app.extensions["wmspider"] = Centre(home, store)
     app.url_map.converters["id"] = _Id
@@ -61,11 +61,12 @@ def _equip_templates(app: Flask, home: Home) -> None:
         _n=i18n._n,
         language=i18n.language,
         LANGUAGES=i18n.LANGUAGES,
-        FIELDS=fields.FIELDS,
+        RECIPIENTS=fields.RECIPIENTS,
         TITLES=fields.TITLES,
         UPLOADS=fields.UPLOADS,
         cut_ends=cut_ends,
         endings=uploads.endings,
+        new_key=drafts.new_key,
         csrf_token=gate.csrf_token,
         is_let_in=gate.is_let_in,
         has_password=bool(home.password),

@@ -26,19 +26,19 @@ class Days:
         length = max(1, (last - first).days + 1)
         step = -(-length // _MOST_BARS)
         self._starts = [first + timedelta(offset) for offset in (*range(0, length, step), length)]
-        self._edges = [formatting.midnight(day) for day in self._starts]
-        self.since, self.until = self._edges[0], self._edges[-1]
+        self.edges = [formatting.midnight(day) for day in self._starts]
+        self.since, self.until = self.edges[0], self.edges[-1]
 
     @classmethod
     def recent(cls, count: int) -> Days:
         return cls(formatting.today() - timedelta(count - 1), formatting.today())
 
     def bars(self, hours: Iterable[tuple[float, int]]) -> list[Bar]:
-        """From the start of each hour and its count."""
-        counts = [0] * (len(self._edges) - 1)
+        """From times and the count at each."""
+        counts = [0] * (len(self.edges) - 1)
         for start, count in hours:
             if self.since <= start < self.until:
-                counts[bisect_right(self._edges, start) - 1] += count
+                counts[bisect_right(self.edges, start) - 1] += count
         return [
             Bar(first, end - timedelta(1), count)
             for first, end, count in zip(self._starts, self._starts[1:], counts, strict=False)

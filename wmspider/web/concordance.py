@@ -5,24 +5,26 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from flask import request
 
 from wmspider.fst.serbian import latin
 from wmspider.items import Mention
 from wmspider.mentions.identity import CONTEXT
+from wmspider.store import Store
 from wmspider.store.crawling import runs
+from wmspider.store.database import chunks
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Cursor, Filter, StoredMention
 from wmspider.web.arguments import refuse, whole_number
 from wmspider.web.context import centre
 from wmspider.web.i18n import formatting
 
-MOST_SORTED = 5000
+MOST_SORTED = 20_000  # on the screen
 _LONGEST_TEXT = 200
 _ON = ("1", "on", "true")
 
@@ -46,16 +48,21 @@ def _words(text: str) -> list[str]:
     return unicodedata.normalize("NFD", _OWN_LETTER.sub(lambda found: _IN_ORDER[found[0]], words)).split()
 
 
-ORDERS: dict[str, Callable[[Line], object]] = {
-    "left": lambda line: (_words(line.left)[::-1], _words(line.match)),
-    "match": lambda line: (_words(line.match), _words(line.right)),
-    "right": lambda line: (_words(line.right), _words(line.match)),
+def _key(first: list[str], then: list[str]) -> str:
+    """It sorts as the two lists would, in less memory."""
+    return " ".join(first) + "\0" + " ".join(then)
+
+
+ORDERS: dict[str, Callable[[Line], str]] = {
+    "left": lambda line: _key(_words(line.left)[::-1], _words(line.match)),
+    "match": lambda line: _key(_words(line.match), _words(line.right)),
+    "right": lambda line: _key(_words(line.right), _words(line.match)),
 }
 
 
 def in_order(lines: Iterable[L], order: str) -> list[L]:
     """By the word nearest to the match, then the next, in either script. Other orders change nothing."""
-    return sorted(lines, key=ORDERS[order]) if order in ORDERS else list(lines)  # type: ignore[arg-type]
+    return sorted(lines, key=ORDERS[order]) if order in ORDERS else list(lines)
 
 
 def cut_ends(line: Line) -> list[str]:
@@ -138,12 +145,16 @@ def requested_period() -> tuple[float | None, float | None]:
     return _instant("since"), _instant("until", end_of_day=True)
 
 
-def requested_cursor() -> Cursor | None:
-    text = request.args.get("after")
+def requested_cursor(name: str = "after") -> Cursor | None:
+    text = request.args.get(name)
     found = re.fullmatch(r"(\d{1,12}\.\d{1,20})_(\d{1,18})", text or "")
     if text and not found:
-        refuse("after")
+        refuse(name)
     return (float(found[1]), int(found[2])) if found else None
+
+
+def _cursor(row: StoredMention) -> str:
+    return f"{row.found_at!r}_{row.id}"
 
 
 def newest_page(
@@ -151,11 +162,49 @@ def newest_page(
 ) -> tuple[list[StoredMention], str | None]:
     """A page by time from the request's cursor, and the cursor of the next if there is one."""
     rows = mentions.page_of(centre().store, wanted, size + 1, requested_cursor(), oldest_first=oldest_first)
-    if len(rows) <= size:
-        return rows, None
-    return rows[:size], f"{rows[size - 1].found_at!r}_{rows[size - 1].id}"
+    return rows[:size], _cursor(rows[size - 1]) if len(rows) > size else None
 
 
-def by_context(wanted: Filter, order: str) -> Sequence[StoredMention]:
-    """The newest `MOST_SORTED`, in one of `ORDERS`."""
-    return in_order(mentions.page_of(centre().store, wanted, MOST_SORTED), order)
+class Page(NamedTuple):
+    """`before` and `after` are the cursors of its neighbours, where it has any."""
+
+    rows: list[StoredMention]
+    before: str | None
+    after: str | None
+
+
+def requested_page(wanted: Filter, order: str, size: int) -> Page:
+    """The page that lies `after` or `before` a row, so that no change to the other rows can shift it."""
+    backwards = requested_cursor("before")
+    cursor = backwards or requested_cursor()
+    if order in ORDERS:
+        rows = _sorted_from(wanted, order, cursor, bool(backwards))[: size + 1]
+    else:
+        rows = mentions.page_of(centre().store, wanted, size + 1, cursor, oldest_first=bool(backwards))
+    has_more, rows = len(rows) > size, rows[:size]
+    if not rows:
+        return Page([], None, None)
+    near, far = _cursor(rows[0]) if cursor else None, _cursor(rows[-1]) if has_more else None
+    return Page(rows[::-1], far, near) if backwards else Page(rows, near, far)
+
+
+def _place(row: StoredMention, order: str) -> tuple[str, int]:
+    return ORDERS[order](row), -row.id
+
+
+def _sorted_from(wanted: Filter, order: str, cursor: Cursor | None, backwards: bool) -> list[StoredMention]:
+    """Of the newest `MOST_SORTED`, those beyond the cursor, nearest first."""
+    store = centre().store
+    rows = {_place(row, order): row for row in mentions.page_of(store, wanted, MOST_SORTED)}
+    places = sorted(rows, reverse=backwards)
+    for edge in (_place(row, order) for row in mentions.by_id(store, cursor[1:] if cursor else ())):
+        places = [place for place in places if (place < edge if backwards else place > edge)]
+    return [rows[place] for place in places]
+
+
+def every_sorted(store: Store, wanted: Filter, order: str) -> Iterator[StoredMention]:
+    """All that the filter lets through, in one of `ORDERS`. Only the keys are held in memory."""
+    ids = [-place[1] for place in sorted(_place(row, order) for row in mentions.every(store, wanted))]
+    for part in chunks(ids):
+        rows = {row.id: row for row in mentions.by_id(store, part)}
+        yield from (rows[each] for each in part if each in rows)

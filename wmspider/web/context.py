@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from flask import abort, current_app
 
+from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.scheduler.overview import JobOverview, overview
-from wmspider.store import Store
+from wmspider.store import Store, erasure
+from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
+from wmspider.web.i18n import _
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +42,17 @@ def require_known(job: str | None) -> None:
     """A misspelt name must not look like a job that has found nothing."""
     if job and job not in centre().home.job_files() and job not in runs.job_states(centre().store):
         abort(404, f"There is no job {job!r}.")
+
+
+def is_running(job: str) -> bool:
+    """A run that is only starting counts too."""
+    runs.reap(centre().store)
+    return job in runs.active(centre().store) or bool(schedule.entry(centre().store, job).ticket)
+
+
+def erase_job(job: str) -> None:
+    """Remove all that is left of a deleted job. Raises WmspiderError while its last run goes on."""
+    if is_running(job):
+        raise WmspiderError(_("The deleted job's last run is still ending. Try again in a moment."))
+    erasure.erase(centre().store, job)
+    shutil.rmtree(centre().home.var / "runs" / job, ignore_errors=True)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Integer, cast, func, literal_column, select, tuple_, update
+from sqlalchemy import ColumnElement, func, literal, select, tuple_, union_all, update
 
 from wmspider.items import Copy
 from wmspider.store.database import Store, chunks
@@ -73,9 +74,7 @@ class Filter:
     published_to: date | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        conditions: list[ColumnElement[bool]] = [
-            mentions.c.search.contains(fold(word), autoescape=True) for word in self.text.split()
-        ]
+        conditions = [_has(mentions.c.search, fold(word)) for word in self.text.split()]
         if self.job is not None:
             conditions.append(mentions.c.job == self.job)
         if self.since is not None:
@@ -92,9 +91,7 @@ class Filter:
         return conditions + self.of_the_article()
 
     def of_the_article(self) -> list[ColumnElement[bool]]:
-        conditions: list[ColumnElement[bool]] = [
-            mentions.c.author_search.contains(word, autoescape=True) for word in fold(self.author).split()
-        ]
+        conditions = [_has(mentions.c.author_search, word) for word in fold(self.author).split()]
         day = func.substr(mentions.c.published, 1, 10)
         if self.roles:
             conditions.append(mentions.c.role.in_(self.roles))
@@ -105,6 +102,14 @@ class Filter:
         if self.published_to:
             conditions.append(day <= self.published_to.isoformat())
         return conditions
+
+
+def _has(column: ColumnElement[str], folded: str) -> ColumnElement[bool]:
+    """Folding spells đ as dj, but people also type a bare d for it."""
+    found = column.contains(folded, autoescape=True)
+    if "d" not in folded.replace("dj", ""):
+        return found
+    return found | func.replace(column, "dj", "d").contains(folded.replace("dj", "d"), autoescape=True)
 
 
 _MENTIONS = select(*(mentions.c[field.name] for field in fields(StoredMention)))
@@ -167,6 +172,12 @@ def sightings_of(store: Store, mention_id: int, limit: int = 500) -> list[Sighti
         return [Sighting(*row) for row in rows]
 
 
+def block_of(store: Store, mention_id: int) -> str:
+    """The paragraph that it was found in, without its counters and times."""
+    with store.read() as connection:
+        return connection.scalar(select(mentions.c.block).where(mentions.c.id == mention_id)) or ""
+
+
 def copy(store: Store, digest: str) -> Copy | None:
     query = select(copies.c.body, copies.c.media_type, copies.c.extension, copies.c.encoding)
     with store.read() as connection:
@@ -174,48 +185,77 @@ def copy(store: Store, digest: str) -> Copy | None:
     return Copy(*row) if row else None
 
 
-def mark(store: Store, which: Filter | Sequence[int], *, read: bool = True) -> None:
-    """Mark the mentions that a filter shows, or those with these ids."""
-    conditions: list[ColumnElement[bool]]
-    conditions = which.conditions() if isinstance(which, Filter) else [mentions.c.id.in_(which)]
+def mark(store: Store, which: Filter | Sequence[int], *, read: bool = True) -> list[int]:
+    """Mark the mentions that a filter shows, or those with these ids. Returns the ids that changed."""
+    if isinstance(which, Filter):
+        return _mark(store, which.conditions(), read)
+    return [each for part in chunks(which) for each in _mark(store, [mentions.c.id.in_(part)], read)]
+
+
+def _mark(store: Store, conditions: list[ColumnElement[bool]], read: bool) -> list[int]:
     conditions.append(~mentions.c.is_read if read else mentions.c.is_read == True)  # noqa: E712
     with store.read() as connection:
         names = connection.scalars(select(mentions.c.job).where(*conditions).distinct()).all()
+    changed: list[int] = []
     for name in names:
         with store.write() as connection:
             change = update(mentions).where(mentions.c.job == name, *conditions).values(is_read=read)
-            count = connection.execute(change).rowcount
-            unread = jobs.c.unread - count if read else jobs.c.unread + count
+            ids = connection.scalars(change.returning(mentions.c.id)).all()
+            unread = jobs.c.unread - len(ids) if read else jobs.c.unread + len(ids)
             connection.execute(update(jobs).where(jobs.c.name == name).values(unread=unread))
+        changed += ids
+    return changed
 
 
-def hourly_counts(store: Store, job: str | None, since: float) -> list[tuple[str, float, int]]:
-    """The job, the start of the hour, and how many mentions were found in it."""
-    query = select(activity).where(*_activity_of(job, since))
+class Totals(NamedTuple):
+    mentions: int
+    unread: int
+
+
+def totals(store: Store, wanted: Filter, after_id: int = 0) -> Totals:
+    """Of what the filter lets through. For a job, or its unread, no mention is read."""
+    if not after_id and wanted == Filter(wanted.job, unread=wanted.unread):
+        query = select(func.sum(jobs.c.unread if wanted.unread else jobs.c.mentions), func.sum(jobs.c.unread))
+        query = query if wanted.job is None else query.where(jobs.c.name == wanted.job)
+    else:
+        query = select(func.count(), func.count().filter(~mentions.c.is_read)).select_from(mentions)
+        query = query.where(*wanted.conditions())
+        query = query.where(mentions.c.id > after_id) if after_id else query
     with store.read() as connection:
-        return [(row.job, row.hour * 3600.0, row.mentions) for row in connection.execute(query)]
+        return Totals(*(int(count or 0) for count in connection.execute(query).one()))
 
 
-def _activity_of(job: str | None, since: float) -> list[ColumnElement[bool]]:
+def hourly_counts(store: Store, job: str | None, edges: Sequence[float]) -> list[tuple[str, float, int]]:
+    """A job, a time and a count. The counts between two `edges` add up to the job's mentions there."""
     # Naming the jobs lets the key (job, hour) pass over all the earlier hours.
     named = activity.c.job.in_(select(jobs.c.name)) if job is None else activity.c.job == job
-    return [named, activity.c.hour >= int(since // 3600)]
-
-
-def over_time(
-    store: Store, job: str | None, text: str, since: float, until: float
-) -> list[tuple[float, int]]:
-    """The start of each hour that has mentions, and how many. Only `text` makes this read the mentions."""
-    if text.strip():
-        hours = mentions.c.found_at / literal_column("3600")
-        # A cast truncates on SQLite, which may lack floor(), and rounds on PostgreSQL.
-        hour = cast(hours if store.is_sqlite else func.floor(hours), Integer)
-        query = select(hour, func.count()).where(*Filter(job, since, until, text).conditions()).group_by(hour)
-    else:
-        query = select(activity.c.hour, func.sum(activity.c.mentions)).group_by(activity.c.hour)
-        query = query.where(*_activity_of(job, since), activity.c.hour < math.ceil(until / 3600))
+    hours = select(activity).where(
+        named, activity.c.hour.between(int(edges[0] // 3600), int(edges[-1] // 3600))
+    )
+    # In a zone such as India's a day starts inside an hour, whose later part is counted here and moved.
+    parts = [
+        select(mentions.c.job, literal(edge), func.count())
+        .where(*Filter(job, edge, edge - edge % 3600 + 3600).conditions())
+        .group_by(mentions.c.job)
+        for edge in edges
+        if edge % 3600
+    ]
     with store.read() as connection:
-        return [(hour * 3600.0, count) for hour, count in connection.execute(query).all()]
+        found = [(row.job, row.hour * 3600.0, row.mentions) for row in connection.execute(hours)]
+        for name, edge, count in connection.execute(union_all(*parts)) if parts else ():
+            found += [(name, edge - edge % 3600, -count), (name, edge, count)]
+    return found
+
+
+def over_time(store: Store, wanted: Filter, edges: Sequence[float]) -> list[tuple[float, int]]:
+    """As `hourly_counts`, for what a filter lets through. Any but a job's makes this read the mentions."""
+    if wanted == Filter(wanted.job):
+        return [(start, count) for _job, start, count in hourly_counts(store, wanted.job, edges)]
+    since, until = wanted.since or 0, edges[-1] if wanted.until is None else wanted.until
+    spans = (replace(wanted, since=max(a, since), until=min(b, until)) for a, b in pairwise(edges))
+    counts = (select(func.count()).where(*span.conditions()).scalar_subquery() for span in spans)
+    with store.read() as connection:
+        return list(zip(edges, connection.execute(select(*counts)).one(), strict=False))
 
 
 def outlets(store: Store, most: int = 1000) -> list[str]:

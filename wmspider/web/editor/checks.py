@@ -1,93 +1,148 @@
-"""All that a job's new text must pass before it is tried or saved."""
+"""All that the new text of a job or a topic must pass before it is tried or saved."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import os
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job, JobError, Problem, editing, matcher_options, parse_job, syntax
-from wmspider.job.query import MATCHER_OPTIONS
+from wmspider.job import Job, JobError, Problem, editing, matcher_options, syntax
+from wmspider.job.loading import parse
+from wmspider.job.query import MATCHER_OPTIONS, Query
+from wmspider.job.topic import Topic
 from wmspider.web import bounded
 from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
-from wmspider.web.editor.fields import PATHS
+from wmspider.web.editor.fields import paths
 from wmspider.web.i18n import _
 
 _SECONDS = 120  # a large dictionary is compiled on first use
-_CALLERS = ("graph", "query", "unless")  # each can call subgraphs
-_RESOURCES = [name for name in MATCHER_OPTIONS if name in PATHS and name != "repository"]
+_CALLERS = ("graph", "query", "unless", "boolean")  # each can call subgraphs
+_RESOURCES = [name for name in MATCHER_OPTIONS if name in paths(Job) and name != "repository"]
+_F = TypeVar("_F", bound=Query)
 
 
-def allowed(text: str, original: str, typed: rules.Written, path: Path) -> tuple[Job, set[str]]:
-    """The job, and the fields that may name new files. Raises JobError. No file is opened."""
+def allowed(
+    text: str, original: str, typed: rules.Written, path: Path, model: type[_F]
+) -> tuple[_F, set[str]]:
+    """The job or topic, and the fields that may name new files. Raises JobError. No file is opened."""
     home, store = centre().home, centre().store
     if len(text.encode(errors="replace")) > syntax.MAX_BYTES:
         raise JobError(path, [Problem("", _("A job file may be 1 MB at most."))])
-    job = parse_job(text, path, home)
-    before, after = source.written(original), source.written(text)
-    paths = list(rules.new_paths(job, before, after))
+    file = parse(model, text, path, home)
+    before, after = source.written(original, model), source.written(text, model)
+    named = list(rules.new_paths(file, before, after))
     database = Path(store.name) if store.is_sqlite else None
-    faults = [(field, rules.path_fault(field, each, home, database)) for field, each in paths]
+    faults = [(field, rules.path_fault(field, each, home, database)) for field, each in named]
     problems = [Problem(field, fault) for field, fault in faults if fault]
-    if problems := [*problems, *rules.secret_faults(job, before, after, typed)]:
+    if problems := [*problems, *rules.secret_faults(file, before, after, typed)]:
         raise JobError(path, problems)
     changed = {field for field in _CALLERS if after.get(field) != before.get(field)}
-    return job, changed | {field for field, _each in paths}
+    return file, changed | {field for field, _each in named}
 
 
-def save(text: str, original: str, typed: rules.Written, path: Path, expected_digest: str) -> list[str]:
-    """Write the job if a run of it could start. Returns warnings; raises JobError or EditConflict."""
-    job, fresh = allowed(text, original, typed, path)
+def make_folder(text: str, original: str, typed: rules.Written, path: Path) -> None:
+    """Create the folder that a job is to read, if the job may name it. Raises JobError."""
+    folder = allowed(text, original, typed, path, Job)[0].folder
     try:
-        problems, warnings = bounded.call(_SECONDS, _rehearse, text, path, centre().home, fresh)
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = Message("cannot be written: {cause}", cause=error.strerror)
+        raise JobError(path, [Problem("folder", cause)]) from None
+
+
+def save(
+    text: str,
+    original: str,
+    typed: rules.Written,
+    path: Path,
+    expected_digest: str,
+    model: type[Query] = Job,
+    before_writing: Callable[[], None] = lambda: None,
+) -> list[str]:
+    """Write the job or topic if a run could use it. Returns warnings; raises JobError or EditConflict.
+
+    `typed` holds the secret fields that were given, with a mask for each value that is kept.
+    """
+    file, fresh = allowed(text, original, typed, path, model)
+    try:
+        problems, warnings = bounded.call(_SECONDS, _rehearse, model, text, path, centre().home, fresh)
     except WmspiderError as error:
         raise JobError(path, [Problem("", str(error))]) from None
     if problems:
         raise JobError(path, problems)
     uploads.sweep(centre().home)
+    before_writing()
     # A file that holds secrets already keeps the permissions that its owner gave it.
     first_secrets = any(source.MASK not in str(each) for each in typed.values()) or not path.exists()
-    editing.write_text(path, text, expected_digest, private=first_secrets and rules.holds_plain_secrets(job))
+    editing.write_text(path, text, expected_digest, private=first_secrets and rules.holds_plain_secrets(file))
     return warnings
 
 
-def _rehearse(text: str, path: Path, home: Home, fresh: Collection[str]) -> tuple[list[Problem], list[str]]:
-    from wmspider.run.preflight import prepare
+def _rehearse(
+    model: type[Query], text: str, path: Path, home: Home, fresh: Collection[str]
+) -> tuple[list[Problem], list[str]]:
+    from wmspider.run.preflight import check_topic, prepare
+    from wmspider.search.query import Queries
 
     try:
-        job = parse_job(text, path, home)
-        require_confined(job, home, fresh)
-        return [], list(prepare(job, home)[1])
+        file = parse(model, text, path, home)
+        require_confined(file, home, fresh)
+        if isinstance(file, Topic):
+            return [], [*check_topic(file, home, Queries(home)), *language_advice(file)]
+        assert isinstance(file, Job)
+        return [], [*prepare(file, home)[1], *language_advice(file)]
     except JobError as error:
         return error.problems, []
 
 
-def require_confined(job: Job, home: Home, fresh: Collection[str]) -> None:
-    """Raise JobError if what is new to the job leads out of the home, as a subgraph call can.
+def language_advice(file: Query) -> list[str]:
+    if file.language or file.unitex_folder or not file.has_query:
+        return []
+    return [Message("no language is chosen, so text in the other script, Cyrillic or Latin, is missed")]
+
+
+def require_confined(file: Query, home: Home, fresh: Collection[str]) -> None:
+    """Raise JobError if what is new to the file leads out of the home, as a subgraph call can.
 
     Each new part is loaded by itself, because the others may have a right to be outside.
     """
     from wmspider.fst import Matcher
 
     root = home.path.resolve()
-    options: dict[str, Any] = {"confine": root, "cache_dir": matcher_options(job, home)["cache_dir"]}
-    if job.repository and job.repository.resolve().is_relative_to(root):
-        options["repository"] = job.repository
+    options: dict[str, Any] = {"confine": root, "cache_dir": matcher_options(file, home)["cache_dir"]}
+    if file.repository and file.repository.resolve().is_relative_to(root):
+        options["repository"] = file.repository
     for field in (*_CALLERS, *_RESOURCES):
-        value = getattr(job, field)
+        value = getattr(file, field, None)
         if not (value and (field in fresh or (field in _CALLERS and "repository" in fresh))):
             continue
         try:
-            if field == "graph":
-                Matcher.from_file(value, **options, language=job.language)
-            elif field in _CALLERS:
-                Matcher.from_expression(value, **options, language=job.language)
-            else:
+            if field in _RESOURCES:
                 if isinstance(value, tuple):
                     value = [path for path in value if path.resolve().is_relative_to(root)]
-                Matcher.from_expression("a", **(options | {field: value}))
+                one: dict[str, Any] = options | {field: value}
+                Matcher.from_expression("a", **one)
+                continue
+            for caller in _terms(file.path, value) if field == "boolean" else [value]:
+                if isinstance(caller, Path):
+                    Matcher.from_file(caller, **options, language=file.language)
+                elif isinstance(caller, str):  # not a list of phrases
+                    Matcher.from_expression(caller, **options, language=file.language)
         except WmspiderError as error:
-            raise JobError(job.path, [Problem(field, str(error))]) from None
+            raise JobError(file.path, [Problem(field, str(error))]) from None
+
+
+def _terms(topic: Path, boolean: str) -> Iterator[Path | str]:
+    """The graphs and the expressions in a Boolean query."""
+    from wmspider.search.boolean import parser, tree
+
+    for term in tree.terms_of(parser.parse(boolean)):
+        if term.kind is tree.Kind.GRAPH:
+            yield topic.parent / os.path.expanduser(term.text.strip().replace("\\", "/"))
+        elif term.kind is tree.Kind.EXPRESSION:
+            yield term.text

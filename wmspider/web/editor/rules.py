@@ -15,8 +15,8 @@ from urllib.parse import unquote, urlsplit
 import wmspider
 from wmspider.home import Home
 from wmspider.job import Job, Problem, Secret
-from wmspider.job.fields import listed
-from wmspider.web.editor.fields import PATHS, UPLOADS
+from wmspider.job.fields import File, listed
+from wmspider.web.editor.fields import UPLOADS, paths
 from wmspider.web.editor.source import MASK, SECRET_FIELDS
 from wmspider.web.i18n import _
 
@@ -24,9 +24,9 @@ Written = Mapping[str, Any]
 _DOCUMENT_FIELDS = ("folder", "mailbox", "alarm.location")
 
 
-def new_paths(job: Job, before: Written, after: Written) -> Iterator[tuple[str, Path]]:
-    for field in PATHS:
-        resolved = listed(job.value(field))
+def new_paths(file: File, before: Written, after: Written) -> Iterator[tuple[str, Path]]:
+    for field in paths(type(file)):
+        resolved = listed(file.value(field))
         for typed, path in zip(listed(after.get(field)), resolved, strict=True):
             if isinstance(path, Path) and typed not in listed(before.get(field)):
                 yield field, path
@@ -36,7 +36,7 @@ def path_fault(field: str, path: Path, home: Home, database: Path | None) -> str
     """Why the path may not be given for this field, if so. Symbolic links count as their targets."""
     try:
         root, real = home.path.resolve(), path.resolve()
-        guarded = [home.var, *home.job_files().values(), *([database] if database else [])]
+        guarded = [home.var, *home.job_files().values(), *home.topic_files().values(), *listed(database)]
         if field in _DOCUMENT_FIELDS:
             guarded.append(home.jobs)
         elif field == "alarm.templates":
@@ -100,12 +100,11 @@ def _redirects_secrets(job: Job, before: Written, after: Written) -> bool:
     return any(now and after.get(field) != before.get(field) for field, now in loosened.items())
 
 
-def secret_faults(job: Job, before: Written, after: Written, typed: Written) -> Iterator[Problem]:
+def secret_faults(file: File, before: Written, after: Written, typed: Written) -> Iterator[Problem]:
     """`typed` is `after` with a mask in place of each secret that was kept rather than typed."""
-    redirected = _redirects_secrets(job, before, after)
-    own = (
-        f"${{{mailbox_variable(job.mailbox)}}}" if job.verify_tls and mailbox_variable(job.mailbox) else None
-    )
+    redirected = isinstance(file, Job) and _redirects_secrets(file, before, after)
+    variable = isinstance(file, Job) and file.verify_tls and mailbox_variable(file.mailbox)
+    own = f"${{{variable}}}" if variable else None
     for name in (name for name in SECRET_FIELDS if name in after):
         values = [str(value) for value in listed(typed.get(name, MASK))]
         if name == "password" and after[name] == own:
@@ -122,5 +121,5 @@ def secret_faults(job: Job, before: Written, after: Written, typed: Written) -> 
             )
 
 
-def holds_plain_secrets(job: Job) -> bool:
-    return any(not secret.variables for _field, secret in job.secrets())
+def holds_plain_secrets(file: File) -> bool:
+    return any(not secret.variables for _field, secret in file.secrets())

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from wmspider.job import Job, JobError, Problem, syntax
 from wmspider.job.editing import leaves
-from wmspider.job.fields import tables
+from wmspider.job.fields import File, tables
 from wmspider.job.loading import named_fields
 from wmspider.web.editor.fields import FIELDS
 from wmspider.web.i18n import _
@@ -162,13 +162,13 @@ def unmasked(typed: str, original: str, path: Path) -> str:
     return "\n".join(lines)
 
 
-def written(text: str) -> dict[str, Any]:
+def written(text: str, model: type[File] = Job) -> dict[str, Any]:
     """The file's values as typed, by dotted field. Of a broken file, all that can be made out."""
     values: dict[str, Any] = {}
     problems: list[Problem] = []
     with suppress(JobError):
-        for key, value in named_fields(Job, syntax.parse(text, Path()), problems).items():
-            inner = key in tables(Job) and isinstance(value, dict)
+        for key, value in named_fields(model, syntax.parse(text, Path()), problems).items():
+            inner = key in tables(model) and isinstance(value, dict)
             values |= {f"{key}.{name}": each for name, each in value.items()} if inner else {key: value}
         if not problems:
             return values

@@ -7,15 +7,14 @@ that was checked cannot be changed afterwards by uploading one of its subgraphs.
 from __future__ import annotations
 
 import hashlib
-import io
 import os
 import re
 import shutil
 import tempfile
 import time
 import unicodedata
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path, PurePosixPath
 
 from werkzeug.datastructures import FileStorage
@@ -26,6 +25,7 @@ from wmspider.job import syntax
 from wmspider.web.editor.fields import UPLOADS
 from wmspider.web.i18n import _
 
+Content = Path | FileStorage
 MAX_BYTES = 100_000_000
 MAX_FILES = 5000
 _KEPT_UNUSED = 30 * 86400
@@ -38,54 +38,40 @@ def endings(field: str) -> tuple[str, ...]:
     return (*UPLOADS[field], ".inf") if ".bin" in UPLOADS[field] else UPLOADS[field]
 
 
-def keep(home: Home, field: str, files: Sequence[FileStorage], tree: Sequence[FileStorage] = ()) -> list[str]:
-    """Store the files. Returns the paths, from the home, of those that a job names.
-
-    `tree` is a whole folder, sent with its files' paths. If the first of `files` is in it, they all go
-    where that one lies; otherwise they go beside the folder.
-    """
-    places = {place: file for file in tree if _is_wanted(place := _place(file), field)}
-    if tree and not places:
-        raise WmspiderError(_("That folder holds no graphs."))
-    beside = _folder_of(files[0], places)
-    named = {beside / _place(file).name: file for file in files}
-    places |= named
-    for place in places:
+def keep(home: Home, field: str, files: Mapping[PurePosixPath, Content]) -> str:
+    """Store the files under these paths. Returns their folder, from the home."""
+    for place in files:
         _check(place, field)
     uploads = home.jobs / "uploads"
     try:
         if not uploads.resolve().is_relative_to(home.path.resolve()):
             raise WmspiderError(_("A path given here must stay inside the home, {home}.", home=home.path))
         uploads.mkdir(parents=True, exist_ok=True)
-        folder = _store(uploads, places)
+        folder = _store(uploads, files)
     except OSError as error:
         raise WmspiderError(
             Message("cannot be written: {cause}", cause=error.strerror), path=uploads
         ) from None
     sweep(home)
-    return [f"jobs/uploads/{folder}/{place}" for place in named if place.suffix.lower() in UPLOADS[field]]
+    return f"jobs/uploads/{folder}"
 
 
-def earlier(home: Home, graph: str) -> list[FileStorage]:
-    """A graph that was uploaded before, then those beside it, to be kept again with more subgraphs."""
-    uploads, path = (home.path.resolve() / "jobs" / "uploads"), home.path / graph
-    with suppress(OSError, RuntimeError, ValueError):
-        if path.resolve().is_relative_to(uploads) and path.is_file():
-            beside = [each for each in path.parent.iterdir() if _is_wanted(PurePosixPath(each.name), "graph")]
-            files = dict.fromkeys([path, *(each for each in beside if not each.is_symlink())])
-            return [FileStorage(io.BytesIO(each.read_bytes()), each.name) for each in files]
-    return []
+def folder_of(home: Home, path: Path) -> Path | None:
+    """The upload that holds a file."""
+    uploads = (each for each in path.parents if each.parent == home.jobs / "uploads")
+    return next((each for each in uploads if _FOLDER.fullmatch(each.name)), None)
 
 
 def sweep(home: Home) -> None:
-    """Remove what no job has named for 30 days. A folder's time is when a sweep last found it in use.
+    """Remove what no job or topic has named for 30 days. A folder's time is when a sweep last saw it used.
 
     Call it before a job's file is changed or deleted, so that the 30 days count from then.
     """
-    # While any job's file cannot be read, nothing is known to be unused.
+    # While any file cannot be read, nothing is known to be unused.
     with suppress(OSError, WmspiderError):
         folders = [each for each in (home.jobs / "uploads").iterdir() if _FOLDER.fullmatch(each.name)]
-        written = "".join(map(syntax.read_text, home.job_files().values()))
+        files = [*home.job_files().values(), *home.topic_files().values()]
+        written = "".join(map(syntax.read_text, files))
         for folder in folders:
             if folder.name in written:
                 os.utime(folder)
@@ -93,12 +79,12 @@ def sweep(home: Home) -> None:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _place(file: FileStorage) -> PurePosixPath:
+def place_of(file: FileStorage) -> PurePosixPath:
     """In NFC, as a job's file will spell it; macOS sends ć as two characters."""
     return PurePosixPath(unicodedata.normalize("NFC", file.filename or "").replace("\\", "/").lstrip("/"))
 
 
-def _is_wanted(place: PurePosixPath, field: str) -> bool:
+def is_wanted(place: PurePosixPath, field: str) -> bool:
     return place.suffix.lower() in endings(field) and not any(part[0] == "." for part in place.parts)
 
 
@@ -114,30 +100,29 @@ def _check(place: PurePosixPath, field: str) -> None:
         )
 
 
-def _digest(file: FileStorage) -> bytes:
+def blocks(file: Content) -> Iterator[bytes]:
+    with file.open("rb") if isinstance(file, Path) else nullcontext(file.stream) as stream:
+        stream.seek(0)
+        while block := stream.read(1 << 20):
+            yield block
+
+
+def digest(file: Content) -> bytes:
     content = hashlib.sha256()
-    while block := file.stream.read(1 << 20):
+    for block in blocks(file):
         content.update(block)
-    file.stream.seek(0)
     return content.digest()
 
 
-def _folder_of(main: FileStorage, tree: dict[PurePosixPath, FileStorage]) -> PurePosixPath:
-    name = _place(main).name
-    same = [place for place, file in tree.items() if place.name == name and _digest(file) == _digest(main)]
-    if len(same) > 1:
-        raise WmspiderError(_("That folder holds {name} more than once. Choose a smaller one.", name=name))
-    return same[0].parent if same else PurePosixPath()
-
-
-def _store(uploads: Path, files: dict[PurePosixPath, FileStorage]) -> str:
+def _store(uploads: Path, files: Mapping[PurePosixPath, Content]) -> str:
     content = hashlib.sha256()
     with tempfile.TemporaryDirectory(prefix=".", dir=uploads) as scratch:
         draft = Path(scratch, "files")
         for place, file in sorted(files.items()):
-            content.update(bytes(place) + b"\0" + _digest(file))
+            content.update(bytes(place) + b"\0" + digest(file))
             (draft / place).parent.mkdir(parents=True, exist_ok=True)
-            file.save(draft / place)
+            with (draft / place).open("wb") as copy:
+                copy.writelines(blocks(file))
         folder = content.hexdigest()[:10]
         if not (uploads / folder).exists():
             os.rename(draft, uploads / folder)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections import defaultdict
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
@@ -11,15 +10,17 @@ from flask.typing import ResponseReturnValue
 from wmspider.alerts import delivery, recipients
 from wmspider.errors import Message, WmspiderError
 from wmspider.job import Job
+from wmspider.reports.about import query_of
 from wmspider.scheduler import control
-from wmspider.scheduler.overview import overview
-from wmspider.store import erasure
+from wmspider.scheduler.overview import JobOverview, overview
 from wmspider.store.cluster import schedule
+from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
+from wmspider.web import drafts
 from wmspider.web.arguments import back
 from wmspider.web.charts import Days
-from wmspider.web.context import centre, job_file, overview_of
+from wmspider.web.context import centre, erase_job, is_running, job_file, overview_of, require_known
 from wmspider.web.editor import uploads
 from wmspider.web.i18n import _, cause
 
@@ -32,9 +33,7 @@ def sources(job: Job) -> list[str]:
     return list(job.url) or [without_home(str(job.folder or job.mailbox))]
 
 
-@routes.app_template_filter()
-def query(job: Job) -> str:
-    return job.graph.name if job.graph else job.query or ", ".join(job.phrases)
+routes.add_app_template_filter(query_of, "query")
 
 
 @routes.app_template_filter()
@@ -48,7 +47,7 @@ def without_home(text: str) -> str:
 def table() -> ResponseReturnValue:
     home, store, days = centre().home, centre().store, Days.recent(14)
     hours = defaultdict(list)
-    for name, start, count in mentions.hourly_counts(store, None, days.since):
+    for name, start, count in mentions.hourly_counts(store, None, days.edges):
         hours[name].append((start, count))
     rows = overview(home, store)
     return render_template(
@@ -56,6 +55,7 @@ def table() -> ResponseReturnValue:
         rows=rows,
         charts={row.name: days.bars(hours[row.name]) for row in rows},
         backlog=outbox.backlog(store),
+        deleted=sorted(runs.job_states(store).keys() - home.job_files().keys()),
         scheduled=schedule.leader(store) is not None,
     )
 
@@ -86,15 +86,36 @@ def steer(name: str, action: str) -> ResponseReturnValue:
 
 
 @routes.route("/jobs/<name>/delete", methods=["GET", "POST"])
+@drafts.once
 def delete(name: str) -> ResponseReturnValue:
-    store, row = centre().store, overview_of(name)
-    erase = request.form.get("mentions") == "erase"
-    busy = erase and bool(row.active or schedule.entry(store, name).ticket)
+    """Of a job that is deleted already, this erases what was kept."""
+    require_known(name)
+    store, is_deleted = centre().store, name not in centre().home.job_files()
+    erase = is_deleted or request.values.get("mentions") == "erase"
+    busy = request.method == "POST" and erase and is_running(name)
     if request.method != "POST" or busy:
-        page = render_template(
-            "delete.html", row=row, backlog=outbox.backlog(store, name).get(name), busy=busy
+        return drafts.page(
+            "delete.html",
+            409 if busy else 200,
+            name=name,
+            count=mentions.totals(store, mentions.Filter(name)).mentions,
+            backlog=outbox.backlog(store, name).get(name),
+            busy=busy,
+            erase=erase,
+            is_deleted=is_deleted,
         )
-        return page, 409 if busy else 200
+    if not is_deleted:
+        _delete_file(overview_of(name))
+    if erase:
+        erase_job(name)
+        flash(_("{name} is deleted, with its mentions.", name=name))
+    else:
+        flash(_("{name} is deleted. Its mentions are kept.", name=name))
+    return redirect(url_for(".table"), 303)
+
+
+def _delete_file(row: JobOverview) -> None:
+    store, name = centre().store, row.name
     uploads.sweep(centre().home)
     if row.job:
         recipients.refresh(store, centre().home, row.job)  # A run under way may queue more for them.
@@ -106,10 +127,3 @@ def delete(name: str) -> ResponseReturnValue:
         ) from None
     delivery.cancel_all(store, name)
     control.stop(store, name)
-    if erase:
-        erasure.erase(store, name)
-        shutil.rmtree(centre().home.var / "runs" / name, ignore_errors=True)
-        flash(_("{name} is deleted, with its mentions.", name=name))
-    else:
-        flash(_("{name} is deleted. Its mentions are kept.", name=name))
-    return redirect(url_for(".table"), 303)

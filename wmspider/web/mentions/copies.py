@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 import nh3
 
 from wmspider.items import Copy
-from wmspider.store.findings.mentions import StoredMention
 from wmspider.web import bounded
 
 # The second line of defence, after the lists below.
@@ -41,14 +39,6 @@ _LOADS = re.compile(r"(?i)@import|url\(|image-set\(|src\(|\\")
 _BASE_STYLE = "body{font:17px/1.55 Georgia,serif;margin:1.5rem;overflow-wrap:break-word}a{color:#1f5f8b}"
 
 
-class Paragraph(NamedTuple):
-    """`match` is empty in all but the paragraph that holds the mention."""
-
-    before: str
-    match: str = ""
-    after: str = ""
-
-
 def _content_type(copy: Copy) -> str:
     return f"{copy.media_type}; charset={copy.encoding}" if copy.encoding else copy.media_type
 
@@ -60,20 +50,12 @@ def _blocks(copy: Copy, url: str) -> list[str]:
     return [text for block in document.blocks if (text := normalized(block).text)]
 
 
-def paragraphs(copy: Copy, mention: StoredMention) -> list[Paragraph]:
-    """The text of a document of any kind. Raises WmspiderError."""
+def texts(copy: Copy) -> list[str]:
+    """The paragraphs of a document of any kind. Raises WmspiderError."""
     from wmspider.extract import may_take_long
 
     name = f"copy{copy.extension}"
-    blocks = bounded.call(_SECONDS, _blocks, copy, name) if may_take_long(copy.body) else _blocks(copy, name)
-    found = [Paragraph(block) for block in blocks]
-    for left, right in ((mention.left, mention.right), ("", "")):
-        for at, block in enumerate(blocks):
-            if (start := block.find(left + mention.match + right)) >= 0:
-                start += len(left)
-                found[at] = Paragraph(block[:start], mention.match, block[start + len(mention.match) :])
-                return found
-    return found
+    return bounded.call(_SECONDS, _blocks, copy, name) if may_take_long(copy.body) else _blocks(copy, name)
 
 
 def _css(text: str) -> str:

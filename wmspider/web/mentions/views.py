@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
+import difflib
 import io
-from collections.abc import Iterable
+from array import array
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
-from flask import Blueprint, Response, abort, render_template, request, send_file, url_for
+from flask import Blueprint, Response, abort, flash, render_template, request, send_file, session, url_for
 from flask.typing import ResponseReturnValue
 
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
 from wmspider.reports import export, view
+from wmspider.reports.about import About
+from wmspider.scheduler.catalog import job_files
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter, StoredMention
-from wmspider.web import concordance
+from wmspider.web import concordance, drafts
 from wmspider.web.arguments import back, whole_number
 from wmspider.web.charts import Bar, Days
 from wmspider.web.context import centre, require_known
-from wmspider.web.i18n import formatting
-from wmspider.web.mentions import copies
+from wmspider.web.i18n import _, formatting
+from wmspider.web.mentions import copies, locating
+from wmspider.web.mentions.locating import Paragraph
 
 routes = Blueprint("mentions", __name__, template_folder="templates")
 PAGE = 50
 _CHART_DAYS = 30
 _FILTERS: tuple[str, ...] = ("job", "text", "since", "until", "unread", "run", "sort")
 _FILTERS += ("outlet", "author", "published_since", "published_until")
+_MARKED = drafts.Recent[Sequence[int]](100)  # the ids that each marking of many has changed
 
 
 @routes.app_template_global()
@@ -38,37 +45,50 @@ def same_filter(endpoint: str = "mentions.listing", **changes: object) -> str:
     return url_for(endpoint, **{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
 
 
+def _shown_filter() -> Filter:
+    """`up_to` leaves out what has arrived since the first page was drawn."""
+    up_to = whole_number("up_to")
+    is_needed = up_to is not None and up_to < mentions.newest_id(centre().store)
+    return replace(concordance.requested_filter(), up_to_id=up_to if is_needed else None)
+
+
+def _requested_order() -> str:
+    return order if (order := request.args.get("sort", "")) in concordance.ORDERS else ""
+
+
 @routes.get("/mentions")
 def listing() -> ResponseReturnValue:
-    store, wanted, order = centre().store, concordance.requested_filter(), request.args.get("sort", "")
-    newest_id, sorted_count = mentions.newest_id(store), 0
-    if order in concordance.ORDERS:
-        page = whole_number("page", 1, concordance.MOST_SORTED) or 1
-        everything = concordance.by_context(wanted, order)
-        rows, sorted_count = list(everything[(page - 1) * PAGE : page * PAGE]), len(everything)
-        following = same_filter(page=page + 1) if page * PAGE < sorted_count else None
-    else:
-        rows, cursor = concordance.newest_page(wanted, PAGE)
-        order, following = "", cursor and same_filter(after=cursor)
-    states = runs.job_states(store)
-    totals = [state for name, state in states.items() if wanted.job in (None, name)]
-    return render_template(
+    store, order, files = centre().store, _requested_order(), centre().home.job_files()
+    up_to, wanted = whole_number("up_to") or mentions.newest_id(store), _shown_filter()
+    page, states = concordance.requested_page(wanted, order, PAGE), runs.job_states(store)
+    jobs = sorted({*files, *(name for name, each in states.items() if each.mentions)})
+    is_unknown = bool(wanted.job and wanted.job not in (*files, *states))
+    shown = render_template(
         "mentions.html",
-        rows=rows,
+        page=page,
         wanted=wanted,
         order=order,
-        following=following,
-        sort_is_cut=sorted_count == concordance.MOST_SORTED,
+        up_to=up_to,
         most_sorted=concordance.MOST_SORTED,
-        newest_id=newest_id,
-        page_counts=mentions.page_counts(store, [row.id for row in rows]),
-        jobs=sorted({*centre().home.job_files(), *(name for name, each in states.items() if each.mentions)}),
+        page_counts=mentions.page_counts(store, [row.id for row in page.rows]),
+        jobs=jobs,
+        is_unknown=is_unknown,
+        is_deleted=wanted.job in states and wanted.job not in files,
+        meant=difflib.get_close_matches((wanted.job or "").lower(), jobs, 1) if is_unknown else [],
+        is_reversed=_is_reversed(wanted),
         roles=mentions.ROLES,
         outlets=mentions.outlets(store),
-        total=sum(state.mentions for state in totals),
-        unread=sum(state.unread for state in totals),
+        stored=mentions.totals(store, Filter(wanted.job)),
+        totals=mentions.totals(store, wanted),
         bars=_chart(wanted),
+        undo=(key := session.pop("undo", None)) and (key, len(_MARKED.get(key) or ())),
     )
+    return shown, 404 if is_unknown else 200
+
+
+def _is_reversed(wanted: Filter) -> bool:
+    found = wanted.since is not None and wanted.until is not None and wanted.since >= wanted.until
+    return found or (wanted.published_from or date.min) > (wanted.published_to or date.max)
 
 
 def _chart(wanted: Filter) -> list[Bar]:
@@ -77,39 +97,55 @@ def _chart(wanted: Filter) -> list[Bar]:
     if wanted.since is not None:
         first = min(first, formatting.local(wanted.since).date())
     days = Days(first, last)
-    return days.bars(mentions.over_time(centre().store, wanted.job, wanted.text, days.since, days.until))
+    return days.bars(mentions.over_time(centre().store, wanted, days.edges))
 
 
 @routes.get("/mentions/arrivals")
 def arrivals() -> ResponseReturnValue:
-    """The notice that mentions have come since the page was drawn."""
-    job, states = request.args.get("job"), runs.job_states(centre().store)
-    total = sum(state.mentions for name, state in states.items() if job in (None, name))
-    return render_template("arrivals.html", count=total - (whole_number("known") or 0), job=job)
+    """The notice that mentions which pass the filter have come since the one with the id `up_to`."""
+    store, up_to, count = centre().store, whole_number("up_to") or 0, 0
+    if up_to < mentions.newest_id(store):
+        count = mentions.totals(store, concordance.requested_filter(), up_to).mentions
+    return render_template("arrivals.html", count=count)
 
 
 @routes.post("/mentions/mark")
+@drafts.once
 def mark() -> ResponseReturnValue:
     """The mentions with the given ids or else, with `up_to`, all that the filter showed."""
     store, read = centre().store, request.form.get("as") != "unread"
     if (up_to := whole_number("up_to")) is not None:
-        mentions.mark(store, replace(concordance.requested_filter(), up_to_id=up_to), read=read)
+        changed = mentions.mark(store, replace(concordance.requested_filter(), up_to_id=up_to), read=read)
     else:
         ids = [int(text) for text in request.form.getlist("id")[:500] if text.isdecimal() and len(text) < 19]
-        mentions.mark(store, ids, read=read)
+        changed = mentions.mark(store, ids, read=read)
+    if changed and "undoable" in request.form:
+        session["undo"] = drafts.new_key()
+        _MARKED.keep(session["undo"], array("q", changed))
     return back(url_for(".listing"))
 
 
-@routes.get("/mentions.<any(csv, jsonl, html):kind>")
+@routes.post("/mentions/undo")
+def undo() -> ResponseReturnValue:
+    if ids := _MARKED.get(request.form.get("key")):
+        mentions.mark(centre().store, list(ids), read=False)
+    else:
+        flash(_("This can no longer be undone."), "warning")
+    return back(url_for(".listing"))
+
+
+@routes.get("/mentions.<any(csv, xlsx, jsonl, html):kind>")
 def download(kind: str) -> ResponseReturnValue:
-    wanted, order = concordance.requested_filter(), request.args.get("sort", "")
+    store, wanted, order = centre().store, _shown_filter(), _requested_order()
     require_known(wanted.job)
-    rows: Iterable[StoredMention] = (
-        concordance.by_context(wanted, order)
-        if order in concordance.ORDERS
-        else mentions.every(centre().store, wanted, oldest_first=concordance.wants_oldest_first())
+    rows = (
+        concordance.every_sorted(store, wanted, order)
+        if order
+        else mentions.every(store, wanted, oldest_first=concordance.wants_oldest_first())
     )
-    body = export.export(kind, rows, title=wanted.job or "wmspider", zone=formatting.zone())
+    about = About(wanted, [file.job for file in job_files(centre().home).values() if file.job], order)
+    title = f"Mentions: {wanted.job}" if wanted.job else "Mentions"
+    body = export.export(kind, rows, title=title, zone=formatting.zone(), about=about)
     response = Response(body, content_type=export.FORMATS[kind])
     response.headers.set(
         "Content-Disposition", "attachment", filename=f"mentions-{formatting.today()}.{kind}"
@@ -124,13 +160,17 @@ def _mention(mention_id: int) -> tuple[StoredMention, Copy | None]:
     return mention, mentions.copy(store, digest) if digest else None
 
 
+def _paragraphs(copy: Copy, mention: StoredMention) -> list[Paragraph]:
+    return locating.marked(copies.texts(copy), mention, mentions.block_of(centre().store, mention.id))
+
+
 @routes.get("/mentions/<id:mention_id>")
 def saved(mention_id: int) -> ResponseReturnValue:
     mention, copy = _mention(mention_id)
     has_layout = bool(copy and copies.has_layout(copy))
     as_layout, paragraphs, error = has_layout and request.args.get("view") == "layout", [], None
     try:
-        paragraphs = copies.paragraphs(copy, mention) if copy and not as_layout else []
+        paragraphs = _paragraphs(copy, mention) if copy and not as_layout else []
     except WmspiderError as fault:
         error = str(fault)
     return render_template(
@@ -149,10 +189,13 @@ def saved(mention_id: int) -> ResponseReturnValue:
 
 @routes.get("/mentions/<id:mention_id>/layout")
 def layout(mention_id: int) -> ResponseReturnValue:
-    copy = _mention(mention_id)[1]
+    mention, copy = _mention(mention_id)
     if not (copy and copies.has_layout(copy)):
         abort(404)
-    return copies.layout(copy), {"Content-Security-Policy": copies.POLICY}
+    page = copies.layout(copy)
+    with suppress(WmspiderError):
+        page = locating.marked_layout(page, _paragraphs(copy, mention))
+    return page, {"Content-Security-Policy": copies.POLICY}
 
 
 @routes.get("/mentions/<id:mention_id>/original")

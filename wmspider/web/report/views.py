@@ -9,6 +9,8 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, flash, render_template, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from wmspider.alerts import Audience, timing
+from wmspider.alerts.channels import CHANNELS
 from wmspider.alerts.redaction import redact
 from wmspider.job import Job
 from wmspider.run import artifacts
@@ -48,11 +50,25 @@ def report(name: str) -> ResponseReturnValue:
         failures=runs.failures(store, run.id)[:_FAILURES] if run else [],
         deliveries=outbox.listing(store, name, run_id=chosen, limit=50 if chosen else 12),
         backlog=outbox.backlog(store, name).get(name),
+        recipients=Audience.of(row.job).routes if row.job else [],
         newest=mentions.page_of(store, Filter(job=name), 5),
         log=run and _tail(artifacts.log_path(home, name, run.id), row.job),
         has_feed=run and artifacts.feed_path(home, name, run.id).is_file(),
         scheduled=schedule.leader(store) is not None,
     )
+
+
+@routes.app_template_global()
+def digest_time(job: Job | None, delivery: outbox.Delivery) -> float | None:
+    """When the alerts that are being gathered will leave, if an hourly or a daily digest holds them."""
+    digest = job and CHANNELS[delivery.route.channel].for_people and job.alarm.digest
+    if not (job and digest and delivery.id is None):
+        return None
+    if digest.at is not None:
+        # A day can have 23 or 25 hours.
+        last = timing.last_daily(delivery.created_at, digest.at, job.zone)
+        return timing.last_daily(last + 26 * 3600, digest.at, job.zone)
+    return timing.last_hour(delivery.created_at, job.zone) + 3600 if digest.every == "hour" else None
 
 
 def _tail(path: Path, job: Job | None) -> str:

@@ -1,19 +1,35 @@
 // Every page works without this script. It keeps live parts fresh and saves a few clicks.
 "use strict";
 
+// The server learns the time zone from a cookie, so the first page was drawn in the server's own.
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-if (zone) document.cookie = `zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
+const zoneCookie = `zone=${encodeURIComponent(zone)}`;
+const isZoneKnown = () => document.cookie.split("; ").includes(zoneCookie);
+if (zone) {
+  const isNew = !isZoneKnown();
+  document.cookie = `${zoneCookie}; path=/; max-age=31536000; samesite=lax`;
+  const shown = document.getElementById("zone");
+  if (isNew && isZoneKnown() && shown.dataset.zone !== zone) {
+    if (document.querySelector("time, .bars")) location.reload();
+    shown.textContent = shown.textContent.replace(shown.dataset.zone, zone);
+  }
+}
 
 const drawn = new WeakMap();
 let pressing = false;
 addEventListener("pointerdown", (event) => (pressing = event.button === 0));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (pressing = false));
 
+// Null if the server does not answer, or is failing. A refusal is a page too.
 async function load(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { "X-Live": "1" } });
-  if (!response.ok) throw new Error(response.statusText);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  const response = await fetch(url, { ...options, headers: { "X-Live": "1" } }).catch(() => null);
+  const text = response?.status < 500 ? await response.text().catch(() => null) : null;
+  document.getElementById("offline").hidden = text !== null;
+  return text === null ? null : new DOMParser().parseFromString(text, "text/html");
 }
+
+const send = (form, submitter) =>
+  load(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form, submitter)) });
 
 // Takes over a part's new content, keeping the focus, what is unfolded and how far it is scrolled.
 function refresh(part, page) {
@@ -41,35 +57,69 @@ function inUse(part) {
 const live = [...document.querySelectorAll("[data-live]")];
 async function poll() {
   if (!document.hidden) {
-    const page = await load(live[0].dataset.from ?? location.href).catch(() => null);
-    // The login has ended, and this is the login page.
+    const page = await load(live[0].dataset.from ?? location.href);
+    // The login has ended, or the job is deleted.
     if (page && !page.getElementById(live[0].id)) return location.reload();
-    document.getElementById("offline").hidden = Boolean(page);
     for (const part of page ? live : []) if (!inUse(part)) refresh(part, page);
   }
   setTimeout(poll, live[0].dataset.live * 1000);
 }
 if (live.length) setTimeout(poll, live[0].dataset.live * 1000);
 
-// Marking one mention keeps the reader's place.
-addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!("inPlace" in form.dataset)) return;
-  event.preventDefault();
-  const line = event.submitter.closest(".line");
-  const body = new URLSearchParams(new FormData(form, event.submitter));
-  const page = await load(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
-  if (!page) return location.reload();
+// The second half of a double click or tap sends nothing.
+let lastSent = { button: null, at: 0 };
+function isRepeated({ submitter, timeStamp }) {
+  if (submitter && submitter === lastSent.button && timeStamp - lastSent.at < 500) return true;
+  lastSent = { button: submitter, at: timeStamp };
+  return false;
+}
+
+// The line stays where it is, even under "Unread only": no other moves under the finger, and a slip can be undone.
+async function mark(form, dot) {
+  const page = await send(form, dot);
+  if (!page) return;
+  if (!page.getElementById("totals")) return location.reload(); // the login has ended, and nothing was marked
   refresh(document.getElementById("totals"), page);
-  if (page.getElementById(line.id)) return refresh(line, page);
-  // The filter shows only unread mentions, and this one no longer is.
-  const dots = [...document.querySelectorAll(".dot")];
-  dots[dots.indexOf(event.submitter) + 1]?.focus({ preventScroll: true });
-  line.remove();
+  const isUnread = dot.closest(".line").classList.toggle("unread", form.id === "mark-unread");
+  dot.setAttribute("form", isUnread ? "mark-read" : "mark-unread");
+  dot.title = dot.ariaLabel = dot.form.dataset.label;
+}
+
+// What is typed into the page's form stays.
+async function prefer(form, button) {
+  if (!(await send(form, button))) return;
+  if (button.name === "language") {
+    const redraw = document.querySelector("[data-redraw]");
+    return redraw ? redraw.click() : location.reload();
+  }
+  document.documentElement.dataset.theme = button.value;
+  for (const each of form.elements.theme) each.ariaPressed = each === button;
+}
+
+addEventListener("submit", (event) => {
+  const form = event.target;
+  const inPlace = { mark, prefer }[form.dataset.inPlace];
+  if (isRepeated(event)) return event.preventDefault();
+  if (!inPlace) return;
+  event.preventDefault();
+  inPlace(form, event.submitter);
 });
+
+// Brings a field out of its tab or its folded section.
+function reveal(field) {
+  const panel = field.closest(".panel");
+  panel?.parentElement.querySelectorAll(".tabs input")[[...panel.parentElement.children].indexOf(panel) - 1].click();
+  field.closest("details")?.setAttribute("open", "");
+  field.focus();
+}
 
 addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
+  const field = document.getElementById(event.target.closest("[data-reveal]")?.hash.slice(1));
+  if (field) {
+    event.preventDefault();
+    reveal(field);
+  }
   const line = event.target.closest("[data-line]")?.dataset.line;
   if (line) {
     event.preventDefault();
@@ -89,6 +139,11 @@ addEventListener("change", ({ target }) => {
     if (endings.some((ending) => file.name.toLowerCase().endsWith(ending))) wanted.items.add(file);
   }
   target.files = wanted.files;
+});
+
+addEventListener("change", ({ target }) => {
+  const replacement = target.files && target.closest(".files li")?.querySelector("output");
+  if (replacement) replacement.value = target.files[0]?.name ?? "";
 });
 
 addEventListener("keydown", (event) => {

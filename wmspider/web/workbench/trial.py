@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -14,11 +16,14 @@ from wmspider.home import Home
 from wmspider.items import Mention
 from wmspider.job import Job, JobError, Problem, build_matcher, matcher_options, parse_job
 from wmspider.job.query import query_matcher
-from wmspider.web.editor.checks import require_confined
+from wmspider.net.addresses import NO_HTTPS
+from wmspider.web.editor.checks import language_advice, require_confined
+from wmspider.web.editor.inputs import with_scheme
 from wmspider.web.workbench.drawing import Drawing, draw
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
+    from wmspider.net.fetch import Download
     from wmspider.web.workbench.understanding import Understanding
 
 MOST_MATCHES = 500
@@ -49,6 +54,7 @@ class Outcome:
     pages: int = 0
     cut_short: bool = False
     understood: Understanding | None = None
+    address: str = ""  # with the scheme that answered
 
 
 def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target: Target) -> Outcome:
@@ -70,7 +76,8 @@ def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target:
 def _drawn(job: Job, home: Home, outcome: Outcome) -> Matcher:
     """A query that could never match is refused, and is drawn all the same: the picture helps to see why."""
     try:
-        matcher, outcome.warnings = build_matcher(job, home)
+        matcher, warnings = build_matcher(job, home)
+        outcome.warnings = [*warnings, *language_advice(job)]
     except JobError:
         with suppress(WmspiderError):
             unchecked = query_matcher(job.graph, job.query, job.phrases, matcher_options(job, home))
@@ -88,16 +95,29 @@ def _pages(job: Job, target: Target, outcome: Outcome) -> Iterable[_Page]:
 
 def _fetched(job: Job, address: str, outcome: Outcome) -> _Page:
     from wmspider.extract.article import ArticleSelectors, read_article
-    from wmspider.net.fetch import fetch
     from wmspider.run.reading import read_document
     from wmspider.web.workbench.understanding import understanding
 
-    # Without the job: its credentials must not go to an address typed here.
-    body, content_type, url = fetch(address)
+    body, content_type, url = _download(address, outcome)
     document = read_document(job, body, url, content_type)
     selectors = ArticleSelectors(**dict(job.article))
     outcome.understood = understanding(read_article(document, url, selectors=selectors))
     return url, document.title, [block.text for block in document.blocks]
+
+
+def _download(typed: str, outcome: Outcome) -> Download:
+    """Without the job: its credentials must not go to an address typed here."""
+    from wmspider.net.fetch import FetchError, fetch
+
+    address = with_scheme(typed)
+    try:
+        download = fetch(address)
+    except FetchError as error:
+        if address == typed or error.cause not in (NO_HTTPS, os.strerror(errno.ECONNREFUSED)):
+            raise
+        download = fetch(address := f"http://{typed}")
+    outcome.address = address
+    return download
 
 
 def _stored(target: Target) -> Iterator[_Page]:
