@@ -24,6 +24,9 @@ def main() -> None:
         cold = cpu(matchers[0].find, [text]) / yardstick([text])
         serbian, plain = warm(matchers, text)
         print(f"{name}: cold {cold:.0f} yardsticks; warm {serbian:.2f}, {serbian / plain:.2f} times plain")
+    text, masks = read("sr-news.txt"), Matcher.from_expression("<A> <N>", language="sr")
+    each = cpu(masks.find, [text]) / len(set(text.split()))
+    print(f"<A> <N>: {each * 1000:.1f} ms for each new word; warm {warm([masks], text)[0]:.1f} yardsticks")
 
 
 if __name__ == "__main__":

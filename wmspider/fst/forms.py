@@ -34,7 +34,8 @@ def _forms(word: Word, resources: Resources) -> Forms:
     assert built_in
     typed, (lemmas, possessives) = in_script(word.text), meaning(word, resources)
     found = [typed, *(f"{typed}-{form[len(word.text) :]}" for form in acronym_forms(word, resources))]
-    for lemma in map(in_script, lemmas):
+    key = _without_marks if word.bare else str.lower  # a word typed without diacritics matches with any
+    for lemma in _distinct(list(map(in_script, lemmas)), lambda lemma: (key(lemma), lemma[0].isupper())):
         for form in built_in.forms(lemma):
             written = _capitalized(form) if lemma[0].isupper() else form
             if any(entry.lemma == lemma for entry in built_in.read(written)[0]):
@@ -43,7 +44,6 @@ def _forms(word: Word, resources: Resources) -> Forms:
             found += map(in_script, _in_dictionary(dictionary, lemma, resources))
     if typed[0].isupper():
         found = list(map(_capitalized, found))
-    key = _without_marks if word.bare else str.lower  # a word typed without diacritics matches with any
     return Forms(word.text, _distinct(found, key), _distinct(possessives, key))
 
 
@@ -51,8 +51,8 @@ def _capitalized(word: str) -> str:
     return word[0].upper() + word[1:]
 
 
-def _distinct(words: list[str], key: Callable[[str], str]) -> list[str]:
-    found: dict[str, str] = {}
+def _distinct(words: list[str], key: Callable[[str], object]) -> list[str]:
+    found: dict[object, str] = {}
     for word in words:
         found.setdefault(key(word), word)
     return list(found.values())

@@ -22,7 +22,7 @@ from wmspider.text.normalize import normalize_text
 
 _CAPITALIZED = regex.compile(r"(?<!\p{L})(\p{Lu}\p{L}{2,30})(?!\p{L})")
 _SERBIAN = re.compile("[čćđšžČĆĐŠŽ\u0400-\u04ff]")
-_NOT_SERBIAN = re.compile(r"[qwxyQWXY]|(.)\1")
+_NOT_SERBIAN = re.compile(r"[qwxyQWXY]|(.)\1|[aeiou]c[klrt]|[cpstCPST]h|i[aeu]|ou")
 _PER_WORD, _PER_PHRASE = 5, 30  # spellings that are tried
 _MOST_TEXTS = 20_000  # with a name that may be another spelling
 

@@ -144,7 +144,7 @@ def _unlisted(lemma: str, own: str | None, rules: Rules, *, is_adverb: bool) -> 
 
         def usual(form: str) -> bool:  # only a short word has a plural in -ovi
             return attested(form) and not (
-                syllables(lemma) > 1 and re.search("[oe]v(?:i|ima)$", form[len(lemma) - 1 :])
+                syllables(lemma) > 2 and re.search("[oe]v(?:i|ima)$", form[len(lemma) - 1 :])
             )
 
         return parts + feminine + (nouns.masculine(lemma, usual) or nouns.regular_masculine(lemma))

@@ -12,8 +12,9 @@ from wmspider.fst.dela.masks import Mask
 from wmspider.fst.languages.built_in import BuiltIn
 from wmspider.fst.languages.hbs.closed_classes import closed_lemmas
 from wmspider.fst.languages.hbs.codes import CODES, GUESS, is_compared, is_known, is_likely, unlikely
-from wmspider.fst.languages.hbs.names import NAME, Names
+from wmspider.fst.languages.hbs.names import NAME, Names, is_lookalike
 from wmspider.fst.languages.hbs.paradigms import Part, forms
+from wmspider.fst.languages.hbs.word_list import word_list
 from wmspider.fst.languages.hbs.words import Words, is_rare
 from wmspider.fst.serbian import SerbianAlphabet, cyrillic, latin, without_diacritics
 
@@ -53,9 +54,11 @@ class HbsLexicon(BuiltIn):
     def likeliest_lemma(self, word: str) -> str:
         written = latin(word)
         is_name = written[0].isupper() and (self.names.listed(written) or not self.is_listed(written))
-        favoured = self.words.rules(written if is_name else written.lower())
-        lemmas = [entry.lemma for entry in self._readings(word) if is_likely(entry)]
-        return favoured if favoured in lemmas else next(iter(lemmas), written)
+        asked = written if is_name else written.lower()
+        favoured = [word_list().get(asked), self.words.rules(asked)]
+        likely = list(filter(is_likely, self._readings(word)))
+        lemmas = [entry.lemma for entry in [each for each in likely if "Aux" in each.codes] or likely]
+        return next((lemma for lemma in [*favoured, *lemmas] if lemma and lemma in lemmas), written)
 
     def forms(self, lemma: str) -> list[str]:
         found = dict.fromkeys([latin(lemma), *forms(self._parts(latin(lemma)))])
@@ -145,12 +148,14 @@ class HbsLexicon(BuiltIn):
         if is_acronym or written.lower() in closed_lemmas():  # Nisu is not Nišu
             spellings = spellings[:1]
         is_common = is_acronym or any(map(is_known, common))
-        is_name = bool(self.names.listed(written.capitalize()))
+        listed = self.names.listed(written.capitalize()) or ""
+        is_name = bool(listed)
         names = [
             entry if spelling == written or (is_known(entry) and not is_name) else unlikely(entry)
             for spelling in spellings
             for form in dict.fromkeys([spelling.capitalize(), *[spelling] * (not capitals)])
             for entry in self.names.readings(form, common=is_common)
+            if not is_lookalike(entry.lemma, listed)
         ]
         if capitals and len(written) <= 5 and (len(written) == 3 or not any(map(is_known, common))):
             names.append(Entry(written, written, (*NAME, GUESS), _ANY_CASE))
@@ -169,7 +174,7 @@ class HbsLexicon(BuiltIn):
 def _is_title(entry: Entry) -> bool:
     """Whether a common word's lemma also holds with a capital, as in Politika. Svi is not of a name Sav."""
     is_usual = is_likely(entry) or entry.codes == ("A?",)  # as with the lemma veliki
-    if not is_usual or is_rare(entry) or entry.form in closed_lemmas():
+    if not is_usual or is_rare(entry) or (entry.form in closed_lemmas() and entry.codes != ("N",)):
         return False
     if entry.codes[0] in ("A", "A?"):
         return entry.inflections[0][0] == "a"

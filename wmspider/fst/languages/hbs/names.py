@@ -78,9 +78,9 @@ class Names:
         yield Part(stem, NAME, _FEMININE)
         if not name.endswith(("ija", "ska", "čka")):
             yield Part(stem, NAME, _MASCULINE_IN_A)
-        if stem.endswith("i"):  # Sofia, Sofije
+        if stem.endswith(("i", "e")):  # Sofia, Sofije
             yield Part(stem + "j", NAME, _FEMININE)
-        if stem.endswith(("sk", "čk", "šk", "ćk", "ov", "ev")) or self._attested(name, stem + "oj"):
+        if stem.endswith(("sk", "čk", "šk", "ćk", "ov", "ev", "nj")) or self._attested(name, stem + "oj"):
             yield Part(stem, NAME, _DATIVE_IN_OJ)
         elif (changed := sibilarized(stem)) != stem:
             yield nouns.only(changed + "i", "fs3:fs7", NAME)
@@ -98,13 +98,13 @@ class Names:
         if name.endswith(("ovo", "evo")):
             return
         yield from (Part(name, NAME, _NOMINATIVE), _oblique(stem + "j" * name.endswith("io")))
-        if not name.endswith(("ko", "je")) and (name[-1] == "o" or syllables(name) < 4):
+        if _may_keep_vowel(name):
             yield _oblique(name)  # Ruso, Rusoa
         if name.endswith(("ao", "eo")):
             yield from (_oblique(stem + "l"), _oblique(stem[:-1] + "l"))
         if name[-1] == "e" and syllables(name) == 2:
             yield _oblique(name + "t")  # Mile, Mileta
-        if name[-1] == "e" and self._attested(name, stem + "ama"):
+        if name[-1] == "e" and (syllables(name) > 2 or self._attested(name, stem + "ama")):  # Divčibare
             yield Part(stem, NAME, {"ama": _FEMININE_PLURAL["ama"]})
         if (self._croatian and syllables(name) == 2) or self._attested(name, stem + "i"):
             yield Part(stem, NAME, _LIKE_A)
@@ -118,9 +118,12 @@ class Names:
         if is_plural:  # Karlovci, Karlovaca
             yield from (Part(stem, NAME, nouns.PLURAL_IN_I), Part(stem, NAME, nouns.PLURAL))
             yield from (nouns.only(each + "a", "mp2", NAME) for each in with_inserted_a(stem))
-        if not (name.endswith(("ski", "čki", "ški")) or word_list().get(stem + "ima")):
-            yield _oblique(name + "j")
-        if name[-1] == "y":
+        elif len(name) > 3 and name[-1] == "i":  # Alpi
+            yield nouns.only(stem + "ima", "mp3:mp6:mp7", NAME)
+        is_people = len(stem) > 1 and word_list().get(stem + "ima")  # Rusija is not of Rusi
+        if not (name.endswith(("ski", "čki", "ški")) or is_people):
+            yield from (_oblique(name + "j"), _oblique(name))
+        elif name[-1] == "y":
             yield _oblique(name)
         if name.endswith(("ski", "čki", "ški", "cki", "sky")) or self._words.is_listed(stem.lower() + "ih"):
             yield Part(stem, NAME, _AS_SOFT_ADJECTIVE if stem.endswith(SOFT[1:]) else _AS_ADJECTIVE)
@@ -150,7 +153,7 @@ class Names:
         is_unknown = not (common or listed)
         found = []
         for name in dict.fromkeys([listed or form, form, *nominatives(form)]):
-            if listed and _is_lookalike(name, listed):
+            if listed and is_lookalike(name, listed):
                 continue
             for entry in entries(form, name, self.decline(name)):
                 if entry.codes == _POSSESSIVE:
@@ -192,6 +195,11 @@ def _oblique(stem: str) -> Part:
     return Part(stem, NAME, _SOFT if stem.endswith((*SOFT, "r", "h", "z", "št", "y")) else _HARD)
 
 
+def _may_keep_vowel(name: str) -> bool:
+    """A foreign name takes its endings after its last vowel."""
+    return name[-1] in "oe" and not name.endswith(("ko", "je", "ice", "šte", "ovo", "evo"))
+
+
 def _shortened(name: str) -> list[str]:
     """The stems without the last vowel: Čačk-, Petr-, Čakovc-."""
     if syllables(name) < 2:
@@ -230,7 +238,7 @@ def nominatives(form: str) -> list[str]:
     return [name for name in dict.fromkeys(found) if name != form]
 
 
-def _is_lookalike(guess: str, listed: str) -> bool:
+def is_lookalike(guess: str, listed: str) -> bool:
     """Whether a guess only resembles the listed name: Kosovo is not of Kosov, nor Srbija of Srbi."""
     if listed.endswith("ija"):
         return guess.endswith("i") and len(guess) == len(listed) - 2
@@ -249,5 +257,7 @@ def possessives(name: str) -> list[str]:
     stems = [stem[:-1] + "j"] if name.endswith("io") else [stem]
     stems += [re.sub("c$", "č", short) for short in _shortened(name)[:1]]
     found = [stem + ("ev" if stem.endswith(SOFT) else "ov") for stem in stems]
+    found += [name + "ov"] * _may_keep_vowel(name)  # Googleov
     found += [name + "tov"] * (name[-1] == "e" and syllables(name) == 2)  # Miletov
-    return found + [stem + suffix for end, suffix in _MORE_POSSESSIVES.items() if stem.endswith(end)]
+    found += [stem + suffix for end, suffix in _MORE_POSSESSIVES.items() if stem.endswith(end)]
+    return list(dict.fromkeys(found))

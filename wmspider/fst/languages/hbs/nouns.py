@@ -114,7 +114,9 @@ def _masculine_plural(lemma: str, stem: str, attested: Attested) -> list[Part]:
         stem.replace("ije", "e"),
     ]
     long = [root + suffix for root in roots for suffix in suffixes]  # snijeg, snjegovi
-    long = attested_stems(long, "i ima", attested) if syllables(stem) < 4 else []
+    long = attested_stems(long, "i ima", attested) if syllables(stem) < 5 else []
+    if long and stem.endswith("put"):  # the list has only the Croatian putovi
+        long = [stem + suffix for suffix in suffixes]
     if syllables(stem) == 1 and stem == lemma and not (long or attested(sibilarized(stem) + "ima")):
         long = [stem + suffixes[0]]
     short = [stem] if not long or syllables(lemma) > 1 or attested(sibilarized(stem) + "ima") else []

@@ -67,7 +67,7 @@ def without_fleeting_a(word: str) -> list[str]:
         stems = [voiceless + last, head + last]
         if last == "c" and head[-1] in "td":  # otac, oc-
             stems.append(head[:-1] + last)
-        if last == "c" and head[-1] == "l":  # nosilac, nosioc-
+        if last == "c" and head[-1] == "l" and syllables(head):  # nosilac, nosioc-
             stems.insert(0, head[:-1] + "oc")
         return list(dict.fromkeys(stems))
     if last == "n" and head.endswith(("st", "zd", "št", "žd")):  # koristan, korisn-

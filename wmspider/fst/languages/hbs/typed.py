@@ -12,6 +12,8 @@ from wmspider.fst.languages.hbs.names import possessives
 from wmspider.fst.languages.hbs.paradigms import syllables
 from wmspider.fst.serbian import SerbianAlphabet, cyrillic, latin
 
+_NO_NOMINATIVE = ("u", "om", "em", "ama", "ima", "oj", "ije", "iji")  # Nike may be more than a case of Nika
+
 
 class Meant(NamedTuple):
     lemmas: list[str]
@@ -34,8 +36,12 @@ def meant_by(lexicon: HbsLexicon, word: str, *, alone: bool, last: bool, bare: b
                 not is_word or (is_name and name == typed.capitalize()) or lexicon.names.listed(name)
             )
             others = lexicon.names.typed_for(name, alone=alone) if may_be_oblique else []
-            is_oblique = name[-1] != "a" and lexicon.names.listed(name) in others
+            is_oblique = name.endswith(_NO_NOMINATIVE) and lexicon.names.listed(name) in others
             names += others if is_oblique else [name, *others]
+    if is_name and alone and not lexicon.names.listed(typed):  # Zavetnici
+        lemmas += [
+            each.lemma.capitalize() for each in lexicon.words.readings(typed.lower()) if _is_plural(each)
+        ]
     adjectives = [each for name in names for each in possessives(name) if last and (is_name or not is_word)]
     if isinstance(lexicon.alphabet, SerbianAlphabet) or typed == word:
         return Meant(lemmas + names, adjectives)
@@ -62,6 +68,11 @@ def _common(lexicon: HbsLexicon, word: str, *, alone: bool, capital: bool) -> li
         coded = [entry for entry in coded if entry.codes[0] in (("N", "A") if alone else ("N", "A", "V"))]
     lemmas = [_participle(entry, readings) if "PP" in entry.codes else entry.lemma for entry in coded]
     return lemmas if any(map(is_known, coded)) else [word, *lemmas]
+
+
+def _is_plural(entry: Entry) -> bool:
+    is_noun = entry.codes == ("N",) or (entry.form.endswith("ci") and entry.lemma.endswith(("nik", "jak")))
+    return is_noun and "mp1" in entry.inflections
 
 
 def _participle(entry: Entry, readings: list[Entry]) -> str:

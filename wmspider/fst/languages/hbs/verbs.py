@@ -99,9 +99,14 @@ def verb(lemma: str, attested: Attested, likely: Attested) -> list[Part]:
     ]
     if not (presents or participles):
         return []
-    presents = presents or _present_stems(lemma, likely)
+    if not presents:  # the list may give the present of poskupeti to poskupiti
+        presents = _present_stems(lemma, lambda form: likely(form) or form == re.sub("j?eti$", "iš", lemma))
     if lemma.endswith("vesti"):  # two verbs: dovede and doveze
         presents += [stem for stem in [lemma[:-3] + "de"] if stem not in presents]
+    if lemma.endswith("sti") and any(stem.endswith(("de", "te")) for stem in presents):  # uvede, uveo
+        participles += [
+            pair for pair in options[:1] if pair not in participles and not lemma.endswith("jesti")
+        ]
     if lemma.endswith("stojati"):
         presents = [lemma[:-3] + "i"]
     participles = participles or [pair for pair in options if likely(pair[0] + "o")] or options[:1]

@@ -131,6 +131,8 @@ def _other_lemmas(lemma: str) -> Iterator[str]:
     """The other names of the same word, and the adverb of an adjective."""
     if other := nouns.other_nominative(lemma):
         yield other
+    if lemma.endswith("iti"):  # poskupiti and poskupeti share their present
+        yield from (lemma[:-3] + "eti", lemma[:-3] + "jeti")
     for stem in adjectives.stems(lemma):
         if adjective_of(stem) == lemma:
             yield from (stem + "i", stem + "o")
