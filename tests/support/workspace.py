@@ -61,8 +61,14 @@ class Workspace:
 
     def job(self, name="news", **fields):
         """Write a job file. A field given as None is left out."""
-        fields = {"query": "<<^Tadić>>", "delay": 0} | fields
-        path = self.path / "jobs" / f"{name}.toml"
+        return self._write(self.path / "jobs" / f"{name}.toml", {"delay": 0} | fields)
+
+    def topic(self, name, **fields):
+        return self._write(self.path / "jobs/topics" / f"{name}.toml", fields)
+
+    def _write(self, path, fields):
+        fields = {"query": "<<^Tadić>>"} | fields
+        path.parent.mkdir(exist_ok=True)
         path.write_text(tomlkit.dumps({k: v for k, v in fields.items() if v is not None}), encoding="utf-8")
         return path
 
