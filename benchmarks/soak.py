@@ -2,6 +2,8 @@
 
 Articles leave the front page after one run. The seed fixes the site and the faults that are tried; where a
 kill lands also depends on timing. Each run's clock is half an hour later than the one before.
+
+With --topics, the jobs have no query, and each client is a topic that both of them serve.
 """
 
 import argparse
@@ -13,7 +15,7 @@ import tempfile
 from collections import Counter
 from contextlib import closing, suppress
 
-from soak_faults import OTHER_PAGES, WEIGHTS
+from soak_faults import OTHER_PAGES, WEIGHTS, broken_topic
 from soak_world import Client, Mailboxes, Newsroom
 
 from tests.support.workspace import Workspace
@@ -33,31 +35,47 @@ execute(["scrapy", "crawl", "monitor", "-a", "job=" + sys.argv.pop()])
 class Soak:
     """`jobs` maps each job to the clients that hear of what it reads."""
 
-    def __init__(self, workspace, seed, jobs):
+    def __init__(self, workspace, seed, jobs, *, as_topics):
         self.workspace, self.jobs, self.chooser = workspace, jobs, random.Random(seed)
-        self.newsroom = Newsroom(self.chooser, [each for clients in jobs.values() for each in clients], jobs)
+        self.clients = list({each.name: each for clients in jobs.values() for each in clients}.values())
+        self.as_topics, self._written = as_topics, {}
+        self.weights = WEIGHTS | ({broken_topic: 3} if as_topics else {})
+        self.newsroom = Newsroom(self.chooser, self.clients, jobs)
         self.mail = Mailboxes(self.newsroom)
         self.faults, self.crashes, self.runs, self.elapsed = Counter(), [], 0, 0.0
 
     def write_files(self, job, fields):
-        (client,) = self.jobs[job]
-        self.workspace.job(job, **fields, **client.fields())
+        if not self.as_topics:
+            self.workspace.job(job, **fields, **self.jobs[job][0].fields())
+            return
+        self.workspace.job(job, **fields, query=None)
+        for client in self.clients:
+            if self._written.get(client.name) != client.fields():
+                self._written[client.name] = client.fields()
+                self.workspace.topic(client.name, **client.fields())
 
     def round(self, faults):
         for _ in range(ARTICLES_A_ROUND):
             self.newsroom.publish()
         edited = self.chooser.choice(list(self.newsroom.articles.values()))
         for client in edited.clients[:1]:
-            self.newsroom.mention(edited, client)
-            edited.faults.append(f"run {self.runs}: gained a mention")
+            # A topic clips an article once, so there the new mention is another client's.
+            others = [each for each in self.clients if each not in edited.clients] if self.as_topics else []
+            if others:
+                edited.clients.append(self.chooser.choice(others))
+            if others or not self.as_topics:
+                self.newsroom.mention(edited, edited.clients[-1] if others else client)
+                edited.faults.append(f"run {self.runs}: gained a mention")
         self.run_all(INTERVAL, faults)
+        for client in self.clients:
+            client.fault = {}
 
     def run_all(self, seconds_later, faults=0):
         self.elapsed += seconds_later
         for job in self.jobs:
             self.runs += 1
             run = Run(self, job)
-            for fault in run.chooser.choices(list(WEIGHTS), list(WEIGHTS.values()), k=faults):
+            for fault in run.chooser.choices(list(self.weights), list(self.weights.values()), k=faults):
                 fault(run)
             run.execute()
 
@@ -145,10 +163,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=1000, help="how many must take effect")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--topics", type=int, default=0, help="how many clients are topics")
     options = parser.parse_args()
     jobs = {"prvi": [Client("prvi", "Tadić")], "drugi": [Client("drugi", "Nikolić")]}
+    if options.topics:
+        names = [
+            "".join(chr(97 + int(digit)) for digit in f"{number:03}") for number in range(options.topics)
+        ]
+        clients = [Client(name, f"Firma{name}") for name in names]
+        jobs = dict.fromkeys(jobs, clients)
     home = tempfile.mkdtemp(prefix="wmspider-soak-")
-    with closing(Workspace(home)) as workspace, closing(Soak(workspace, options.seed, jobs)) as soak:
+    with (
+        closing(Workspace(home)) as workspace,
+        closing(Soak(workspace, options.seed, jobs, as_topics=bool(options.topics))) as soak,
+    ):
         soak.round(faults=0)
         while soak.faults.total() < options.faults:
             soak.round(FAULTS_A_RUN)

@@ -150,6 +150,12 @@ def broken_file(run):
     run.struck("edits", "broken file")
 
 
+def broken_topic(run):
+    """Its query or its file is not valid, for this round."""
+    run.chooser.choice(run.clients).fault = run.chooser.choice([{"unless": "(("}, {"within": "nowhere"}])
+    run.struck("edits", "broken topic")
+
+
 def clock_set_back(run):
     run.clock_error = -run.chooser.choice([2400, 86400])
     run.struck("clock", "set back")

@@ -24,6 +24,7 @@ class Client:
     keyword: str
     moves: int = 0
     unless: str | None = None
+    fault: dict = field(default_factory=dict)  # fields that break its topic
 
     @property
     def address(self):
@@ -31,7 +32,7 @@ class Client:
 
     def fields(self):
         """The query and the alarm, as a job's or a topic's file has them."""
-        return {"query": self.keyword, "unless": self.unless, "alarm": {"email": self.address}}
+        return {"query": self.keyword, "unless": self.unless, "alarm": {"email": self.address}} | self.fault
 
 
 @dataclass

@@ -9,6 +9,8 @@ from wmspider.home import Home
 from wmspider.job import build_matcher
 from wmspider.run import artifacts
 from wmspider.scheduler import shipping
+from wmspider.search.article import ArticleText
+from wmspider.search.topics import TopicSet
 from wmspider.store.cluster import bundles, run_files
 from wmspider.store.crawling import runs
 from wmspider.store.tables.scheduling import bundle_parts
@@ -33,6 +35,32 @@ def found(job, home, text):
 @pytest.fixture
 def node(tmp_path):
     return Home(tmp_path / "node")
+
+
+def test_a_node_gets_the_topics_with_their_files_and_a_broken_one_spoils_no_other(
+    store, workspace, node, tmp_path
+):
+    write(workspace.home.topics / "grafovi/ime.grf", graph("Boris"))
+    dictionary = write(tmp_path / "imena.dic", "Tadića,Tadić.N\n")
+    workspace.job(url=URL, query=None)
+    workspace.topic(
+        "graf", query=None, language="en", boolean='graph:"grafovi/ime.grf"', alarm={"location": "saved"}
+    )
+    workspace.topic("lema", query="<Tadić.N>", dictionaries=str(dictionary))
+    workspace.topic("bez grafa", query=None, graph="nema.grf")
+    shipping.publish(store, workspace.home, workspace.load())
+    bundles.keep_only(store, ["news"])
+    shutil.rmtree(workspace.home.topics)
+    dictionary.unlink()
+    topics = TopicSet(node, files=bundles.load_topics(store, node))
+    assert list(topics.search(ArticleText("Boris zove Tadića", []))) == ["graf", "lema"]
+    assert (list(topics.broken), topics.topic("graf").alarm.location) == (
+        ["bez grafa"],
+        workspace.path / "saved",
+    )
+
+    shipping.publish(store, workspace.home, workspace.load())
+    assert TopicSet(node, files=bundles.load_topics(store, node)).sources == {}
 
 
 def test_a_node_gets_subgraphs_and_dictionaries_from_anywhere_and_sees_edits(

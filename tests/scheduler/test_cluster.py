@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from tests.scheduler.conftest import CREDENTIALS, call, ended, start
+from tests.support.news import WIRE
 from tests.support.site import Reply, Site, page
 from tests.support.waiting import dead_url, eventually, free_port
 from wmspider.run import artifacts
@@ -74,6 +75,24 @@ def test_when_a_node_is_killed_in_mid_crawl_every_mention_arrives_once(machine, 
         eventually(artifacts.log_path(centre.home, "news", second.id).exists)
         eventually(lambda: call(f"{standby.url}/health")["nodes"] == {url: url != doomed for url in nodes})
         assert CREDENTIALS["SCRAPYD_PASSWORD"] not in server.log()
+
+
+def test_a_node_clips_for_the_schedulers_topics_which_sends_and_saves_them(machine, postgres_url, site, mail):
+    site.pages["/"] = page(links=["/vest"])
+    site.pages["/vest"] = page(*WIRE, title="Krediti")
+    centre, east = (machine(name, WMSPIDER_DATABASE_URL=postgres_url) for name in ("centre", "east"))
+    centre.job(url=site.url, query=None)
+    centre.topic("banka", query="Morava", alarm={"email": "banka@example.org", "location": "saved"})
+    centre.topic("krediti", query="(", alarm={"email": "krediti@example.org"})
+    start(centre, "serve", "--node", start(east, "node").url)
+    with centre.store() as store:
+        ended(store, "news")
+        eventually(lambda: mail.messages and list((centre.path / "saved").glob("*.html")))
+        centre.topic("krediti", query="kredite", alarm={"email": "krediti@example.org"})
+        schedule.request_run(store, "news")
+        eventually(lambda: mail.messages[1:] and not outbox.backlog(store))
+    assert mail.recipients == [["banka@example.org"], ["krediti@example.org"]]
+    assert (mail.text().count(WIRE[0]), (east.path / "saved").exists()) == (2, False)
 
 
 def test_a_run_moves_without_failing_when_its_node_shuts_down(machine, postgres_url, site):

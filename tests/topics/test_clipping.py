@@ -1,3 +1,4 @@
+import hashlib
 import time
 from dataclasses import replace
 
@@ -78,7 +79,8 @@ def test_a_broken_topic_silences_no_other_and_catches_up_with_alerts_and_copies(
     subjects = [each["Subject"] for each in agency.mails("typo") if "topic" in each["Subject"]]
     assert subjects == ["[typo] This topic is failing", "[typo] This topic works again"]
     assert mentions.copy(agency.store, agency.clips("typo")[0].copy).body == first.copy.body
-    assert (state(agency, "typo"), rows(agency, "unsearched", "copies")) == (("ok", 0, 0), [0, 2])
+    assert (state(agency, "typo"), rows(agency, "unsearched")) == (("ok", 0, 0), [0])
+    assert mentions.copy(agency.store, hashlib.sha256(news(2, "Ništa.").copy.body).hexdigest()) is None
 
 
 def test_a_mended_topic_never_gets_the_articles_of_a_private_job_that_it_does_not_name(agency):

@@ -39,7 +39,7 @@ def test_one_topics_refusal_or_silent_server_delays_no_other(agency):
         dispatcher.dispatch(ending_run=0)
         eventually(lambda: agency.mailed("a") == agency.mailed("c") == [1])
         eventually(lambda: outbox.backlog(agency.store)["topic/b"].error)
-        assert [each.state for each in outbox.listing(agency.store, "topic/a")][0] == "sending"
+        assert outbox.listing(agency.store, "topic/a")[0].state == "sending"
     dispatcher.finish()
     agency.mail.refuse.clear()
     agency.deliver()
@@ -47,7 +47,7 @@ def test_one_topics_refusal_or_silent_server_delays_no_other(agency):
 
 
 def test_each_topic_has_its_own_digest(agency):
-    later = f"daily {datetime.now() + timedelta(hours=2):%H:%M}"
+    later = f"daily {datetime.now().astimezone() + timedelta(hours=2):%H:%M}"
     agency.topic("daily", {"digest": later, "location": "saved"})
     agency.topic("run", {"digest": "run"})
     agency.workspace.job("second", url="http://news.example/", query=None)

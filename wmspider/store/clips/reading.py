@@ -136,7 +136,7 @@ def page_of(
     with store.read() as connection:
         found = [tuple(row) for each in ranges for row in connection.execute(query.where(*each.conditions()))]
     ids = [clip_id for _, clip_id in sorted(found, reverse=not oldest_first)[:limit]]
-    return sorted(by_id(store, ids), key=lambda clip: clip.cursor, reverse=not oldest_first)
+    return sorted(by_id(store, ids, wanted), key=lambda clip: clip.cursor, reverse=not oldest_first)
 
 
 def every(store: Store, wanted: Filter, *, oldest_first: bool = False) -> Iterator[Clip]:
