@@ -123,7 +123,7 @@ def test_a_plain_run_loads_nothing_heavy(workspace, site):
         "import atexit, sys, scrapy.cmdline as c; atexit.register(lambda: print(*sys.modules)); c.execute()"
     )
     loaded = set(workspace.run(sys.executable, "-c", code, "crawl", "monitor", "-a", "job=news").out.split())
-    heavy = "apprise flask ftfy jinja2 playwright rich"
+    heavy = "aiohttp apprise flask ftfy jinja2 playwright rich tldextract"
     assert "wmspider.run.recording" in loaded and not loaded & set(heavy.split())
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +31,7 @@ def article(
 
     chosen, failed = job_named(job), False
     selectors = ArticleSelectors(**dict(chosen.article)) if chosen else None
+    gc.set_threshold(100_000, 5, 10)  # a page makes many short-lived objects and few cycles
     for source in sources:
         try:
             document, url = read_input(source, chosen)

@@ -23,6 +23,10 @@ _TABLES = (
     "EXTENSIONS",
     "DOWNLOAD_HANDLERS",
 )
+_SWITCHES = {
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+}
 # Settings of the stock components that are off, by the start of their names, and what serves instead.
 _REPLACED = {
     "COOKIES_": "cookies last for one run",
@@ -50,6 +54,18 @@ def keep_components(settings: BaseSettings) -> None:
             if table.setdefault(component, place) is None and place is not None:
                 raise WmspiderError(f"{name}: a run cannot do without {component}")
         settings.set(name, table, settings.getpriority(name) or 0)
+    _leave_unloaded(settings)
+
+
+def _leave_unloaded(settings: BaseSettings) -> None:
+    """Take the stock components that are off out of the tables, or Scrapy would import them all the same."""
+    off = {component for switch, component in _SWITCHES.items() if not settings.getbool(switch)}
+    for name in ("DOWNLOADER_MIDDLEWARES", "EXTENSIONS"):
+        table, stock = settings.getdict(name), settings.getdict(f"{name}_BASE")
+        unused = {key for key in stock if key in off or table.get(key, 0) is None}
+        for each, entries in ((name, table), (f"{name}_BASE", stock)):
+            kept = {key: place for key, place in entries.items() if key not in unused}
+            settings.set(each, kept, settings.getpriority(each) or 0)
 
 
 def without_job(settings: BaseSettings, spider: str | None) -> None:

@@ -32,7 +32,7 @@ class Outline:
     `select` builds a tree when it is first called.
     """
 
-    blocks: Sequence[Block]
+    blocks: list[Block]
     elements: Sequence[Element]
     inlines: Sequence[Inline]
     declarations: Sequence[Attributes]

@@ -46,7 +46,7 @@ def judge(job: Job, document: Document, article: Article, asked: str, answered: 
         return Verdict(Fault.WALL, gate_cause(answered), size)
     if document.moved_to:
         return Verdict(Fault.DOUBTFUL, "it only forwards to another page", size)
-    if not size and job.select and document.outline:
+    if not size and job.select and document.kind == "html":
         return Verdict(Fault.UNSELECTED, "`select` finds no text on it")
     if article.obstacle is Obstacle.SHELL and not job.render:
         return Verdict(Fault.SHELL, "it has scripts and next to no text, so it needs `render`", size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wmspider.errors import Message
@@ -22,11 +23,13 @@ def read_document(job: Job | None, body: bytes, url: str, content_type: str | No
 def read_page(
     job: Job, body: bytes, url: str, content_type: str | None, hint: Metadata | None = None
 ) -> tuple[Document, Article]:
-    """The document and its article. `hint` is what a feed or sitemap said. Raises Unreadable."""
+    """The document, less its outline, and its article. `hint` is what a feed said. Raises Unreadable."""
     from wmspider.extract.article import ArticleSelectors, read_article
 
     document = read_document(job, body, url, content_type)
-    return document, read_article(document, url, hint, ArticleSelectors(**dict(job.article)))
+    article = read_article(document, url, hint, ArticleSelectors(**dict(job.article)))
+    # The outline is most of a page's objects, and pages wait for the store by the dozen.
+    return replace(document, outline=None), article
 
 
 def with_roles(job: Job | None, document: Document, url: str) -> tuple[list[tuple[str, str]], list[str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
@@ -15,7 +16,9 @@ from wmspider.run.log import DETAIL, logger
 from wmspider.run.threads import in_store_thread
 from wmspider.store.crawling import pages, runs
 
-_GATHER, _AT_ONCE = 0.05, 64  # seconds and pages, for one transaction
+_AT_ONCE = 64  # pages in one transaction
+_GATHER, _LONGEST_GATHER = 0.05, 2.0  # seconds
+_BUSY = 0.1  # of the processor's time
 _MENTIONS_AT_ONCE = 2000  # other writers wait while they are stored
 
 Commit = Callable[[Sequence[pages.Visit], Mapping[str, str]], list[list[Mention]]]
@@ -64,14 +67,22 @@ class PageWriter:
 
     async def _drain(self) -> None:
         while self._pending:
-            if len(self._pending) < _AT_ONCE:
-                await asyncio.sleep(_GATHER)
+            await self._gather()
             count = _fitting(self._pending[:_AT_ONCE])
             entries, self._pending = self._pending[:count], self._pending[count:]
             for entry, new in zip(entries, await self._store(entries), strict=True):
                 self._counts.mentions += len(new)
                 entry.new.set_result(new)
         self._task = None
+
+    async def _gather(self) -> None:
+        """Wait for more pages while the reactor is at work: a transaction costs as much as several pages."""
+        end = time.monotonic() + _LONGEST_GATHER
+        while len(self._pending) < _AT_ONCE and time.monotonic() < end:
+            worked = time.thread_time()
+            await asyncio.sleep(_GATHER)
+            if time.thread_time() - worked < _BUSY * _GATHER:
+                return
 
     async def _store(self, entries: list[_Entry]) -> list[list[Mention]]:
         marks = {name: value for entry in entries if self._keeps_marks for name, value in entry.marks.items()}

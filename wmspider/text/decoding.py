@@ -16,7 +16,7 @@ def decode(body: bytes, content_type: str | None = None, *, origin: str | None =
     """
     encoding, text = html_to_unicode(content_type, body, url=origin)
     # Browsers drop NUL, and PostgreSQL would refuse it.
-    return text.replace("\0", ""), encoding
+    return text.replace("\0", "") if b"\0" in body else text, encoding
 
 
 def decode_text(body: bytes, content_type: str | None = None) -> str:

@@ -106,6 +106,16 @@ def test_comments_are_not_the_text(story, discussion):
     assert set(COMMENTS) <= set(article.texts(Role.COMMENT))
 
 
+@pytest.mark.parametrize("comments", [[], COMMENTS])
+@pytest.mark.parametrize("box", ["line breaks", "cards", "side by side"])
+@pytest.mark.parametrize("between", ["", "<td>"])
+def test_a_related_box_after_a_heading_of_comments_is_no_comment(comments, box, between):
+    posts = each("<div><a href=/vest#c1>28. decembra 2026. u 9.15</a><p>{}</p></div>", comments)
+    article = read(f"<table><tr><td>{STORY}<h3>Komentari</h3>{posts}{between}{TEASERS[box]}</table>")
+    assert (text(article), article.texts(Role.COMMENT)) == (TEXT, comments)
+    assert {role_of(article, excerpt) for *_, excerpt in OTHERS} == {Role.TEASER}
+
+
 @pytest.mark.parametrize("opening", ["<div id=comments>", "<div><h3>Komentari</h3>"])
 def test_a_short_article_outweighs_its_many_comments_and_teasers(opening):
     comments = each("<div><p>{0} {0}</p></div>", [paragraph(f"Primedba {n}") for n in range(100)])

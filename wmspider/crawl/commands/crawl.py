@@ -22,11 +22,14 @@ from wmspider.errors import WmspiderError
 class Command(crawl.Command):
     default_settings: ClassVar[dict[str, Any]] = {"LOG_INSTALL_ROOT_HANDLER": False}
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        _tune_interpreter()  # before Scrapy imports the spider
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process is not None and self.settings is not None
         if len(args) != 1 or args[0] not in self.crawler_process.spider_loader.list():
             raise UsageError("write: scrapy crawl monitor -a job=NAME", print_help=False)
-        _tune_interpreter()
         try:
             logs.install(self.settings)
         except OSError as fault:
@@ -57,8 +60,9 @@ def close_run(crawler: Crawler, crawling: object) -> str | None:
 
 def _tune_interpreter() -> None:
     gc.disable()  # what start-up makes lasts for the whole run
-    # As it loads, this inspects every module loaded so far, so it costs least before ours.
-    import_module("scrapy.core.downloader.handlers.http11")
+    # As they load, these inspect every module so far, once for each import under way. So they come first.
+    import_module("scrapy.core.downloader.tls")
+    import_module("scrapy.core.downloader.contextfactory")
     # The thread that commits needs the interpreter back after each statement, and holds the store's lock.
     sys.setswitchinterval(0.001)
 

@@ -31,7 +31,7 @@ class Body:
     """`core` holds the blocks of the main group, `container` is the element around them, and `span` the
     range in which the lead and the rest of the text lie. Marks on `trusted` elements are void."""
 
-    core: Sequence[int]
+    core: list[int]
     container: int
     span: range
     trusted: frozenset[int]
@@ -54,7 +54,7 @@ class Context:
         return found
 
 
-def find_body(layout: Layout, title: int | None, weights: Sequence[float]) -> Body | None:
+def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body | None:
     """`weights` are the layout's, less those of teasers and comments."""
     around_title = frozenset(() if title is None else layout.lineage(layout.owners[title]))
     context = Context(layout, around_title)
@@ -100,7 +100,7 @@ def _by_article(layout: Layout, group: list[int], headlines: Sequence[int]) -> l
 
 
 def _score(
-    layout: Layout, context: Context, group: list[int], title: int | None, weights: Sequence[float]
+    layout: Layout, context: Context, group: list[int], title: int | None, weights: list[float]
 ) -> float:
     score = 0.0
     marked: dict[int, float] = defaultdict(float)
@@ -115,14 +115,14 @@ def _score(
     return score + max(marked.values(), default=0)
 
 
-def _unmarked(layout: Layout, context: Context, weights: Sequence[float], span: range) -> float:
+def _unmarked(layout: Layout, context: Context, weights: list[float], span: range) -> float:
     """The weight of the paragraphs in `span` that nothing marks as something else."""
     paragraphs = (at for at in span if weights[at] >= PARAGRAPH)
     return sum(weights[at] for at in paragraphs if not context.of(layout.owners[at]) & marks.NOT_BODY)
 
 
 def _widened(
-    layout: Layout, context: Context, container: int, title: int | None, weights: Sequence[float]
+    layout: Layout, context: Context, container: int, title: int | None, weights: list[float]
 ) -> int:
     """The container, or an ancestor in which the text goes on in other markup."""
     own = _unmarked(layout, context, weights, layout.span(container))
@@ -134,7 +134,7 @@ def _widened(
         if title is None:
             more += _unmarked(layout, context, weights, range(layout.starts[element], layout.starts[inner]))
         if more > _GOES_ON * own:
-            container, own, more = element, own + more, 0
+            container, own, more = element, own + more, 0.0
         if title is not None and title in layout.span(element):
             break
         inner = element

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import itemgetter
+from typing import Any
 
 from wmspider.extract.article.marks import RELATED, marks_of
 from wmspider.extract.outline import Attributes, Inline, Outline
@@ -15,7 +16,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PARAGRAPH = 60
 
 _SENTENCE_ENDS = frozenset(".!?…:;\"'”“’»«)]。！？」।؟")
-_FIRST_IDEOGRAPH = "\u2e80"
+_FIRST_IDEOGRAPH = 0x2E80
 
 
 class Layout:
@@ -26,15 +27,14 @@ class Layout:
     """
 
     def __init__(self, outline: Outline) -> None:
-        self.blocks = blocks = outline.blocks
+        self.blocks = outline.blocks
         self.inlines = outline.inlines
-        elements = [*outline.elements, ("", {}, 0, len(blocks))]
+        elements: list[Any] = [*outline.elements, ("", {}, 0, len(self.blocks))]
         self.root = len(elements) - 1
-        self.tags: Sequence[str]
-        self.attributes: Sequence[Attributes]
-        self.starts: Sequence[int]
-        self.ends: Sequence[int]
-        self.tags, self.attributes, self.starts, self.ends = zip(*elements, strict=True)
+        self.tags: list[str] = list(map(itemgetter(0), elements))
+        self.attributes: list[Attributes] = list(map(itemgetter(1), elements))
+        self.starts: list[int] = list(map(itemgetter(2), elements))
+        self.ends: list[int] = list(map(itemgetter(3), elements))
         self._marks = [-1] * len(elements)
         self._paths: dict[int, int] = {self.root: 0}
         self.main_headings = [element for element, tag in enumerate(self.tags) if tag == "h1"]
@@ -69,7 +69,7 @@ class Layout:
                 linked[at] = share = length / size
             if "  " in text or "\t" in text:
                 sizes[at] = size = len(" ".join(text.split()))
-            if not text.isascii() and text[len(text) // 2] > _FIRST_IDEOGRAPH:
+            if ord(text[len(text) // 2]) > _FIRST_IDEOGRAPH:
                 sizes[at] = size = 2 * size
             if share < 0.7 or size * (1 - share) > 2 * PARAGRAPH:
                 is_sentence = text[-1] in _SENTENCE_ENDS

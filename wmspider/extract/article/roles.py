@@ -49,8 +49,7 @@ class Roles:
             comments += named_comments(layout, body)
             if not declared.is_news:
                 comments.append(later_posts(layout, body))
-        for at in (at for span in comments for at in span):
-            self._mark_comment(at)
+        self._mark_comments(teasers)
         if title is not None:
             self.of[title] = Role.TITLE
             self.hrefs.pop(title, None)
@@ -175,6 +174,13 @@ class Roles:
                 teased.clear()
             elif not has_text or len(teased) > 1:
                 self.of[at] = Role.FURNITURE
+
+    def _mark_comments(self, teasers: Sequence[Teaser]) -> None:
+        """What follows a heading may go on into a related box. A comment's own link has a fragment."""
+        headed, *named = self.comments
+        boxes = [each.blocks for each in teasers if headed and each.is_sure and "#" not in each.href]
+        for at in set(headed).difference(*boxes).union(*named):
+            self._mark_comment(at)
 
     def _mark_comment(self, at: int) -> None:
         layout = self._layout

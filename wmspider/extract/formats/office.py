@@ -101,6 +101,9 @@ class _Paragraphs:
         if self._open and not self._unseen and self._vocabulary.text in (None, self._name):
             self._open[-1].append(text)
 
+    def forget(self) -> None:
+        vars(self).clear()
+
     def close(self) -> None:
         pass
 

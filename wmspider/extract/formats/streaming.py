@@ -13,6 +13,8 @@ from wmspider.extract.block import Block
 class _Target(Protocol):
     blocks: list[Block]
 
+    def forget(self) -> None: ...
+
 
 T = TypeVar("T", bound=_Target)
 
@@ -31,4 +33,4 @@ def stream(
         parser.close()
         return copy(target)
     finally:
-        vars(target).clear()
+        target.forget()

@@ -7,8 +7,10 @@ into a list, without a Python call; only tags cost one.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
+from typing import Final
 
 from wmspider.extract.block import LINE_BREAK, Block
 from wmspider.extract.formats.spacing import BOXES, TIMES, Edge, drawn_apart, read_apart
@@ -17,7 +19,17 @@ from wmspider.extract.outline import Attributes, Element, Inline
 # libxml2 ignores `</template>` while a cell or a `div` is open inside it; this tag is put before it.
 TEMPLATE_END = "wmspider-template-end"
 
-_BLOCK, _LINK, _LABEL, _TIME, _INLINE, _BREAK, _HIDDEN, _POINTER, _TEMPLATE = range(9)
+# Kinds of elements. `Final` lets the compiler put the values in their place.
+_BLOCK: Final = 0
+_LINK: Final = 1
+_LABEL: Final = 2
+_TIME: Final = 3
+_INLINE: Final = 4
+_BREAK: Final = 5
+_HIDDEN: Final = 6
+_POINTER: Final = 7
+_TEMPLATE: Final = 8
+_OTHER: Final = 9
 _TAGS = {
     _INLINE: "abbr big code data del dfn ins kbd mark nobr s strike sub tspan tt u " + " ".join(BOXES),
     _BLOCK: """address article aside blockquote body button caption center dd details dialog dir div dl dt
@@ -32,15 +44,18 @@ _TAGS = {
     _POINTER: "base meta link frame area embed object svg img input noscript",
     _TEMPLATE: f"template {TEMPLATE_END}",
 }
-_KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+_KINDS: Final = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _NAME = re.compile(r"[^\W\d]+:?")
-_DIGIT = re.compile(r"\d").search
-_MAX_LABEL, _MAX_TIME = 32, 80
-_MAX_PIECES, _HEADLINE_WORDS = 8, 3
+_DIGIT: Final = re.compile(r"\d").search
+_MAX_LABEL: Final = 32
+_MAX_TIME: Final = 80
+_MAX_PIECES: Final = 8
+_HEADLINE_WORDS: Final = 3
 # Deeper elements, and longer inline ones, are left out of the outline, so that its cost stays linear.
-_MAX_DEPTH, _MAX_INLINE = 100, 2000
+_MAX_DEPTH: Final = 100
+_MAX_INLINE: Final = 2000
 
-_new_block = tuple.__new__
+_new_block: Final[Callable[[type[Block], object], Block]] = tuple.__new__  # type: ignore[assignment]
 
 
 class Walker:
@@ -82,7 +97,7 @@ class Walker:
         self._hidden_depth = 0
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        kind = _KINDS.get(tag)
+        kind = _KINDS.get(tag, _OTHER)
         pieces = self._pieces
         if kind == _BLOCK:
             if pieces:
@@ -90,9 +105,7 @@ class Walker:
             self._open.append((tag, attributes, len(self.blocks), 0))
             if tag == "body" and "onload" in attributes:
                 self.scripts.append(attributes["onload"])
-        elif kind is None and "-" not in tag:
-            return
-        elif kind is None or kind < _BREAK:
+        elif kind < _BREAK or (kind == _OTHER and "-" in tag):
             at = len(pieces)
             if not self._hidden_depth:
                 if at and pieces[-1][-1:].isalnum():
@@ -102,13 +115,14 @@ class Walker:
                     self.hrefs.append(href)
                     self._link_at = at
             self._open.append((tag, attributes, len(self.blocks), at))
-        elif kind != _BREAK:
+        elif kind == _BREAK:
+            if not self._hidden_depth:
+                self._line_break()
+        elif kind != _OTHER:
             self._start_special(tag, kind, attributes)
-        elif not self._hidden_depth:
-            self._line_break()
 
     def end(self, tag: str) -> None:
-        kind = _KINDS.get(tag)
+        kind = _KINDS.get(tag, _OTHER)
         if kind == _BLOCK:
             if self._pieces:
                 self.flush()
@@ -118,11 +132,11 @@ class Walker:
                 self._flushed_depth = depth
                 if (end := len(self.blocks)) > first and depth < _MAX_DEPTH:
                     self.elements.append((tag, attributes, first, end))
-        elif kind is None:
-            if "-" in tag:
-                self._end_inline(_INLINE)
         elif kind < _BREAK:
             self._end_inline(kind)
+        elif kind == _OTHER:
+            if "-" in tag:
+                self._end_inline(_INLINE)
         elif kind in (_HIDDEN, _TEMPLATE):
             self._end_special(tag, kind)
         elif tag == "noscript":
@@ -133,6 +147,12 @@ class Walker:
             self._hidden_depth = 0
             del self._pieces[self._hidden.at :]
         self.flush()
+
+    def forget(self) -> None:
+        """Let go of the page, which a copy of the walker may still hold."""
+        self.blocks, self.hrefs, self.elements, self.inlines, self.declarations = [], [], [], [], []
+        self.scripts, self.linked_data = [], []
+        self._pieces.clear()
 
     def flush(self) -> None:
         """End the open block. A link that is still open goes on in the next one."""
@@ -148,7 +168,7 @@ class Walker:
             if self._link_at >= 0 and (linked := "".join(pieces[self._link_at :]).strip()):
                 links.append((self._href, linked))
             if links or times or labels:
-                parts = (text, tuple(links), tuple(times), tuple(labels), None, ())
+                parts: object = (text, tuple(links), tuple(times), tuple(labels), None, ())
                 links.clear()
                 times.clear()
                 labels.clear()
