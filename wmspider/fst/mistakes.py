@@ -49,7 +49,9 @@ def _mistaken_repeats(expression: str) -> Iterator[str]:
     for word in re.findall(r"\b([^\W\d_]{3,})\*\s*(?:$|[+)])", bare):
         if bare.count(word) == 1:
             yield Message(
-                "{word}* repeats the whole word; write <<^{word}>> for words that begin so", word=word
+                "{word}* repeats the whole word; write <<^{start}>> for words that begin so",
+                word=word,
+                start=word,
             )
 
 

@@ -23,7 +23,19 @@ from wmspider.web.editor import fields, uploads
 from wmspider.web.i18n import _, formatting
 
 # Each is a package with a `views.routes`, and its own templates. `templates/` here holds the shared ones.
-_BLUEPRINTS = ("api", "auth", "editor", "feeds", "health", "jobs", "mentions", "report", "workbench")
+_BLUEPRINTS = (
+    "api",
+    "auth",
+    "editor",
+    "feeds",
+    "graphs",
+    "health",
+    "jobs",
+    "mentions",
+    "report",
+    "why",
+    "workbench",
+)
 
 
 class _Id(IntegerConverter):

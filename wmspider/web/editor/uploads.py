@@ -21,7 +21,7 @@ from werkzeug.datastructures import FileStorage
 
 from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
-from wmspider.job import syntax
+from wmspider.job import editing, syntax
 from wmspider.web.editor.fields import UPLOADS
 from wmspider.web.i18n import _
 
@@ -29,6 +29,7 @@ Content = Path | FileStorage
 MAX_BYTES = 100_000_000
 MAX_FILES = 5000
 _KEPT_UNUSED = 30 * 86400
+_EDITED = ".edited"
 _DEEPEST = 12
 _NAME = re.compile(r"[^.\s\x00-\x1f][^\x00-\x1f]{0,99}")
 _FOLDER = re.compile(r"[0-9a-f]{10}")
@@ -62,6 +63,13 @@ def folder_of(home: Home, path: Path) -> Path | None:
     return next((each for each in uploads if _FOLDER.fullmatch(each.name)), None)
 
 
+def mark_edited(home: Home, path: Path) -> None:
+    """Call it before changing a file. Its upload, if any, is then never swept nor used for another."""
+    uploads = (home.jobs / "uploads").resolve()
+    for folder in (each for each in path.parents if each.parent == uploads):
+        editing.write_bytes(folder / _EDITED, b"")
+
+
 def sweep(home: Home) -> None:
     """Remove what no job or topic has named for 30 days. A folder's time is when a sweep last saw it used.
 
@@ -73,7 +81,7 @@ def sweep(home: Home) -> None:
         files = [*home.job_files().values(), *home.topic_files().values()]
         written = "".join(map(syntax.read_text, files))
         for folder in folders:
-            if folder.name in written:
+            if folder.name in written or (folder / _EDITED).exists():
                 os.utime(folder)
             elif folder.stat().st_mtime < time.time() - _KEPT_UNUSED:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -123,7 +131,8 @@ def _store(uploads: Path, files: Mapping[PurePosixPath, Content]) -> str:
             (draft / place).parent.mkdir(parents=True, exist_ok=True)
             with (draft / place).open("wb") as copy:
                 copy.writelines(blocks(file))
-        folder = content.hexdigest()[:10]
+        while (uploads / (folder := content.hexdigest()[:10]) / _EDITED).exists():
+            content.update(b".")
         if not (uploads / folder).exists():
             os.rename(draft, uploads / folder)
         os.utime(uploads / folder)

@@ -12,7 +12,6 @@ from wmspider.fst.notation.grf_file import DrawnBox, as_stored
 
 _LONGEST_LINE = 44  # characters, for labels that are put in a row
 _SPECIAL = '+:/<{#" $'
-_QUOTE = '"'
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +55,7 @@ def _typed(label: Label) -> str:
 
 
 def _content(box: _Box) -> str:
-    return "+".join(box.lines) + (f"/{escape(box.output, _QUOTE)}" if box.output else "")
+    return "+".join(box.lines) + ("/" + escape(box.output, "") if box.output else "")
 
 
 def _sources(start: _Box, inner: list[_Box]) -> dict[_Box, list[_Box]]:
