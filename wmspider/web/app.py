@@ -32,6 +32,7 @@ _BLUEPRINTS = (
     "health",
     "jobs",
     "mentions",
+    "phrases",
     "report",
     "why",
     "workbench",
