@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: help install demo test lint
 
 help:
-	@echo "make demo     crawl a small news site on this machine and show the alerts"
+	@echo "make demo     run a small agency on three news sites on this machine"
 	@echo "make install  install wmspider into $(VENV)"
 	@echo "make test     run the tests (ARGS='-k name' picks some)"
 	@echo "make lint     run ruff, mypy and import-linter"
