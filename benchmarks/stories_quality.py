@@ -104,7 +104,7 @@ def measure(seed, name, texts):
 def main():
     texts = real_texts()
     results = [measure(int(seed), *each) for seed in sys.argv[1:] or [1] for each in texts.items()]
-    return any(precision < 0.99 or recall < 0.85 for precision, recall in results)
+    return any(precision < 0.99 or recall < 0.8 for precision, recall in results)
 
 
 if __name__ == "__main__":

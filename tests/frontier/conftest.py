@@ -86,6 +86,7 @@ class Web:
             take(spider.on_error(answer) if is_failure else [each async for each in spider.parse(answer)])
             await asyncio.sleep(0)
         items = await asyncio.gather(*tasks)
+        await supervisor.clip_the_rest()
         await supervisor.wind_down()
         await supervisor.finish()
         supervisor.close()

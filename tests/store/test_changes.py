@@ -81,6 +81,19 @@ def test_the_copies_are_written_as_warc(store, workspace, ending):
     assert facts["changes"][0]["sentences"] == [{"old": OURS, "new": EDITED}]
 
 
+def test_a_page_that_flaps_keeps_a_short_history(store):
+    record(store, clipped(A, OURS, REST))
+    for text in [EDITED, OURS] * changes.MOST_CHANGES:
+        store.clock.now += 60
+        record(store, article(A, text, REST))
+    history = changes.of_clip(store, 1)
+    assert len(history) == changes.MOST_CHANGES + 2
+    assert [(each.kind, each.alert) for each in (history[0], history[-1])] == [
+        ("changed", "owed"),
+        ("restored", "none"),
+    ]
+
+
 def test_a_stale_copy_and_a_job_that_reads_less_change_nothing(store, workspace):
     check(store, workspace, clipped(A, OURS, REST))
     assert check(store, workspace, article(A, REST), job="narrow") == "live"

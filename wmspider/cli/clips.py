@@ -51,6 +51,8 @@ def clips(
     from wmspider.store import Store
     from wmspider.store.clips.reading import Filter
 
+    if not form and output and output.name.lower().endswith(".warc.gz"):
+        form = "warc.gz"
     form = (form or (output.suffix[1:] if output else "jsonl")).lower()
     if (form := _ENDINGS.get(form, form)) not in FORMATS:
         raise WmspiderError(

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 
 from wmspider.extract.article.addresses import is_front_page
+from wmspider.frontier.links import Links
 from wmspider.frontier.traversal import seeds_of
-from wmspider.items import Fault
 from wmspider.job import Job
 from wmspider.net.addresses import site_of
 from wmspider.store import Store, watching
@@ -28,15 +28,15 @@ def settle(store: Store, run: runs.Run, job: Job) -> None:
     now = store.clock()
     last_clip, since = map(float, (pages.bookmark(store, job.name, _MARK) or "0 0").split())
     checked = watching.checked_since(store, job.name, since if since <= now else 0)
-    seeds = list(seeds_of(job))
-    known = pages.states(store, job.name, [*seeds, *filter(None, (page.redirects_to for page in checked))])
-    listings = [known[url] for url in seeds if url in known and not known[url].clipped_article]
+    states = pages.states(store, job.name, list(seeds_of(job))) if checked else {}
+    seeds = {url: seed for url, seed in states.items() if not seed.clipped_article}
+    notices = {url for url, seed in seeds.items() if _is_notice(store, job, seed)}
     for part in chunks(checked, 100):
         with store.write() as connection:
             runs.hold(connection, run)
             writer = Writer(connection, job.name, Archiving.of(job), now)
             for page in part:
-                cause = _deletion(page, listings, known)
+                cause = None if page.redirects_to in notices else _deletion(page, seeds)
                 if page.holds_it:
                     watching.note_presence(connection, page)
                 elif (cause and page.redirects_to) or (not watching.follow(writer, page) and cause):
@@ -49,14 +49,18 @@ def settle(store: Store, run: runs.Run, job: Job) -> None:
             bookmarks.write(connection, job.name, {_MARK: f"{seen} {now}"})
 
 
-def _deletion(page: watching.Checked, seeds: list[PageState], known: Mapping[str, PageState]) -> str | None:
+def _is_notice(store: Store, job: Job, seed: PageState) -> bool:
+    """Whether a page that should list articles links to nothing on its site."""
+    links = Links.from_json(pages.links(store, job.name, seed.url))
+    own = (url for url in [*links.beside, *(links.below or ())] if url != seed.url)
+    return site_of(seed.url) not in map(site_of, own)
+
+
+def _deletion(page: watching.Checked, seeds: Mapping[str, PageState]) -> str | None:
     """What shows that the article is deleted, if anything does: its answer, or where it redirects."""
-    own_seeds = [seed for seed in seeds if site_of(seed.url) == site_of(page.url)]
-    if own_seeds and all(seed.failures for seed in own_seeds):
-        return None  # a site that is down may answer 404 to everything
+    failures = [seed.failures for url, seed in seeds.items() if site_of(url) == site_of(page.url)]
+    if failures and all(failures):
+        return None  # a site that is down may give one answer to everything
     if not (target := page.redirects_to):
         return page.cause if page.gone >= 2 else None
-    is_front = is_front_page(_QUERY_WITHOUT_ID.sub("", target)) or any(seed.url == target for seed in seeds)
-    front = known.get(target)
-    is_notice = front and front.fault in (Fault.DOUBTFUL, Fault.NO_TEXT) and not front.has_links
-    return target if is_front and not is_notice else None
+    return target if target in seeds or is_front_page(_QUERY_WITHOUT_ID.sub("", target)) else None

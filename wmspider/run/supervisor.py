@@ -14,7 +14,7 @@ from wmspider.errors import WmspiderError
 from wmspider.frontier.levels import MOST_URLS, Status
 from wmspider.job.values import format_duration
 from wmspider.net import pacing
-from wmspider.run import artifacts, health
+from wmspider.run import artifacts, evidence, health
 from wmspider.run.context import RunContext
 from wmspider.run.log import logger
 from wmspider.run.recording import save_links
@@ -134,13 +134,14 @@ class Supervisor:
         await self._dispatch(self._context.run.id)
 
     async def clip_the_rest(self) -> None:
-        """Commit the last pages, and search what topics have yet to."""
+        """Commit the last pages, search what topics have yet to, and note which clipped articles are gone."""
         context = self._context
         try:
             save_links(context, context.job.name)
             await context.writer.flush()
             if not (self._control.is_stopped or context.writer.has_store_failed):
                 await self._attempt(in_thread(context.clipping.finish, context.run, context.faults.report))
+                await self._attempt(in_thread(evidence.settle, context.store, context.run, context.job))
         finally:
             context.clipping.is_finished.set()
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from wmspider.alerts import delivery, recipients, timing
 from wmspider.alerts.audience import Audience
 from wmspider.alerts.delivery import Delivered
 from wmspider.alerts.sender import Sender
+from wmspider.alerts.topics.changes import queue_due
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job.topic import read_topic
 from wmspider.search.topics.summaries import stamp
 from wmspider.store import Store, StoreError
+from wmspider.store.clips import changes
 from wmspider.store.delivery import batches, outbox
 from wmspider.store.delivery.batches import Queue
 from wmspider.store.delivery.outbox import TOPIC, Route
@@ -51,18 +53,15 @@ class TopicDispatcher:
         if time.monotonic() > self._expire_at:
             self._expire_at = time.monotonic() + 3600
             outbox.expire(self._store, TOPIC)
+        self._queue_changes(result, is_final)
         for key, queues in batches.queues_of_topics(self._store).items():
-            try:
+            with _reporting(result, key):
                 if (audience := self._audience(key)) and self._may_be_due(audience, queues, is_final):
                     self._wait(result, _PLACES - 1, _SLOW_AFTER)
                     due, _ = self._prepare(audience, final=is_final, ending_run=ending_run or 0)
                     self._advance(key, due, result)
                     if is_final and due:  # its routes are still busy with earlier alerts
                         self._pending[key] = due
-            except StoreError:
-                raise
-            except Exception as error:
-                result.errors.append(f"{_label(key)}: {error!r}")
         if is_final:
             self._wait(result, 0, self._limits.background_after)
         return result
@@ -72,6 +71,12 @@ class TopicDispatcher:
         result = Delivered()
         self._wait(result, 0, float("inf"))
         return result
+
+    def _queue_changes(self, result: Delivered, is_final: bool) -> None:
+        for topic, owed in changes.owed(self._store).items():
+            with _reporting(result, key := outbox.topic_key(topic)):
+                if audience := self._audience(key):
+                    queue_due(self._store, self._home, audience, owed, is_final=is_final)
 
     def _audience(self, key: str) -> Audience | None:
         path, (was, audience) = (
@@ -121,6 +126,17 @@ class TopicDispatcher:
         while len(quick := [s for each in self._working.values() for s in each if s.age < slow_after]) > most:
             quick[0].join(0.02)
             self._collect(result)
+
+
+@contextmanager
+def _reporting(result: Delivered, key: str) -> Iterator[None]:
+    """One topic's fault must not stop the others."""
+    try:
+        yield
+    except StoreError:
+        raise
+    except Exception as error:
+        result.errors.append(f"{_label(key)}: {error!r}")
 
 
 def _label(key: str) -> str:

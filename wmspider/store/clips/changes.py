@@ -12,7 +12,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from wmspider.mentions.edits import Edit
 from wmspider.store.archive.writing import lock
-from wmspider.store.clips.reading import State, Status
+from wmspider.store.clips.reading import Filter, Status
 from wmspider.store.database import Store, chunks
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies
@@ -44,6 +44,12 @@ class Change:
 
 
 _CHANGES = select(*(clip_changes.c[field.name] for field in fields(Change))).order_by(clip_changes.c.id)
+
+_OWED = (
+    _CHANGES.add_columns(clips.c.topic)
+    .join_from(clip_changes, clips)
+    .where(clip_changes.c.alert == "owed", *Filter().conditions())
+)
 
 
 def _change(row: Sequence[Any]) -> Change:
@@ -109,15 +115,10 @@ def _add(
 
 def owed(store: Store) -> dict[str, list[Change]]:
     """By topic, the changes to approved clips that are news, and have not been settled."""
-    query = _CHANGES.with_only_columns(clips.c.topic, *_CHANGES.selected_columns).join_from(
-        clip_changes, clips
-    )
     found: dict[str, list[Change]] = {}
     with store.read() as connection:
-        for row in connection.execute(
-            query.where(clip_changes.c.alert == "owed", clips.c.state == State.APPROVED.value)
-        ):
-            found.setdefault(row[0], []).append(_change(row[1:]))
+        for row in connection.execute(_OWED):
+            found.setdefault(row[-1], []).append(_change(row[:-1]))
     return found
 
 
