@@ -109,6 +109,39 @@ def plain_matcher(dice, folder, dela, **limits):
             continue
 
 
+def capturing_matcher(dice, folder, dela):
+    """A grammar with output variables and left contexts, whose events are replayed without the reference."""
+    marks = ["$|x(", "$|x)", "$|y(", "$|y)", "$*", "$z(", "$z)", "<E>/$x$", "<E>/A", "<E>/$y$B", "\\ /C"]
+    words = ["<TOKEN>", "<WORD>/D", "<N>/$x$", "<TOKEN>+<E>/E", "<TOKEN>/$z$"]
+    boxes = [dice.choice(words[:4]), *dice.choices(marks + words, k=dice.randint(2, 6))]
+    dice.shuffle(boxes)
+    return Pair(
+        save(folder, "main.grf", chain(*boxes, "<TOKEN>")),
+        dictionaries=[dela],
+        policy=dice.choice(["all", "longest", "shortest"]),
+        outputs=dice.choice(["ignore", "merge", "merge", "replace"]),
+    )
+
+
+def lemma_matcher(dice, folder, dela):
+    """A query for a lemma or a code, and a dictionary graph that may write it in some way."""
+    ways = [
+        ["<WORD>", "<E>/,.X"],
+        ["<WORD>", "<E>/,kitten.X"],
+        ["<WORD>", "<E>/,kit", "<E>/ten.X"],
+        ["<WORD>", "<E>/,ki\\\\tten.X"],
+        ["$|y(", "<E>/kit", "$|y)", "<WORD>", "<E>/,$y$ten.X"],
+        ["$x(", "hot", "$x)", "<E>/,$x$$x$.X"],
+        ["hot", "<E>/,.X+Rare"],
+        ["<E>/cat,", "zork", "<E>/.X"],
+        ["hot dog+cat", "<E>/,other.X"],
+    ]
+    graph = save(folder, dice.choice(["g.grf", "g.grf", "g-.grf", "g+.grf"]), chain(*dice.choice(ways)))
+    queries = ["<kitten>", "<hothot.X>", "<zork>", "<Rare>", "<X+Rare>", "<cat>", "<!kitten>", "<hot dog>"]
+    query = save(folder, "main.grf", chain(dice.choice(queries)))
+    return Pair(query, dictionaries=[dela, graph], language=dice.choice([None, None, "sr"]))
+
+
 def disagreements(seed, folder, dela, make=random_matcher, **limits):
     dice = random.Random(seed)
     pair = make(dice, folder, dela, **limits)
@@ -122,10 +155,9 @@ def test_the_fast_path_equals_the_reference(tmp_path, dela, size):
     assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela, cache_bytes=size)] == []
 
 
-def test_the_automaton_alone_equals_the_reference(tmp_path, dela):
-    assert [
-        wrong for seed in range(150) for wrong in disagreements(seed, tmp_path, dela, plain_matcher)
-    ] == []
+@pytest.mark.parametrize("make", [plain_matcher, capturing_matcher, lemma_matcher])
+def test_each_shortcut_equals_the_reference(tmp_path, dela, make):
+    assert [wrong for seed in range(100) for wrong in disagreements(seed, tmp_path, dela, make)] == []
 
 
 @pytest.mark.parametrize(

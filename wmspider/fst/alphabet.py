@@ -6,9 +6,9 @@ The case rule: a character accepts itself and its capitals, never the other way 
 from __future__ import annotations
 
 import re
-import string
 from collections.abc import Iterable
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase
 
 import regex
 
@@ -33,6 +33,13 @@ class Alphabet:
         for capital, small in sorted(pairs or ()):
             self._capitals[small] = self._capitals.get(small, "") + capital
             self._smalls[capital] = self._smalls.get(capital, "") + small
+        self._upper, self._lower = frozenset(self._smalls), frozenset(self._capitals)
+        self._letters = self._upper | self._lower
+        # With the usual ASCII letters, the tests of `str` hold for an ASCII word, and are much quicker.
+        self._usual_ascii = pairs is None or (
+            "".join(sorted(filter(str.isascii, self._upper))) == ascii_uppercase
+            and "".join(sorted(filter(str.isascii, self._lower))) == ascii_lowercase
+        )
         self._keys = _case_classes(pairs or ())
         if pairs is not None:
             letter = "[" + re.escape("".join(sorted({*self._capitals, *self._smalls}))) + "]"
@@ -41,17 +48,29 @@ class Alphabet:
         library = regex if pairs is None else re  # `re` is quicker, but has no Unicode properties
         self.word = library.compile(f"{letter}+")
         self.token = library.compile(f"(?s){letter}+|{TAG}|.")
-        # Whether the letters among the ASCII characters are the usual ones.
-        self.has_ascii = "".join(self.word.findall(string.printable)) == string.ascii_letters
+
+    def split(self, text: str) -> list[str]:
+        """The tokens of a text."""
+        if self.is_word(text):
+            return [text]
+        if text and text[-1] in ",." and self.is_word(text[:-1]):
+            return [text[:-1], text[-1]]
+        tokens: list[str] = self.token.findall(text)
+        return tokens
 
     def is_word(self, text: str) -> bool:
-        return self.word.fullmatch(text) is not None
+        if self._usual_ascii and text.isascii():
+            return text.isalpha()
+        if self.pairs is None:
+            return self.word.fullmatch(text) is not None
+        return self._letters.issuperset(text) and text != ""
 
-    def is_upper(self, char: str) -> bool:
-        return char.isupper() if self.pairs is None else char in self._smalls
+    def is_upper(self, letters: str) -> bool:
+        """Whether every character is a capital."""
+        return all(map(str.isupper, letters)) if self.pairs is None else self._upper.issuperset(letters)
 
-    def is_lower(self, char: str) -> bool:
-        return char.islower() if self.pairs is None else char in self._capitals
+    def is_lower(self, letters: str) -> bool:
+        return all(map(str.islower, letters)) if self.pairs is None else self._lower.issuperset(letters)
 
     def has_case(self, char: str) -> bool:
         return self.is_lower(char) or self.is_upper(char)
@@ -91,13 +110,19 @@ class Alphabet:
 
     def is_plain(self, token: str) -> bool:
         """Whether only the form spelt exactly like `token` accepts it."""
-        return token.islower() if self.pairs is None else self._smalls.keys().isdisjoint(token)
+        if self.pairs is None:
+            return token.islower()
+        return (self._usual_ascii and token.isascii() and token.islower()) or self._upper.isdisjoint(token)
 
-    def spellings(self, token: str) -> list[Iterable[str]]:
+    def spellings(self, token: str) -> list[tuple[str, ...]]:
         """For each part of `token` in turn, how a dictionary form that accepts the token may spell it."""
         # Only the first letter of most words is a capital, and one long step is quicker than many.
-        parts = (token[0], token[1:]) if len(token) > 1 and self.is_plain(token[1:]) else token
-        return [(part,) if len(part) > 1 else dict.fromkeys(part + self.smalls(part)) for part in parts]
+        if len(token) > 1 and self.is_plain(token[1:]):
+            return [self._cases(token[0]), (token[1:],)]
+        return [self._cases(char) for char in token]
+
+    def _cases(self, char: str) -> tuple[str, ...]:
+        return tuple(char + self.smalls(char).replace(char, ""))
 
     def is_unaccented(self, token: str) -> bool:
         """Whether `token` may have been typed without its diacritics."""

@@ -7,7 +7,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple, Self, Unpack
 
@@ -32,7 +31,7 @@ POLICIES = ("longest", "shortest", "all")
 OUTPUTS = ("ignore", "merge", "replace")
 
 
-@dataclass(frozen=True, slots=True, init=False)
+@dataclass(frozen=True, slots=True)
 class Match:
     """`text[start:end]` is the match. `output` is None exactly when outputs are ignored."""
 
@@ -40,14 +39,16 @@ class Match:
     end: int
     output: str | None = None
 
-    def __init__(self, start: int, end: int, output: str | None = None) -> None:
-        # The constructor that a frozen dataclass gets takes twice as long.
-        _set_start(self, start)
-        _set_end(self, end)
-        _set_output(self, output)
+
+_SETTERS = [vars(Match)[name].__set__ for name in Match.__slots__]
 
 
-_set_start, _set_end, _set_output = (vars(Match)[name].__set__ for name in Match.__slots__)
+def _matches(candidates: list[Candidate]) -> list[Match]:
+    """It fills one field at a time: the constructor of a frozen class would take four times as long."""
+    matches: list[Match] = list(map(object.__new__, [Match] * len(candidates)))
+    for setter, values in zip(_SETTERS, zip(*candidates, strict=True), strict=True):
+        list(map(setter, matches, values))
+    return matches
 
 
 class Located(NamedTuple):
@@ -161,9 +162,7 @@ class Matcher:
         if prepared:
             found = {index: prepared[index].in_source(kept) for index, kept in found.items()}
             exhausted = sorted({*exhausted, *unprepared})
-        return Located(
-            {index: list(starmap(Match, kept)) for index, kept in found.items() if kept}, exhausted
-        )
+        return Located({index: _matches(kept) for index, kept in found.items() if kept}, exhausted)
 
     def check(self) -> list[str]:
         """Return warnings. Raise `DictionaryError` if nothing can match for want of a dictionary."""

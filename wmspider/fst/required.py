@@ -112,7 +112,7 @@ class WordKeys:
         lemma = mask.lemma
         if lemma is None or self._resources.dictionaries.graphs or (self._spelt and self._lexicons):
             return ()
-        lexicons = self._resources.dictionaries.lexicons
+        lexicons = self._resources.dictionaries.fixed.for_tokens
         if mask.bare and any(lexicon.codes is None or lemma in lexicon.codes for lexicon in lexicons):
             return ()
         return one_of(map(word_key, [lemma, *(self._grammar.forms(lemma) if self._grammar else ())]))

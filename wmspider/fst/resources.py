@@ -65,13 +65,13 @@ class Resources:
         self._contents.append(
             repr((self.language, self.language == "sr" and unaccented, sorted(pairs or ())))
         )
-        self._lexicons: dict[Path, tuple[Lexicon, list[bytes]]] = {}
+        self._lexicons: dict[Path, tuple[DelaLexicon, list[bytes | str]]] = {}
         ranked = [(_level(path), self._source(path)) for path in dict.fromkeys(paths)]
         self._contents.append(repr([level for level, _ in ranked]))
-        morphological = [self._lexicon(path) for path in morpho_paths]
+        morphological: list[Lexicon] = [self._lexicon(path) for path in morpho_paths]
         built_in: Lexicon | None = self.lemmas
         if self.lemmas and self.lemmas.codes and paths:
-            own = [source for _, source in ranked if not isinstance(source, DictionaryGraph)]
+            own: list[Lexicon] = [source for _, source in ranked if not isinstance(source, DictionaryGraph)]
             built_in = ForUnknownWords(self.lemmas, own)
         self.dictionaries = Dictionaries(ranked, morphological, built_in)
 
@@ -86,7 +86,7 @@ class Resources:
         text = Text(form.strip(), self.alphabet)
         entries = self.dictionaries.apply(text, Budget())
         found = []
-        for lexicon in dict.fromkeys([*entries.lexicons, *entries.morphological]):
+        for lexicon in dict.fromkeys([*entries.lexicons.for_tokens, *entries.lexicons.morphological]):
             pairs = entries.look_up(lexicon, 0, text.token(0)) if text.chars else []
             found.append((lexicon.name, list(dict.fromkeys(e for end, e in pairs if end == len(text.chars)))))
         return found
@@ -104,7 +104,7 @@ class Resources:
         sources = [path for path in held if path.suffix == ".dic" and path.stem not in stems]
         return compiled + sources + [path for path in held if path.suffix == ".fst2"]
 
-    def _source(self, path: Path) -> Lexicon | DictionaryGraph:
+    def _source(self, path: Path) -> DelaLexicon | DictionaryGraph:
         if path.suffix.lower() not in (".fst2", ".grf"):
             return self._lexicon(path)
         grammar = self.loader().load(path)
@@ -116,7 +116,7 @@ class Resources:
         outputs = "replace" if mode == "r" else "merge"
         return DictionaryGraph(path.name, program, outputs, _POLICIES.get(policy, "longest"), feeds)
 
-    def _lexicon(self, path: Path) -> Lexicon:
+    def _lexicon(self, path: Path) -> DelaLexicon:
         if path not in self._lexicons:
             suffix = path.suffix.lower()
             if suffix not in (".dic", ".bin", ".bin2"):
@@ -127,7 +127,7 @@ class Resources:
             else:
                 compiled, inf = data, self._inf(path) if data[:1] in (b"\0", b"\1") else []
             lexicon = DelaLexicon(path.name, BinDictionary(path, compiled, inf), self.alphabet)
-            self._lexicons[path] = lexicon, [compiled, "\n".join(inf).encode()]
+            self._lexicons[path] = lexicon, [compiled, "\n".join(inf)]
         loaded, contents = self._lexicons[path]
         self._contents += contents
         return loaded

@@ -88,12 +88,12 @@ class SerbianAlphabet(Alphabet):
     def is_plain(self, token: str) -> bool:
         return False
 
-    def spellings(self, token: str) -> list[Iterable[str]]:
+    def spellings(self, token: str) -> list[tuple[str, ...]]:
         bare, folded = self.is_unaccented(token), latin(token)
         dj = self.unaccented and token == folded
         return [self._spellings(letter, bare, dj) for letter in _LETTER.findall(folded)]
 
-    def _spell(self, letter: str, bare: bool, dj: bool) -> Iterable[str]:
+    def _spell(self, letter: str, bare: bool, dj: bool) -> tuple[str, ...]:
         choices = [char + self.smalls(char) for char in letter]
         if bare:
             choices = [chars + "".join(_ACCENTED.get(char, "") for char in chars) for chars in choices]
@@ -102,7 +102,7 @@ class SerbianAlphabet(Alphabet):
             found += [_ACCENTED[pair] for pair in found if pair in _ACCENTED]
         whole = [_TO_CYRILLIC.get(spelling, spelling) for spelling in found]
         apart = ["".join(_TO_CYRILLIC.get(char, char) for char in spelling) for spelling in found]
-        return dict.fromkeys(found + whole + apart)
+        return tuple(dict.fromkeys(found + whole + apart))
 
     def restorations(self, token: str, *, plain_d: bool = False) -> list[str]:
         """`token` in Latin, then each way in which it may lack diacritics. With `plain_d`, d may be đ."""

@@ -2,206 +2,195 @@
 
 from __future__ import annotations
 
-import re
-import struct
-from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Final
 
-from wmspider.fst.dela.lines import Entry, format_codes, parse_codes, split_unescaped
-from wmspider.fst.errors import DictionaryError
-from wmspider.fst.notation.boxes import unescape
+from wmspider.fst.compiled import IS_COMPILED
+from wmspider.fst.dela.lines import Entry, format_codes
+from wmspider.fst.dela.recipes import ITEM, Item, read_items
+from wmspider.fst.errors import DictionaryError, Malformed
 
-_MAX_STATES = 100_000  # decoded states kept in memory
-_ITEM = re.compile(r"((?>(?:\\.|[^.\\])*))\.(.+)", re.DOTALL)
-_CUT = re.compile(r"([0-9]{0,9})(.*)", re.DOTALL)
-_PIECE = re.compile(r"((?>(?:\\.|[^ \\-])*))([ -]?)", re.DOTALL)
-_ARC = struct.Struct(">HBH").unpack_from  # of a version 1 file: a character and a 24-bit offset
-_SEPARATOR = re.compile("[ -]")
-
-Item = tuple[str, str]  # the recipe for the lemma; the codes and inflections
-_Parsed = tuple[str, tuple[str, ...], tuple[str, ...]]
+NOWHERE: Final = -1
+# Machine code searches the arcs of a state more quickly than it uses a table, unless they are very many.
+_PREFERS_TABLES: Final = not IS_COMPILED
+_FEW_ARCS: Final = 2 if _PREFERS_TABLES else 64
+_MAX_TABLES: Final = 30_000
 
 
-class Automaton(Protocol):
-    @property
-    def root(self) -> Hashable: ...
+class Automaton:
+    """States are numbers, and `root` is the first."""
 
-    @property
-    def states(self) -> Mapping[Any, Mapping[str, Any]]:
-        """For each state, the state after each character. A final state also has the key ""."""
+    root: int
 
-    def entries(self, ending: Any, form: str) -> list[Entry]:
-        """The entries of `form`, given the value under "" in its state."""
+    def child(self, state: int, char: int) -> int:
+        """The state after the character whose code is `char`, or NOWHERE."""
+        raise NotImplementedError
 
-    @property
-    def items(self) -> set[Item] | None:
-        """Every item of the dictionary, or None if they cannot be listed cheaply."""
+    def characters(self, state: int) -> list[int]:
+        """The codes of the characters that lead on from `state`."""
+        raise NotImplementedError
+
+    def entries(self, state: int, form: str) -> tuple[Entry, ...]:
+        """The entries of `form`, which led to `state`."""
+        raise NotImplementedError
+
+    def items(self) -> set[tuple[str, str]] | None:
+        """The recipe and the codes of every item, as written. None if they cannot be listed cheaply."""
+        raise NotImplementedError
+
+    def follow(self, state: int, text: str) -> int:
+        for index in range(len(text)):
+            state = self.child(state, ord(text[index]))
+            if state == NOWHERE:
+                break
+        return state
 
 
-class Trie:
+class Trie(Automaton):
     """A few entries held in memory, such as those that a dictionary graph finds in one text."""
 
-    root = ""
-
     def __init__(self, entries: list[Entry]) -> None:
-        self.items = {("", format_codes(entry)) for entry in entries}
-        self.states: dict[str, dict[str, Any]] = {"": {}}
+        self.root = 0
+        self._arcs: dict[tuple[int, int], int] = {}
+        self._entries: dict[int, list[Entry]] = {}
         for entry in entries:
-            state = ""
+            state = 0
             for char in entry.form:
-                state = self.states[state].setdefault(char, str(len(self.states)))
-                self.states.setdefault(state, {})
-            self.states[state].setdefault("", []).append(entry)
+                state = self._arcs.setdefault((state, ord(char)), len(self._arcs) + 1)
+            self._entries.setdefault(state, []).append(entry)
 
-    def entries(self, ending: list[Entry], form: str) -> list[Entry]:
-        return ending
+    def child(self, state: int, char: int) -> int:
+        return self._arcs.get((state, char), NOWHERE)
+
+    def characters(self, state: int) -> list[int]:
+        return [char for source, char in self._arcs if source == state]
+
+    def entries(self, state: int, form: str) -> tuple[Entry, ...]:
+        return tuple(self._entries.get(state, ()))
+
+    def items(self) -> set[tuple[str, str]] | None:
+        return {("", format_codes(entry)) for entries in self._entries.values() for entry in entries}
 
 
-class Compressed(dict[Any, dict[str, Any]]):
-    """A .bin with the lines of its .inf, or a .bin2. It is the bounded cache of its own decoded states."""
+class BinDictionary(Automaton):
+    """A .bin with the lines of its .inf, or a .bin2. A state is its offset in the file."""
 
     def __init__(self, path: Path, data: bytes, inf: list[str]) -> None:
         self._path = path
         self._data = data
         self._inf = inf
-        self._lines: dict[int, list[_Parsed]] = {}
-        self._decode: Callable[[Any], dict[str, Any]]
-        offset = int.from_bytes(data[5:9])
+        self._lines: dict[int, list[Item]] = {}
+        self._tables: dict[int, dict[int, int]] = {}
+        self.root = int.from_bytes(data[5:9])
         if data[:1] == b"\0" and int.from_bytes(data[:4]) == len(data) > 4:
-            self._decode, offset = self._decode_v1, 4
-        elif data[:5] in (b"\1\1\3\3\3", b"\2\2\3\3\3") and 9 <= offset < len(data):
-            self._decode = self._decode_v2 if data[0] == 1 else self._decode_bin2
-        else:
+            self.root = 4
+        elif data[:5] not in (b"\1\1\3\3\3", b"\2\2\3\3\3") or not 9 <= self.root < len(data):
             raise DictionaryError("this is not a compressed DELA dictionary, or it is cut short", path=path)
-        self.root: Hashable = (offset, "") if data[0] == 2 else offset
-        self.__missing__(self.root)
+        self._is_old, self._is_bin2 = data[0] == 0, data[0] == 2
+        self.child(self.root, 0)
 
-    def __missing__(self, state: Any) -> dict[str, Any]:
-        if len(self) >= _MAX_STATES:
-            self.clear()
+    def child(self, state: int, char: int) -> int:
+        if _PREFERS_TABLES and state in self._tables:
+            return self._tables[state].get(char, NOWHERE)
         try:
-            self[state] = arcs = self._decode(state)
-        except (IndexError, ValueError, OverflowError, struct.error):
+            count, _, at = self._header(state)
+            if count > _FEW_ARCS:
+                return (self._tables.get(state) or self._tabulate(state)).get(char, NOWHERE)
+            while count:
+                written, target, at = self._arc(at)
+                if written == char:
+                    return target
+                count -= 1
+        except IndexError:
             raise self._damaged() from None
-        return arcs
+        return NOWHERE
+
+    def characters(self, state: int) -> list[int]:
+        try:
+            return list(self._tabulate(state))
+        except IndexError:
+            raise self._damaged() from None
+
+    def entries(self, state: int, form: str) -> tuple[Entry, ...]:
+        try:
+            line = self._header(state)[1]
+            if line == NOWHERE:
+                return ()
+            items = read_items(self._line_on_path(form)) if self._is_bin2 else self._lines.get(line)
+            if items is None:
+                items = self._lines[line] = read_items(self._inf[line])
+        except (IndexError, ValueError, OverflowError, Malformed):
+            raise self._damaged() from None
+        return tuple([item.entry(form) for item in items])
+
+    def items(self) -> set[tuple[str, str]] | None:
+        return None if self._is_bin2 else set(ITEM.findall("\n".join(self._inf)))
 
     def _damaged(self) -> DictionaryError:
         return DictionaryError("the dictionary is damaged; compress it again", path=self._path)
 
+    def _tabulate(self, state: int) -> dict[int, int]:
+        count, _, at = self._header(state)
+        table: dict[int, int] = {}
+        for _ in range(count):
+            char, target, at = self._arc(at)
+            table[char] = target
+        if len(self._tables) >= _MAX_TABLES:
+            self._tables.clear()
+        self._tables[state] = table
+        return table
+
+    def _header(self, at: int) -> tuple[int, int, int]:
+        """A state's number of arcs, its .inf line or else NOWHERE, and the offset of its first arc."""
+        data = self._data
+        if self._is_old:
+            header = data[at] << 8 | data[at + 1]
+            if header >= 0x8000:
+                return header - 0x8000, NOWHERE, at + 2
+            return header, data[at + 2] << 16 | data[at + 3] << 8 | data[at + 4], at + 5
+        header, at = self._number(at)
+        line = 0 if header & 1 else NOWHERE
+        if header & 1 and not self._is_bin2:
+            line, at = self._number(at)
+        return header >> 1, line, at
+
+    def _arc(self, at: int) -> tuple[int, int, int]:
+        """An arc's character, its target, and the offset after it."""
+        data = self._data
+        if self._is_old:
+            return data[at] << 8 | data[at + 1], data[at + 2] << 16 | data[at + 3] << 8 | data[at + 4], at + 5
+        char, at = self._number(at)
+        target, at = self._number(at)
+        if not self._is_bin2:
+            return char, target, at
+        more = target & 1
+        while more:
+            more, at = self._number(at)
+        return char, target >> 1, at
+
     def _number(self, at: int) -> tuple[int, int]:
-        first = self._data[at]
+        data = self._data
+        first = data[at]
         if first < 0x80:
             return first, at + 1
-        end = at + (first >> 5) - 2
-        return first & 0x1F | int.from_bytes(self._data[at + 1 : end], "little") << 5, end
+        end = last = at + (first >> 5) - 2
+        rest = 0
+        while last > at + 1:
+            last -= 1
+            rest = rest << 8 | data[last]
+        return first & 0x1F | rest << 5, end
 
-    def _decode_v1(self, at: int) -> dict[str, Any]:
-        data, arcs = self._data, {}
-        header = data[at] << 8 | data[at + 1]
-        at += 2
-        if header < 0x8000:
-            arcs[""] = int.from_bytes(data[at : at + 3])
-            at += 3
-        for arc in range(at, at + 5 * (header & 0x7FFF), 5):
-            char, high, low = _ARC(data, arc)
-            arcs[chr(char)] = high << 16 | low
-        return arcs
-
-    def _decode_v2(self, at: int) -> dict[str, Any]:
-        number, arcs = self._number, {}
-        header, at = number(at)
-        if header & 1:
-            arcs[""], at = number(at)
-        for _ in range(header >> 1):
-            char, at = number(at)
-            arcs[chr(char)], at = number(at)
-        return arcs
-
-    def _decode_bin2(self, state: tuple[int, str]) -> dict[str, Any]:
-        """Here a state also holds the text met since the last final state, which replaces the .inf line."""
-        arcs: dict[str, Any] = {}
-        at, line = state
-        header, at = self._number(at)
-        if header & 1:
-            arcs[""], line = line, ""
-        for _ in range(header >> 1):
-            char, at = self._number(at)
-            target, at = self._number(at)
-            text = []
-            while target & 1:
-                code, at = self._number(at)
-                if not code:
-                    break
-                text.append(chr(code))
-            arcs[chr(char)] = (target >> 1, line + "".join(text))
-        return arcs
-
-    def entries(self, ending: int | str, form: str) -> list[Entry]:
-        if isinstance(ending, str):
-            items = self._items(ending)
-        elif ending in self._lines:
-            items = self._lines[ending]
-        elif ending < len(self._inf):
-            items = self._lines[ending] = self._items(self._inf[ending])
-        else:
-            raise self._damaged()
-        return [Entry(form, _lemma(form, recipe), codes, inflections) for recipe, codes, inflections in items]
-
-    def _items(self, line: str) -> list[_Parsed]:
-        found = [_ITEM.fullmatch(item) for item in split_unescaped(line, ",")]
-        if not all(found):
-            raise self._damaged()
-        return [(item[1], *parse_codes(item[2])) for item in found if item]
-
-
-class BinDictionary:
-    def __init__(self, path: Path, data: bytes, inf: list[str]) -> None:
-        self.states = Compressed(path, data, inf)
-        self.root = self.states.root
-        self.entries = self.states.entries
-        self._inf = None if data[0] == 2 else inf
-
-    @cached_property
-    def items(self) -> set[Item] | None:
-        if self._inf is None:
-            return None
-        written = set(split_unescaped(",".join(self._inf), ","))
-        return {(item[1], item[2]) for item in map(_ITEM.fullmatch, written) if item}
-
-
-def _lemma(form: str, recipe: str) -> str:
-    if not recipe:
-        return form
-    if recipe[0] == "_":
-        return _cut(form, recipe[1:])
-    if " " not in recipe and "-" not in recipe:
-        return _cut(form, recipe)
-    pieces = zip(_SEPARATOR.split(form), _PIECE.findall(recipe), strict=False)
-    return "".join(_cut(word, piece) + separator for word, (piece, separator) in pieces)
-
-
-def _cut(word: str, recipe: str) -> str:
-    if recipe.isdecimal() and len(recipe) < 9:
-        return word[: max(len(word) - int(recipe), 0)]
-    found = _CUT.fullmatch(recipe)
-    assert found
-    return word[: max(len(word) - int(found[1] or 0), 0)] + unescape(found[2])
-
-
-class Ending(NamedTuple):
-    """What a recipe does to the whole form or, if it has several pieces, to the form's first word."""
-
-    whole: bool
-    removed: int
-    added: str
-    spaced: bool  # whether a form with a space can have this recipe
-
-
-def read_ending(recipe: str) -> Ending:
-    whole = recipe.startswith("_")
-    piece, separator = (recipe[1:], "") if whole else _PIECE.findall(recipe)[0]
-    found = _CUT.fullmatch(piece)
-    assert found
-    return Ending(not separator, int(found[1] or 0), unescape(found[2]), whole or bool(separator))
+    def _line_on_path(self, form: str) -> str:
+        """A .bin2 has no .inf: the line is the text on the arcs since the last final state."""
+        state, line = self.root, ""
+        for wanted in form:
+            _, final, after = self._header(state)
+            line, char = line if final == NOWHERE else "", NOWHERE
+            while char != ord(wanted):
+                at = after
+                char, state, after = self._arc(at)
+            at = self._number(self._number(at)[1])[1]
+            while at < after - 1:
+                char, at = self._number(at)
+                line += chr(char)
+        return line

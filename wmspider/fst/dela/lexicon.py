@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property, partial
-from itertools import accumulate
-from typing import Protocol
+from collections.abc import Callable
+from typing import Final, Protocol
 
 from wmspider.fst.alphabet import Alphabet
-from wmspider.fst.dela.automata import Automaton, Ending, read_ending
+from wmspider.fst.dela.automata import NOWHERE, Automaton
 from wmspider.fst.dela.lines import Entry, parse_codes
 from wmspider.fst.dela.masks import Mask
+from wmspider.fst.dela.recipes import Recipe
 
-_CACHE_BYTES = 50_000_000
-_MAX_ONWARD = 20_000
-Cursors = tuple[tuple[Hashable, str], ...]  # states of an automaton, each with the form read so far
+_CACHE_BYTES: Final = 50_000_000
+Cursors = tuple[tuple[int, str], ...]  # states of an automaton, each with the form read so far
 Reading = tuple[tuple[Entry, ...], Cursors]  # the entries that end here, and how longer ones may go on
-_HEAD = 4  # characters by which a gate tells tokens apart
+_HEAD: Final = 4  # characters by which a gate tells tokens apart
 Gate = Callable[[str], bool]
 NOTHING: Reading = ((), ())
 
@@ -71,110 +69,127 @@ class DelaLexicon:
         self.name = name
         self._automaton = automaton
         self._alphabet = alphabet
-        self._read = cached(partial(self._walk, ((automaton.root, ""),)))
-        self._onward: dict[tuple[Cursors, str], Reading] = {}
+        self._start: Cursors = ((automaton.root, ""),)
+        self._index: _Index | None = None
 
     def read(self, token: str) -> Reading:
-        return self._read(token)
+        return self.read_on(self._start, token)
 
     def read_on(self, cursors: Cursors, token: str) -> Reading:
-        if len(token) > 1:
-            return self._walk(cursors, token)
-        # Nearly always a space: it follows the same few words again and again.
-        reading = self._onward.get((cursors, token))
-        if reading is None:
-            if len(self._onward) >= _MAX_ONWARD:
-                self._onward.clear()
-            reading = self._onward[cursors, token] = self._walk(cursors, token)
-        return reading
-
-    def _walk(self, cursors: Cursors, token: str) -> Reading:
-        if self._alphabet.is_plain(token):
-            found = self._follow(cursors, (token,))
+        if token == " " or self._alphabet.is_plain(token):
+            cursors = self._follow(cursors, token)
         else:
-            found = list(cursors)
             for spellings in self._alphabet.spellings(token):
-                if not (found := self._follow(found, spellings)):
+                found: Cursors = ()
+                for spelling in spellings:
+                    found += self._follow(cursors, spelling)
+                if not (cursors := found):
                     break
-        if not found:
-            return NOTHING
-        states, entries = self._automaton.states, []
-        for state, form in found:
-            if "" in (arcs := states[state]):
-                entries += self._automaton.entries(arcs[""], form)
-        return tuple(entries), tuple(found)
+        entries: tuple[Entry, ...] = ()
+        for state, form in cursors:
+            entries += self._automaton.entries(state, form)
+        return entries, cursors
 
     def next_characters(self, cursors: Cursors) -> str:
-        found = ""
-        for state, _ in cursors:
-            found += "".join(self._automaton.states[state])
-        return found
+        return "".join([chr(char) for state, _ in cursors for char in self._automaton.characters(state)])
 
-    def _follow(
-        self, cursors: Iterable[tuple[Hashable, str]], spellings: Iterable[str]
-    ) -> list[tuple[Hashable, str]]:
-        states, found = self._automaton.states, []
+    def _follow(self, cursors: Cursors, spelling: str) -> Cursors:
+        found: Cursors = ()
         for first, form in cursors:
-            for spelling in spellings:
-                state = first
-                for char in spelling:
-                    if (state := states[state].get(char)) is None:
-                        break
-                else:
-                    found.append((state, form + spelling))
+            state = self._automaton.follow(first, spelling)
+            if state != NOWHERE:
+                found += ((state, form + spelling),)
         return found
 
-    @cached_property
+    @property
     def codes(self) -> frozenset[str] | None:
-        items = self._automaton.items
-        if items is None:
-            return None
-        return frozenset(code for codes in {codes for _, codes in items} for code in parse_codes(codes)[0])
+        return self._indexed().codes
 
-    @cached_property
-    def _endings(self) -> dict[tuple[bool, str], list[tuple[Ending, list[str]]]]:
-        """The recipes and the codes that go with each, by the text that the recipe adds."""
-        by_recipe: dict[str, list[str]] = {}
-        for recipe, codes in self._automaton.items or ():
-            by_recipe.setdefault(recipe, []).append(codes)
-        found: dict[tuple[bool, str], list[tuple[Ending, list[str]]]] = {}
-        for recipe, written in by_recipe.items():
-            ending = read_ending(recipe)
-            found.setdefault((ending.whole, self._alphabet.fold(ending.added).lower()), []).append(
-                (ending, written)
-            )
-        return found
+    def _indexed(self) -> _Index:
+        if self._index is None:
+            self._index = _Index(self._automaton.items(), self._alphabet)
+        return self._index
 
     def gate(self, masks: list[Mask], *, spaced: bool) -> Gate:
         """The recipes tell how the forms of a lemma can start, or else how long they can be."""
-        key, heads, longest = self._alphabet.key, set(), 0
         for mask in masks:
-            if mask.lemma is None or self.codes is None or (mask.bare and mask.lemma in self.codes):
+            if mask.lemma is None or (codes := self.codes) is None or (mask.bare and mask.lemma in codes):
                 return lambda token: True
-            for kept, removed in self._stems(mask, mask.lemma, spaced):
-                if first := self._alphabet.token.match(kept):
-                    heads.add(key(first[0])[:_HEAD])
-                else:
-                    longest = max(longest, *self._alphabet.lengths("-" * removed))
-        initials = {head[0] for head in heads}
+        gate = _FormStarts(self._alphabet)
+        for mask in masks:
+            for kept, removed in self._indexed().stems(mask, spaced):
+                gate.allow(kept, removed)
+        return gate.passes
 
-        def passes(token: str) -> bool:
-            if len(token) <= longest or not heads:
-                return len(token) <= longest
-            start = key(token)
-            return start[0] in initials and not heads.isdisjoint(accumulate(start[:_HEAD]))
 
-        return passes
+class _Index:
+    """What the items of a dictionary tell about all of its entries."""
 
-    def _stems(self, mask: Mask, lemma: str, spaced: bool) -> Iterator[tuple[str, int]]:
-        """Each start of `lemma` that a form may share with it, and how many characters then follow."""
-        if " " in lemma or not spaced:
-            yield lemma, 0
+    def __init__(self, items: set[tuple[str, str]] | None, alphabet: Alphabet) -> None:
+        self._items = items or set()
+        self._alphabet = alphabet
+        written = {codes for _, codes in self._items}
+        listed = {codes if "\\" in codes else codes.partition(":")[0] for codes in written}
+        self.codes = (
+            None if items is None else frozenset([c for each in listed for c in parse_codes(each)[0]])
+        )
+        self._endings: dict[tuple[bool, str], list[tuple[Recipe, list[str]]]] = {}
+
+    def stems(self, mask: Mask, spaced: bool) -> list[tuple[str, int]]:
+        """Each start of the mask's lemma that a form may share with it, and how many characters follow."""
+        lemma, endings = mask.lemma or "", self._endings or self._read_endings()
+        found = [(lemma, 0)] if " " in lemma or not spaced else []
         first_word = re.split("[ -]", lemma)[0]
         for whole, word in [(True, lemma)] + [(False, first_word)] * (first_word != lemma):
             for kept in range(len(word) + 1):
-                for ending, written in self._endings.get((whole, word[kept:].lower()), ()):
-                    if (ending.spaced or not spaced) and any(
-                        mask.fits_codes(*parse_codes(c)) for c in written
-                    ):
-                        yield word[:kept], max(ending.removed, 1)
+                for recipe, written in endings.get((whole, word[kept:].lower()), []):
+                    if (recipe.allows_space or not spaced) and _any_fits(mask, written):
+                        found.append((word[:kept], max(recipe.first.removed, 1)))
+        return found
+
+    def _read_endings(self) -> dict[tuple[bool, str], list[tuple[Recipe, list[str]]]]:
+        """The recipes and their codes, by whether they cut the whole form and by the text that they add."""
+        by_recipe: dict[str, list[str]] = {}
+        for written, codes in self._items:
+            by_recipe.setdefault(written, []).append(codes)
+        for written, all_codes in by_recipe.items():
+            recipe = Recipe(written)
+            key = not recipe.first.separator, self._alphabet.fold(recipe.first.added).lower()
+            self._endings.setdefault(key, []).append((recipe, all_codes))
+        return self._endings
+
+
+def _any_fits(mask: Mask, written: list[str]) -> bool:
+    return any(mask.fits_codes(*parse_codes(codes)) for codes in written)
+
+
+class _FormStarts:
+    """Passes the tokens that start like some form, and the short ones, which a recipe may replace whole."""
+
+    def __init__(self, alphabet: Alphabet) -> None:
+        self._alphabet = alphabet
+        self._heads: dict[str, bool] = {}  # true for the start of a form, false for a part of one
+        self._initials: dict[str, bool] = {}  # whether a head can start like each character met
+        self._longest = 0
+
+    def allow(self, kept: str, removed: int) -> None:
+        if not kept:
+            self._longest = max([self._longest, *self._alphabet.lengths("-" * removed)])
+            return
+        head = self._alphabet.key(self._alphabet.split(kept)[0])[:_HEAD]
+        for length in range(1, len(head)):
+            self._heads.setdefault(head[:length], False)
+        self._heads[head] = True
+
+    def passes(self, token: str) -> bool:
+        if len(token) <= self._longest or not self._heads:
+            return len(token) <= self._longest
+        may_start = self._initials.get(token[0])
+        if may_start is None:
+            may_start = self._initials[token[0]] = self._alphabet.key(token[0])[0] in self._heads
+        key = self._alphabet.key(token[:_HEAD]) if may_start else ""
+        for length in range(1, _HEAD + 1):
+            is_head = self._heads.get(key[:length])
+            if is_head is not False:
+                return bool(is_head)
+        return False

@@ -38,6 +38,8 @@ def split_unescaped(text: str, separator: str) -> list[str]:
 def parse_codes(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Read `N+Hum:s:p` into codes and inflections."""
     codes, *inflections = split_unescaped(text, ":")
+    if "\\" not in text:
+        return tuple(codes.split("+")), tuple(inflections)
     return tuple(map(unescape, split_unescaped(codes, "+"))), tuple(map(unescape, inflections))
 
 
@@ -63,7 +65,9 @@ def _joined(text: str, separator: str) -> str:
 
 
 def escape(text: str, special: str) -> str:
-    return "".join("\\" + char if char in special or char == "\\" else char for char in text)
+    for char in "\\" + special:
+        text = text.replace(char, "\\" + char)
+    return text
 
 
 def format_codes(entry: Entry) -> str:

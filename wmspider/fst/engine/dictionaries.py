@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from wmspider.fst.dela.automata import Trie
 from wmspider.fst.dela.lexicon import DelaLexicon, Lexicon
 from wmspider.fst.dela.lines import Entry, parse_line
-from wmspider.fst.engine.dfa import Dfa
-from wmspider.fst.engine.entries import TextEntries
-from wmspider.fst.engine.prefilter import Prefilter
+from wmspider.fst.engine.entries import Lexicons, Ranked, TextEntries
 from wmspider.fst.engine.program import Program
-from wmspider.fst.engine.search import Budget, Search, select
+from wmspider.fst.engine.scanner import Scanner
+from wmspider.fst.engine.search import Budget, Candidate
 from wmspider.fst.engine.text import Text
+from wmspider.fst.engine.vocabulary import split_words
 from wmspider.fst.errors import Malformed
-
-CACHE_BYTES = 40_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,24 +28,14 @@ class DictionaryGraph:
     policy: str = "longest"
     feeds: str = ""
 
-    def entries(self, known: TextEntries, prefilter: Prefilter, budget: Budget) -> list[Entry]:
-        search = Search(self.program, known, self.outputs, budget, protect=True)
-        candidates = select(search.candidates(_starts(known.text, prefilter), self.policy), self.policy)
-        found = []
-        for line in dict.fromkeys(output or "" for _, _, output in candidates):
-            with contextlib.suppress(Malformed):
-                found += [] if line.startswith("/") else parse_line(line)
-        return found
 
-
-def _starts(text: Text, prefilter: Prefilter) -> Iterator[int]:
-    if "{" in text.chars:
-        yield from text.token_starts()
-        return
-    prefilter.trim()
-    words = text.chars.split(" ")
-    for index, offset in prefilter.starts(text.chars, words):
-        yield from (offset + token.start() for token in text.alphabet.token.finditer(words[index]))
+def output_entries(matches: Iterable[Candidate]) -> list[Entry]:
+    """The entries that a dictionary graph's outputs spell. Any other output is skipped."""
+    found = []
+    for line in dict.fromkeys(output or "" for _, _, output in matches):
+        with contextlib.suppress(Malformed):
+            found += [] if line.startswith("/") else parse_line(line)
+    return found
 
 
 class Dictionaries:
@@ -55,7 +43,7 @@ class Dictionaries:
 
     def __init__(
         self,
-        ranked: list[tuple[int, Lexicon | DictionaryGraph]],
+        ranked: list[tuple[int, DelaLexicon | DictionaryGraph]],
         morphological: list[Lexicon],
         built_in: Lexicon | None,
     ) -> None:
@@ -63,55 +51,51 @@ class Dictionaries:
         self.morphological = morphological
         self.built_in = [built_in] if built_in else []
         self.graphs = [source for _, source in self.ranked if isinstance(source, DictionaryGraph)]
-        self.dela = [source for _, source in self.ranked if not isinstance(source, DictionaryGraph)]
-        self.lexicons = self.dela + self.built_in
-        # Whether the entries of a token are the same in every text.
-        self.is_local = not self.graphs and len({level for level, _ in ranked}) < 2
-        self._prefilters = {graph: self._prefilter(graph, self.lexicons) for graph in self.graphs}
-        # For a graph that also sees what earlier ones found, which no prefilter can foresee.
-        self._blind = {graph: self._prefilter(graph, None) for graph in self.graphs[1:]}
+        self.dela: list[Lexicon] = [
+            source for _, source in self.ranked if not isinstance(source, DictionaryGraph)
+        ]
+        self._nothing_found = {graph: _lexicon(graph, []) for graph in self.graphs}
+        self._scanners: dict[DictionaryGraph, Scanner] = {}
+        self.fixed = self._lexicons({})  # as in a text where no graph finds anything
 
-    @staticmethod
-    def _prefilter(graph: DictionaryGraph, lexicons: list[Lexicon] | None) -> Prefilter:
-        return Prefilter(Dfa(graph.program, lexicons, ranked=True, limit=CACHE_BYTES))
+    def apply(self, text: Text, budget: Budget, words: list[str] | None = None) -> TextEntries:
+        """The entries of a text, with those that the graphs find in it."""
+        results: dict[DictionaryGraph, tuple[DelaLexicon, list[Entry]]] = {}
+        for graph in self.graphs:
+            scanner, words = self._scanner(graph), words or split_words(text.chars)
+            if (starts := scanner.vocabulary.starts(words)) or results:
+                known = TextEntries(text, self._lexicons(results, before=graph))
+                if found := output_entries(scanner.find(words, starts, known, budget)):
+                    results[graph] = _lexicon(graph, found), found
+        return TextEntries(text, self._lexicons(results) if results else self.fixed)
 
-    def without_graphs(self) -> Dictionaries:
-        """What holds in a text where no graph can start."""
-        ranked = [pair for pair in self.ranked if not isinstance(pair[1], DictionaryGraph)]
-        # Words are unknown only if there is a dictionary, even one that found nothing.
-        empty = DelaLexicon("", Trie([]), self.graphs[0].program.alphabet)
-        return Dictionaries(ranked or [(0, empty)], self.morphological, next(iter(self.built_in), None))
+    def _scanner(self, graph: DictionaryGraph) -> Scanner:
+        if graph not in self._scanners:
+            lexicons = self._lexicons({}, before=graph)
+            self._scanners[graph] = Scanner(
+                graph.program, lexicons, graph.policy, graph.outputs, protect=True
+            )
+        return self._scanners[graph]
 
-    def any_graph_starts(self, text: Text) -> bool:
-        return any(True for prefilter in self._prefilters.values() for _ in _starts(text, prefilter))
-
-    def apply(self, text: Text, budget: Budget) -> TextEntries:
-        """The entries of a whole text."""
-        if self.is_local:
-            return TextEntries(text, self.lexicons, self.morphological)
-        lexicons, morphological = list(self.built_in), list(self.morphological)
-        prefilters = self._prefilters
-        late: list[Lexicon] = []
-        admitted: set[Entry] = set()
-        owners: dict[str, int] = {}  # each spelling belongs to the first level that knows it
-        tokens = [(start, text.token(start)) for start in text.token_starts()]
+    def _lexicons(
+        self,
+        results: dict[DictionaryGraph, tuple[DelaLexicon, list[Entry]]],
+        before: DictionaryGraph | None = None,
+    ) -> Lexicons:
+        """What the graph `before` sees, or else the query, given what the graphs have found."""
+        ranked, morphological = [], list(self.morphological)
         for level, source in self.ranked:
-            known = TextEntries(text, lexicons, morphological, admitted=admitted)
-            lexicon: Lexicon
+            if source is before:
+                break
             if isinstance(source, DictionaryGraph):
-                found = source.entries(known, prefilters[source], budget)
-                prefilters = self._blind if found else prefilters
-                lexicon = DelaLexicon(source.name, Trie(found), text.alphabet)
-                if source.feeds:
-                    (morphological if source.feeds == "z" else late).append(lexicon)
+                lexicon, found = results.get(source, (self._nothing_found[source], []))
+                ranked.append(Ranked(level, lexicon, found))
+                if source.feeds == "z" or (source.feeds and before is None):
+                    morphological.append(lexicon)
             else:
-                lexicon = source
-            for start, token in tokens if lexicon is source or found else ():
-                for end, entry in known.look_up(lexicon, start, token):
-                    spelt = text.chars[start:end]
-                    if (lexicon is source or spelt == entry.form) and owners.setdefault(
-                        spelt, level
-                    ) == level:
-                        admitted.add(entry)
-            lexicons.append(lexicon)
-        return TextEntries(text, lexicons, morphological + late, admitted=admitted)
+                ranked.append(Ranked(level, source))
+        return Lexicons(ranked, self.built_in, morphological)
+
+
+def _lexicon(graph: DictionaryGraph, entries: list[Entry]) -> DelaLexicon:
+    return DelaLexicon(graph.name, Trie(entries), graph.program.alphabet)

@@ -54,8 +54,9 @@ class OutputState(NamedTuple):
         return dict(self.variables).get(name)
 
     def set(self, name: str, value: Value) -> OutputState:
-        variables = {**dict(self.variables), name: value}
-        return self._replace(variables=tuple(sorted(variables.items())))
+        variables = dict(self.variables)
+        variables[name] = value
+        return OutputState(self.start, self.result, self.weight, tuple(sorted(variables.items())))
 
     def copy(self, text: str) -> OutputState:
         return OutputState(self.start, _joined(self.result, text), self.weight, self.variables)
@@ -97,6 +98,7 @@ _COMPARISONS: dict[str, Callable[[str, str], bool]] = {
     "SUBSTR.": operator.contains,
     "NOT_SUBSTR.": lambda one, other: other not in one,
 }
+_ACTIONS = {*_CASES, *_FIELDS, "SET", "UNSET"}
 
 
 def parse_output(text: str) -> Output:
@@ -113,7 +115,7 @@ def _command(text: str) -> str | int | Command:
     if weight := _WEIGHT.fullmatch(text):
         return int(weight[1])
     found = _COMMAND.fullmatch(text)
-    if not found or (found[4] and found[4] not in (*_CASES, *_FIELDS, "SET", "UNSET")):
+    if not found or (found[4] and found[4] not in _ACTIONS):
         raise Malformed(f"${text[:60]}$ is not a variable, a test or a weight; write $$ for a dollar sign")
     return Command(found[1], found[2] or found[4] or "", found[3] or "")
 

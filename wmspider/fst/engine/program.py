@@ -76,6 +76,7 @@ class Arc:
     filter: Filter | None = None
     output: Output = ()
     origin: Origin = NOWHERE
+    label: int = -1  # the same for the arcs that read the same: an index into `Program.labels`
     callee: GraphState | None = None
     exits: tuple[GraphState, ...] = ()  # where a context goes on: the states after its $]
 
@@ -118,8 +119,14 @@ class Program:
                     self._add(node, arc)
                     if arc.output and any(isinstance(piece, int) for piece in arc.output):
                         nodes[0].weighted = True
+        self.labels: list[Arc] = []
+        numbers: dict[tuple[str, bool], int] = {}
         for arc in self.arcs:
-            if arc.kind is Kind.CONTEXT:
+            if arc.kind <= Kind.MASK:
+                arc.label = numbers.setdefault((arc.spelling, arc.exact), len(numbers))
+                if arc.label == len(self.labels):
+                    self.labels.append(arc)
+            elif arc.kind is Kind.CONTEXT:
                 arc.exits = _exits(arc)
         self.captures = sorted({arc.name for arc in self.arcs if arc.kind is Kind.OPEN_OUTPUT})
 

@@ -1,6 +1,6 @@
-"""The general matcher: every path from one token, on an explicit stack, within a step budget.
+"""The reference matcher: every path from one token, on an explicit stack, within a step budget.
 
-It is the reference. The fast path only chooses where to run it, and remembers its answers.
+It defines what a grammar matches. The scanner must give the same, and asks it where its automaton gives up.
 """
 
 from __future__ import annotations
@@ -21,7 +21,6 @@ STEPS_PER_CHARACTER = 50
 STEPS_PER_START = 200_000  # this one bounds the memory
 MATCHES_PER_TEXT = 500_000  # and one more for each character
 MAX_NESTING = 100  # contexts and weighted subgraphs, inside each other
-_MAX_OPENINGS = 10_000  # answers kept from one start to the next
 _PENALTY = 20_000  # for giving up on a start, so that slow filters use the budget up as well
 
 Candidate = tuple[int, int, str | None]  # start, end, output
@@ -79,44 +78,59 @@ class Search:
         self._openings: dict[tuple[GraphState, int], bool] = {}
         self._floor = self._nesting = 0
 
-    def candidates(self, starts: Iterable[int], policy: str) -> list[Candidate]:
-        """What `policy` keeps of the matches from each start, taken apart from the other starts."""
-        found: list[Candidate] = []
-        budget, matches_left = self._budget, self._budget.matches_left
-        for start in starts:
-            if budget.steps <= 0 or matches_left <= 0:
-                budget.cuts += 1
-                break
-            for candidate in select(self._from(start), policy):
-                found.append(candidate)
-                matches_left -= 1 + len(candidate[2] or "") // 128
-        return found
-
-    def _from(self, start: int) -> list[Candidate]:
-        self._frames = {}
-        if len(self._openings) > _MAX_OPENINGS:
-            self._openings = {}
-        self._floor, self._nesting = max(self._budget.steps - STEPS_PER_START, 0), 0
+    def matches_from(self, start: int) -> list[Candidate]:
+        """Every match that a search from the token at `start` finds, before any policy."""
+        self._begin(start)
         ends = []
         try:
-            if self._program.start.controls and not self._opens(self._program.start, start):
-                return []
-            written = OutputState(start, "", -1, self._variables)
-            for path in self._explore(Path(self._program.start, start, None, False, written)):
-                if path.node.final and path.at > path.written.start:
+            for path in self._explore(Path(self._program.start, start, None, False, self._blank(start))):
+                if path.node.final:
                     ends.append(path)
         except Exhausted:
             self._budget.cuts += 1
             self._budget.steps -= _PENALTY
+        return self.matches(ends)
+
+    def matches(self, ends: list[Path]) -> list[Candidate]:
+        """The matches of the paths from one start that reached the end of the grammar."""
+        ends = [end for end in ends if end.at > end.written.start]
         if not self._writes:
             return [(end.written.start, end.at, None) for end in ends]
         return [(end.written.start, end.at, end.written.result) for end in _heaviest(ends)]
+
+    def replay(self, start: int, steps: list[tuple[Arc, int, int]], end: int) -> list[Path]:
+        """Follow a path that is known to fit the text, given only its arcs that have effects or may fail.
+
+        Each of `steps` has the position before its arc and, if that reads tokens, the position after it.
+        """
+        self._begin(start)
+        node, paths = self._program.start, {(start, self._blank(start))}
+        for arc, before, after in steps:
+            if arc.callee:
+                raise Exhausted  # a weighted subgraph compares all of its paths
+            following: list[Path] = []
+            for at, written in paths:
+                path = Path(node, before, None, False, self._copy(written, at, before))
+                if arc.kind <= Kind.MASK:
+                    following += self._take(arc, path, self._text.skip_space(before), after)
+                else:
+                    following += _CONTROLS[arc.kind](self, arc, path)
+            paths = {(path.at, path.written) for path in following}
+        return [Path(node, end, None, False, self._copy(written, at, end)) for at, written in paths]
+
+    def _begin(self, start: int) -> None:
+        self._entries.begin(start)
+        self._frames, self._openings = {}, {}
+        self._floor, self._nesting = max(self._budget.steps - STEPS_PER_START, 0), 0
+
+    def _blank(self, start: int) -> OutputState:
+        return OutputState(start, "", -1, self._variables)
 
     def _opens(self, graph: GraphState, at: int) -> bool:
         """Whether a graph can read the token at `at`. It spares large grammars most of their calls."""
         if (graph, at) not in self._openings:
             opening = self._program.opening(graph)
-            self._entries.furthest = max(self._entries.furthest, at)
+            self._entries.look_at(at)
             self._openings[graph, at] = opening is None or any(token_moves(opening, at, self._entries))
         return self._openings[graph, at]
 
@@ -131,10 +145,9 @@ class Search:
             node, at, frame, inside, written = path = stack.pop()
             if not frame:
                 yield path
-            start = skip_space(at)
-            if start > entries.furthest and node.arcs:
-                entries.furthest = start
-            following = self._reads(path, at if inside else start) if node.reads else []
+            start = skip_space(at) if node.reads and not inside else at
+            entries.look_at(start)
+            following = self._reads(path, start) if node.reads else []
             for arc in node.controls:
                 following += _CONTROLS[arc.kind](self, arc, path)
             if frame and node.final:
@@ -196,10 +209,11 @@ class Search:
         return self._pass_if(self._text.skip_space(path.at) == path.at, arc, path)
 
     def _text_start(self, arc: Arc, path: Path) -> list[Path]:
-        self._entries.require_whole()
+        self._entries.used_whole_text = True
         return self._pass_if(path.at <= self._text.skip_space(0), arc, path)
 
     def _text_end(self, arc: Arc, path: Path) -> list[Path]:
+        self._entries.look_at(self._text.skip_space(path.at))
         return self._pass_if(self._text.skip_space(path.at) == len(self._text.chars), arc, path)
 
     def _call(self, arc: Arc, path: Path) -> list[Path]:
@@ -233,6 +247,7 @@ class Search:
 
     def _open_input(self, arc: Arc, path: Path) -> list[Path]:
         start = path.at if path.inside else self._text.skip_space(path.at)
+        self._entries.look_at(start)
         if start == len(self._text.chars):
             return []
         old = path.written.get(arc.name)

@@ -6,7 +6,6 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
 
 import regex
 
@@ -41,8 +40,11 @@ def _is_tag(token: str) -> bool:
     return token in MARKS or tag_entry(token) is not None
 
 
-def has_tags(text: str) -> bool:
-    return "{" in text and any(map(_is_tag, _BRACES.findall(text)))
+def is_regular(source: str, alphabet: Alphabet) -> bool:
+    """Whether `Text` would change nothing in `source`, apart from braces and repeated spaces."""
+    if not alphabet.tolerant or source.isascii():
+        return source.isprintable()
+    return source.isprintable() and "\u034f" not in source and _is_nfc(source)
 
 
 class Text:
@@ -50,27 +52,28 @@ class Text:
 
     __slots__ = ("_edits", "_starts", "alphabet", "chars")
 
-    def __init__(self, source: str, alphabet: Alphabet, *, keep_bom: bool = False) -> None:
+    def __init__(self, source: str, alphabet: Alphabet, *, is_clean: bool = False) -> None:
         self.alphabet = alphabet
         self._starts: list[int] = []  # where each change of length starts in `chars`
         self._edits: list[tuple[int, int, int]] = []  # its end there; its start and end in the source
+        self.chars = source if is_clean else self._cleaned(source)
+
+    def _cleaned(self, source: str) -> str:
         if "{" in source or "}" in source:
             source = _BRACES.sub(lambda m: m[0] if _is_tag(m[0]) else m[0].translate(_BRACKETS), source)
-        clean = "  " not in source and source.isprintable()
-        if not alphabet.tolerant:
-            self.chars = source if clean else self._rewrite(source, _STRICT, keep_bom)
-        elif clean and (source.isascii() or ("\u034f" not in source and _is_nfc(source))):
-            self.chars = source
-        else:
-            composed = _is_nfc(_INVISIBLE.sub("", source))
-            self.chars = self._rewrite(source, _TOLERANT if composed else _DECOMPOSED, False)
+        source = source.replace("\n", " ")
+        if "  " not in source and is_regular(source, self.alphabet):
+            return source
+        if not self.alphabet.tolerant:
+            return self._rewrite(source, _STRICT)
+        return self._rewrite(source, _TOLERANT if _is_nfc(_INVISIBLE.sub("", source)) else _DECOMPOSED)
 
-    def _rewrite(self, source: str, irregular: regex.Pattern[str], keep_bom: bool) -> str:
+    def _rewrite(self, source: str, irregular: regex.Pattern[str]) -> str:
         parts: list[str] = []
         done = shift = 0
         for found in irregular.finditer(source):
             start, end = found.span()
-            visible = found[0] if keep_bom else _INVISIBLE.sub("", found[0])
+            visible = _INVISIBLE.sub("", found[0])
             new = " " if visible.isspace() else compose(visible)
             parts += source[done:start], new
             done = end
@@ -79,6 +82,12 @@ class Text:
                 self._edits.append((start + shift + len(new), start, end))
                 shift += len(new) - (end - start)
         return "".join([*parts, source[done:]])
+
+    def in_source(self, matches: list[tuple[int, int, str | None]]) -> list[tuple[int, int, str | None]]:
+        """The same matches, with the positions of the source."""
+        if not self._starts:
+            return matches
+        return [(self.source_start(start), self.source_end(end), output) for start, end, output in matches]
 
     def source_start(self, at: int) -> int:
         index = bisect_right(self._starts, at)
@@ -105,16 +114,6 @@ class Text:
     def token_starts(self) -> Iterator[int]:
         """The position of every token but the spaces."""
         return (found.start() for found in self.alphabet.token.finditer(self.chars) if found[0] != " ")
-
-    def first_starts(self, length: int) -> list[int]:
-        """The same, for the tokens that start in the first `length` characters of the source."""
-        if not self._starts:
-            return [
-                found.start()
-                for found in self.alphabet.token.finditer(self.chars, 0, length)
-                if found[0] != " "
-            ]
-        return list(takewhile(lambda at: self.source_start(at) < length, self.token_starts()))
 
     def is_boundary(self, at: int) -> bool:
         return not (0 < at < len(self.chars) and self.alphabet.is_word(self.chars[at - 1 : at + 1]))

@@ -64,10 +64,10 @@ def in_class(arc: Arc, token: str, alphabet: Alphabet) -> bool:
         return arc.negated and arc.name == "WORD" and token != "{S}"
     word = tag.form if tag else token
     if arc.name in ("LOWER", "UPPER"):
-        letters = word if word.isalpha() and not tag else filter(alphabet.has_case, word)
+        letters = word if word.isalpha() and not tag else "".join(filter(alphabet.has_case, word))
         if arc.name == "LOWER":
-            return arc.negated != all(map(alphabet.is_lower, letters))
-        return arc.negated != (alphabet.is_upper(word[0]) and all(map(alphabet.is_upper, letters)))
+            return arc.negated != alphabet.is_lower(letters)
+        return arc.negated != (alphabet.is_upper(word[0]) and alphabet.is_upper(letters))
     return arc.negated != (arc.name == "WORD" or alphabet.is_upper(word[0]))
 
 
@@ -132,7 +132,7 @@ def character_moves(node: GraphState, start: int, entries: TextEntries) -> Itera
 def _word_pieces(arc: Arc, start: int, entries: TextEntries) -> Iterator[tuple[int, Entry | None]]:
     chars, alphabet = entries.text.chars, entries.text.alphabet
     if " " in arc.name:
-        entries.require_whole()
+        entries.used_whole_text = True
     for length in alphabet.lengths(arc.name):
         if start + length <= len(chars) and alphabet.accepts(
             arc.name, chars[start : start + length], arc.exact

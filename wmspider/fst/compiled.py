@@ -1,0 +1,50 @@
+"""The engine's inner loops as machine code, which an installation builds from the same source.
+
+A build lies in a folder that is named after the source, so one that an edit has outdated is never loaded.
+The build hook reads this file alone, so it imports nothing of the project.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+BUILDS = PACKAGE / "_builds"
+SWITCH = "WMSPIDER_UNCOMPILED"
+MODULES = [
+    *("alphabet.py", "serbian.py", "dela/automata.py", "dela/lexicon.py", "dela/recipes.py"),
+    *("engine/dfa.py", "engine/lookups.py", "engine/openings.py", "engine/program.py"),
+    *("engine/replay.py", "engine/scanner.py", "engine/symbols.py", "engine/vocabulary.py"),
+]
+# Machine code also relies on the types that it imports, such as the order of a named tuple.
+_SOURCES = [*MODULES, "dela/lines.py", "dela/masks.py", "notation/grammar.py"]
+_SOURCES += ["engine/entries.py", "engine/outputs.py", "engine/search.py", "engine/transitions.py"]
+
+
+def build_folder() -> Path:
+    """Where the build of the present source is, or would be."""
+    sources = b"".join((PACKAGE / name).read_bytes() for name in _SOURCES)
+    return BUILDS / hashlib.sha256(EXTENSION_SUFFIXES[0].encode() + sources).hexdigest()[:16]
+
+
+class _Finder:
+    def __init__(self, folder: Path) -> None:
+        self._files = {file.name.removesuffix(EXTENSION_SUFFIXES[0]): file for file in folder.iterdir()}
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return spec_from_file_location(name, self._files[name]) if name in self._files else None
+
+
+def _activate() -> bool:
+    if os.environ.get(SWITCH) or not (BUILDS.is_dir() and (folder := build_folder()).is_dir()):
+        return False
+    sys.meta_path.insert(0, _Finder(folder))
+    return True
+
+
+IS_COMPILED = _activate()
