@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent
 
 
 def build_egg(folder: Path) -> None:
-    """The egg holds what the wheel holds, and takes its name and version from the same place."""
+    """The egg holds the wheel's source, and takes its name and version from the same place."""
     config = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     name, version = config["project"]["name"], config["project"]["version"]
     folder.mkdir(parents=True, exist_ok=True)
@@ -17,7 +17,7 @@ def build_egg(folder: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as egg:
         for package in config["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
             for file in sorted((ROOT / package).rglob("*")):
-                if file.is_file() and "__pycache__" not in file.parts:
+                if file.is_file() and {"__pycache__", "_builds"}.isdisjoint(file.relative_to(ROOT).parts):
                     egg.write(file, file.relative_to(ROOT))
         egg.write(ROOT / "wmspider/scheduler/scrapyd/egg.py", "wmspider_egg.py")
         egg.writestr("EGG-INFO/PKG-INFO", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")

@@ -1,24 +1,29 @@
 """The built wheel alone, away from the checkout, is enough."""
 
+import os
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 from tests.support.site import page
+from wmspider.fst.compiled import IS_COMPILED, SWITCH
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 def test_the_wheel_runs_the_demo_and_a_new_home(workspace, site, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    # The wheel takes the checkout's compiled engine. Without one, a build would take a minute.
+    environment = os.environ | ({} if IS_COMPILED else {SWITCH: "1"})
+    subprocess.run(build, cwd=ROOT, env=environment, check=True, capture_output=True)
     with zipfile.ZipFile(next((tmp_path / "dist").glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
     workspace.env["PYTHONPATH"] = str(tmp_path / "installed")
     del workspace.env["WMSPIDER_HOME"], workspace.env["SCRAPY_SETTINGS_MODULE"]
     where = workspace.run("python", "-c", "import wmspider; print(wmspider.__file__)")
     assert where.out.startswith(str(tmp_path / "installed"))
+    assert ("(compiled engine)" in workspace.run("wmspider", "--version").out) == IS_COMPILED
 
     demo = workspace.run("wmspider", "demo")
     assert demo.code == 0, demo.log

@@ -35,7 +35,9 @@ for _module in (demo, setup, serve, reports, clips, evidence, find, locate, text
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"wmspider {__version__}")
+        from wmspider.fst.compiled import IS_COMPILED
+
+        print(f"wmspider {__version__} ({'compiled' if IS_COMPILED else 'uncompiled'} engine)")
         raise typer.Exit
 
 
