@@ -1,15 +1,22 @@
 """The graph editor's server side."""
 
 import json
+import os
+from pathlib import PurePosixPath
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.fst.support import chain, found, save
 from tests.support import stored
 from tests.support.waiting import dead_url
 from wmspider.fst import Matcher
+from wmspider.fst.notation.grf_file import BLANK, GrfFile
 from wmspider.store.archive.writing import Archiving
 from wmspider.web import bounded
+from wmspider.web.editor import uploads
+from wmspider.web.graphs import layout
 
 MAIN = "jobs/graphs/main.grf"
 
@@ -123,8 +130,8 @@ def test_a_trial_uses_unsaved_subgraphs_and_tells_the_ways_and_the_counts(client
     text = "Rekao je predsedniku Tadiću.\nPredsednik Vučić i predsednik vlade"
     answer = ask(client, "trial", files=files, reading="sr", text=text, why="predsednik Tadićč")
     assert [(line["match"], line["output"]) for line in answer["lines"]] == [
-        ("predsedniku Tadiću", "predsedniku IMETadiću"),
-        ("Predsednik Vučić", "Predsednik IMEVučić"),
+        ("predsedniku Tadiću", "IME"),
+        ("Predsednik Vučić", "IME"),
     ]
     assert [sub, 2, 0, "Tadiću"] in answer["lines"][0]["way"]["visits"]
     assert ([sub, 2, 2] in answer["counts"], answer["faults"], answer["summary"]) == (True, [], "2 matches")
@@ -139,8 +146,12 @@ def test_a_trial_searches_the_archive_s_shared_articles_or_a_job_s(client, db):
         job="mail",
         archiving=Archiving(private=True),
     )
+    opened, db.clock.now = db.clock.now, db.clock.now + 1
+    stored.record(db, stored.article("http://a.test/3", "Kasnije o Tadiću."))
     for job, left in [("", "Javno o "), ("mail", "Tajno o ")]:
-        answer = ask(client, "trial", files=[row("<Tadić>")], reading="sr", job=job, articles=200)
+        answer = ask(
+            client, "trial", files=[row("<Tadić>")], reading="sr", job=job, articles=200, opened=opened
+        )
         assert ([line["left"] for line in answer["lines"]], answer["summary"]) == (
             [left],
             "1 match in 1 article",
@@ -201,19 +212,53 @@ def test_a_graph_made_of_a_query_matches_as_that_does(client, home, fields):
     assert Matcher.from_file(home.jobs / "graphs/novi.grf", **options).find(TEXT) == asked.find(TEXT)
 
 
+EXPRESSIONS = st.recursive(
+    st.sampled_from(["a", "b", "c/X", "<E>", "1", '"a"']),
+    lambda part: st.builds(str.format, st.sampled_from(["{} {}", "({} + {})", "({})* {}"]), part, part),
+    max_leaves=7,
+)
+
+
+@given(EXPRESSIONS, st.lists(st.sampled_from("aAbc1"), max_size=12).map(" ".join))
+def test_any_expression_s_graph_has_its_matches(tmp_path_factory, expression, text):
+    path, options = tmp_path_factory.getbasetemp() / "made.grf", {"outputs": "merge", "policy": "all"}
+    expression = f"a {expression}"
+    boxes = layout.graph_of("query", expression, {}, path.parent)
+    path.write_bytes(GrfFile(BLANK.encode(), path).with_boxes(boxes))
+    text += " a a b c 1 1 a c b a"
+    assert Matcher.from_file(path, **options).find(text) == Matcher.from_expression(
+        expression, **options
+    ).find(text)
+
+
 def test_an_expression_becomes_the_boxes_that_one_would_draw(client, home):
     client.send(
         "/graphs",
         name="novi",
         kind="query",
-        query="bivši <predsednik> (Srbije + vlade) Boris Tadić",
+        query="bivši <predsednik> (Srbije + vlade + <E>) Boris Tadić",
         language="sr",
     )
     boxes = ask(client, "open", path="jobs/graphs/novi.grf")["boxes"][2:]
-    assert [box["text"] for box in boxes] == ["bivši <predsednik>", "Srbije+vlade", "Boris Tadić"]
+    assert [box["text"] for box in boxes] == ["bivši <predsednik>", "Srbije+vlade+<E>", "Boris Tadić"]
     assert boxes[0]["x"] < boxes[1]["x"] < boxes[2]["x"] and len({box["y"] for box in boxes}) == 1
 
     client.send("/graphs", name="fraze", kind="phrases", phrases="MUP Srbije\nBoris Tadić")
     assert found(Matcher.from_file(home.jobs / "graphs/fraze.grf", language="sr"), TEXT) == ["Borisu Tadiću"]
     assert "exists already" in client.send("/graphs", name="novi", kind="blank").text
     assert "never closed" in client.send("/graphs", name="treći", kind="query", query="(a").text
+
+
+def test_an_edited_upload_is_neither_swept_nor_taken_for_a_new_upload_of_the_original(client, home, tmp_path):
+    original = {PurePosixPath("g.grf"): save(tmp_path, "g.grf", chain("a"))}
+    with client.application.test_request_context():
+        first = uploads.keep(home, "graph", original)
+        file = ask(client, "open", path=f"{first}/g.grf")
+        file["boxes"][2]["text"] = "b"
+        ask(client, "save", files=[file])
+        os.utime(home.path / first, (0, 0))
+        second = uploads.keep(home, "graph", original)
+    assert [(home.path / each / "g.grf").read_text("utf-8") for each in (first, second)] == [
+        chain("b"),
+        chain("a"),
+    ]

@@ -98,3 +98,8 @@ def test_it_speaks_serbian(client):
     client.set_cookie("language", "sr")
     said = answer(client.submit("/why", kind="query", query="Tadić + a | b", text="Tadića"))
     assert "Tadića je drugi oblik" in said and "| se traži kao znak" in said
+
+
+def test_the_workbench_says_why_nothing_matched(client):
+    reply = client.submit("/workbench", kind="phrases", phrases="Boris Tadić", text="O Borisu Tadićč")
+    assert "No matches" in reply.text and "no dictionary has Tadićč" in reply.text

@@ -38,6 +38,7 @@ def boxes_of(graph: Graph, name_of: Callable[[Call], str]) -> list[DrawnBox]:
     inner = _useful(start, end)
     while _join_alternatives(start, inner) | _join_rows(start, inner):
         pass
+    _join_bypasses(start, inner)
     numbers = {box: number for number, box in enumerate([start, end, *inner])}
     return [
         DrawnBox(as_stored(_content(box)), 0, 0, tuple(numbers[each] for each in box.links))
@@ -92,6 +93,18 @@ def _join_alternatives(start: _Box, inner: list[_Box]) -> bool:
                 del source.links[box]
     before, inner[:] = len(inner), kept.values()
     return len(inner) < before
+
+
+def _join_bypasses(start: _Box, inner: list[_Box]) -> None:
+    """A box that every way to it may also skip gets an <E> line for those links."""
+    for box in inner:
+        sources = [each for each in (start, *inner) if box in each.links]
+        if not (box.output or box in sources) and all(
+            box.links.keys() <= each.links.keys() for each in sources
+        ):
+            box.lines.append("<E>")
+            for source in sources:
+                source.links = {each: None for each in source.links if each not in box.links}
 
 
 def _join_rows(start: _Box, inner: list[_Box]) -> bool:

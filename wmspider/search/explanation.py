@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -17,8 +17,10 @@ from wmspider.job.topic import Topic
 from wmspider.search.article import ROLES
 from wmspider.search.boolean.evaluation import Evaluation, Found, merged
 from wmspider.search.boolean.tree import And, InTitle, Kind, Near, Node, Not, Or, Term, terms_of
+from wmspider.search.piecewise import without_tags
 from wmspider.search.query import placed, tree_of
 from wmspider.search.terms import matcher_for
+from wmspider.text.normalize import normalize_text
 
 MOST_MATCHES = 20  # shown for one term
 _MOST_WORDS = 3000  # whose readings are given
@@ -84,6 +86,11 @@ class Report(NamedTuple):
     @property
     def holds(self) -> bool | None:
         return self.findings[0].holds
+
+
+def plain_blocks(lines: Iterable[str]) -> list[tuple[str, str]]:
+    """Lines of pasted text, as a crawl would search them."""
+    return [(without_tags(text), "body") for text in map(normalize_text, lines) if text]
 
 
 def explain(

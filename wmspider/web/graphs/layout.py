@@ -18,6 +18,7 @@ from wmspider.fst.redrawing import boxes_of
 from wmspider.web.workbench.drawing import Line, Node, lay_out, without_gaps
 
 MOST_BOXES = 800
+_STRETCH = 1.3  # for the counts and the words that are shown above the boxes
 
 
 def laid_out(boxes: Sequence[DrawnBox]) -> list[DrawnBox]:
@@ -34,7 +35,7 @@ def laid_out(boxes: Sequence[DrawnBox]) -> list[DrawnBox]:
     for node in (nodes[number] for number in sorted(set(range(END + 1, len(boxes))) - set(reached))):
         node.x, node.y, x = x, drawing.height + 24 + node.height / 2, x + node.width + 24
     return [
-        box._replace(x=round(node.x) + 20, y=round(node.y) + 20)
+        box._replace(x=round(node.x) + 20, y=round(node.y * _STRETCH) + 20)
         for box, node in zip(boxes, nodes, strict=True)
     ]
 

@@ -23,16 +23,14 @@ from wmspider.fst.matcher import Options
 from wmspider.fst.notation.expression import read_expression
 from wmspider.fst.notation.grf_file import GrfFile
 from wmspider.search.boolean.tree import Kind, Term
-from wmspider.search.explanation import Question, Report, explain
+from wmspider.search.explanation import Question, Report, explain, plain_blocks
 from wmspider.search.piecewise import without_tags
-from wmspider.text.normalize import normalize_text
 from wmspider.web.graphs import faults
 from wmspider.web.graphs.faults import Fault
 
 MOST_MATCHES = 1000
 SEARCH_SECONDS = 5
 _TRACE_SECONDS = 0.5
-_FRESH_SECONDS = 300  # for which the archive's sample stands still
 _CONTEXT = 120  # characters
 _BATCH = 200  # blocks
 
@@ -40,11 +38,15 @@ _explainers: dict[str, tuple[Explainer, list[int]]] = {}
 
 
 class Sample(NamedTuple):
-    """A pasted `text`, or else the newest `articles` of the archive: all shared ones, or those of a `job`."""
+    """A pasted `text`, or else the newest `articles` of the archive: all shared ones, or those of a `job`.
+
+    None counts that came after the editor was `opened`, or it would seem gained by an edit.
+    """
 
     text: str | None
     job: str
     articles: int
+    opened: float
     database: str
 
 
@@ -105,15 +107,13 @@ def try_graph(
         return outcome
     blocks, outcome.articles = _blocks(sample)
     _list(explainer, blocks, _search(explainer, blocks, outcome), outcome)
-    if texts := _texts(why):
-        outcome.why = explain(
-            Question(Term(Kind.GRAPH, str(main)), options), [(text, "body") for text in texts], explainer
-        )
+    if asked := plain_blocks(why.splitlines()):
+        outcome.why = explain(Question(Term(Kind.GRAPH, str(main)), options), asked, explainer)
     return outcome
 
 
 def complete(typed: str, options: dict[str, Any], sample: Sample) -> list[tuple[str, str]]:
-    return completions(typed, _explainer(options).resources, _words(sample, _period()))
+    return completions(typed, _explainer(options).resources, _words(sample))
 
 
 def _explainer(options: dict[str, Any]) -> Explainer:
@@ -133,28 +133,23 @@ def _explainer(options: dict[str, Any]) -> Explainer:
     return explainer
 
 
-def _texts(pasted: str) -> list[str]:
-    return [without_tags(text) for text in map(normalize_text, pasted.splitlines()) if text]
-
-
-def _period() -> int:
-    return int(time.monotonic() // _FRESH_SECONDS)
-
-
 def _blocks(sample: Sample) -> tuple[list[Block], int]:
     if sample.text is None:
-        return _archived(sample, _period())
-    return [Block(str(number), text) for number, text in enumerate(_texts(sample.text))], 0
+        return _archived(sample)
+    return [
+        Block(str(number), text) for number, (text, _) in enumerate(plain_blocks(sample.text.splitlines()))
+    ], 0
 
 
 @lru_cache(maxsize=1)
-def _archived(sample: Sample, _period: int) -> tuple[list[Block], int]:
+def _archived(sample: Sample) -> tuple[list[Block], int]:
     from wmspider.store import Store
     from wmspider.store.archive import articles
 
     with Store(sample.database) as store:
         wanted = articles.Filter([sample.job] if sample.job else None)
-        newest = list(islice(articles.every(store, wanted), sample.articles))
+        known = (each for each in articles.every(store, wanted) if each[0].first_seen <= sample.opened)
+        newest = list(islice(known, sample.articles))
     blocks = [
         Block(f"{version.id}.{number}", without_tags(text), f"{article.outlet}: {article.title}")
         for article, version in newest
@@ -164,7 +159,7 @@ def _archived(sample: Sample, _period: int) -> tuple[list[Block], int]:
 
 
 @lru_cache(maxsize=1)
-def _words(sample: Sample, _period: int) -> list[str]:
+def _words(sample: Sample) -> list[str]:
     """The most frequent first."""
     counts = Counter(word for block in _blocks(sample)[0] for word in re.findall(r"[^\W\d_]+", block.text))
     return [word for word, _ in counts.most_common(20_000)]

@@ -48,6 +48,7 @@ class _Request(BaseModel):
     text: str | None = None
     job: str = ""
     articles: int = Field(0, ge=0, le=10_000)
+    opened: float = 0
     why: str = ""
     typed: str = Field("", max_length=200)
 
@@ -103,6 +104,7 @@ def editor() -> ResponseReturnValue:
         "graph_editor.html",
         file=file,
         saved=saved,
+        opened=centre().store.clock(),
         reading=own[0] if own else "sr",
         jobs=list(centre().home.job_files()),
     )
@@ -178,7 +180,7 @@ def _sample(asked: _Request) -> trial.Sample:
     if max(len(asked.text or ""), len(asked.why)) > LONGEST_TEXT:
         raise WmspiderError(_("The limit is 200,000 characters."))
     database = centre().store.url.render_as_string(hide_password=False)
-    return trial.Sample(asked.text, asked.job, asked.articles, database)
+    return trial.Sample(asked.text, asked.job, asked.articles, asked.opened, database)
 
 
 def _trial(asked: _Request) -> object:

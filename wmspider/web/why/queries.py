@@ -57,7 +57,7 @@ def options_of(reading: str) -> dict[str, Any]:
     """`reading` is a key, or else a language's code. With a language alone, outputs are shown."""
     if is_saved(reading):
         return matcher_options(load(centre().home, reading), centre().home)
-    return typed_options(reading) | {"outputs": "merge"}
+    return typed_options(reading) | {"outputs": "replace"}
 
 
 def label(key: str) -> str:

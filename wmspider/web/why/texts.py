@@ -9,9 +9,8 @@ from wmspider.job import Job
 from wmspider.job.query import Query
 from wmspider.job.topic import Topic, sees
 from wmspider.search.article import ArticleText
-from wmspider.search.explanation import Question, Report, explain
+from wmspider.search.explanation import Question, Report, explain, plain_blocks
 from wmspider.search.piecewise import without_tags
-from wmspider.text.normalize import normalize_text
 from wmspider.text.urls import canonical_url
 from wmspider.web.why.queries import LONGEST_TEXT
 
@@ -40,10 +39,7 @@ def answer(question: Question, owner: Query | None, source: Source) -> tuple[Rep
             raise WmspiderError(Message("the archive has no article at this address; paste its text"))
         blocks, notes = found or _downloaded(source.url, owner)
     else:
-        blocks, notes = (
-            [(text, "body") for text in map(normalize_text, source.pasted.splitlines()) if text],
-            [],
-        )
+        blocks, notes = plain_blocks(source.pasted.splitlines()), []
         question = Question(question.tree, question.options, None, question.folder)
     if sum(len(text) for text, _ in blocks) > LONGEST_TEXT:
         raise WmspiderError(

@@ -24,10 +24,12 @@ from wmspider.web.workbench.drawing import Drawing, draw
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
     from wmspider.net.fetch import Download
+    from wmspider.search.explanation import Report
     from wmspider.web.workbench.understanding import Understanding
 
 MOST_MATCHES = 500
 LONGEST_TEXT = 200_000
+_LONGEST_EXPLAINED = 30_000  # characters
 SEARCH_SECONDS = 10
 SECONDS = 60
 
@@ -54,6 +56,7 @@ class Outcome:
     pages: int = 0
     cut_short: bool = False
     understood: Understanding | None = None
+    why: Report | None = None  # nothing matched
     address: str = ""  # with the scheme that answered
 
 
@@ -66,11 +69,20 @@ def try_query(text: str, path: Path, home: Home, fresh: Collection[str], target:
         pages = _pages(job, target, outcome) if target.value else ()
         if matcher:
             _search(matcher, pages, target.seconds, outcome)
+            if isinstance(pages, list) and not (outcome.found or outcome.cut_short):
+                outcome.why = _explained(job, home, pages[0][2])
     except JobError as error:
         outcome.problems = error.problems
     except WmspiderError as error:
         outcome.problems = [Problem(target.kind, str(error))]
     return outcome
+
+
+def _explained(job: Job, home: Home, texts: list[str]) -> Report | None:
+    from wmspider.search.explanation import Question, explain, plain_blocks
+
+    is_short = sum(map(len, texts)) <= _LONGEST_EXPLAINED
+    return explain(Question.of(job, home), plain_blocks(texts)) if is_short else None
 
 
 def _drawn(job: Job, home: Home, outcome: Outcome) -> Matcher:

@@ -1,11 +1,13 @@
 // Shows a graph. Only the boxes and links that an edit replaced are drawn again.
 
 import { END, useful } from "./edits.js";
-import { bounds, drawnBox, extent, fontOf, route, shapeOf, svg } from "./shapes.js";
+import { route } from "./routes.js";
+import { bounds, drawnBox, extent, fontOf, shapeOf, svg } from "./shapes.js";
 
 const MARGIN = 36;
 const ZOOMS = [0.05, 4];
 const LARGEST_FIT = 1.4;
+const MOST_AVOIDED = 1000; // boxes that links go around
 
 function set(element, name, value) {
   if (element.getAttribute(name) !== value) element.setAttribute(name, value);
@@ -32,6 +34,10 @@ export class Canvas {
     if (graph !== this.graph) this.#start(graph);
     const byId = new Map(graph.boxes.map((box) => [box.id, box]));
     const [live, linked] = [useful(graph.boxes), new Set()];
+    if (this.avoided !== graph.boxes && !this.isDragging) {
+      this.avoided = graph.boxes;
+      this.obstacles = graph.boxes.length > MOST_AVOIDED ? [] : graph.boxes.filter((box) => box.links.length).map((box) => bounds(box, graph.font));
+    }
     for (const box of graph.boxes) {
       for (const id of box.links) {
         const key = `${box.id} ${id}`;
@@ -71,9 +77,10 @@ export class Canvas {
       this.links.set(key, { element: this.linkLayer.appendChild(svg("g", { "data-link": key }, svg("path"), svg("path"))) });
     }
     const drawn = this.links.get(key);
-    if (drawn.source !== source || drawn.target !== target) {
-      for (const path of drawn.element.children) path.setAttribute("d", route(source, target, this.graph.font));
-      Object.assign(drawn, { source, target });
+    if (drawn.source !== source || drawn.target !== target || drawn.obstacles !== this.obstacles) {
+      const way = route(source, target, this.graph.font, this.isDragging ? [] : this.obstacles);
+      for (const path of drawn.element.children) set(path, "d", way);
+      Object.assign(drawn, { source, target, obstacles: this.obstacles });
     }
     return drawn.element;
   }

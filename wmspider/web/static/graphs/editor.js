@@ -80,7 +80,7 @@ class Editor {
     byId("first-steps").hidden = this.graph.boxes.length > 2;
     const states = [...notes].map(([graph, { faults, read, refused }]) => [
       graph.path,
-      [graph === this.graph && "shown", this.changed?.has(graph) && "changed", faults.size && "troubled", (read.size || refused.size) && "lit"].filter(Boolean).join(" "),
+      [graph === this.graph && "shown", this.changed?.has(graph) && "changed", [...faults.values()].flat().some((fault) => fault.grave) && "troubled", (read.size || refused.size) && "lit"].filter(Boolean).join(" "),
     ]);
     if (`${states}` !== this.tabs) byId("open-graphs").replaceChildren(...states.map(([path, state]) => this.#tab(this.graphs.get(path), state)));
     this.tabs = `${states}`;

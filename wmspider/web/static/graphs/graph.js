@@ -1,12 +1,14 @@
 // An open file: its boxes, what is selected, and the way back through its edits.
 
 import { START, fromFile, toFile } from "./edits.js";
+import { fittingFont } from "./shapes.js";
 
 const MOST_UNDONE = 500;
 
 export class Graph {
   constructor(file) {
     this.boxes = fromFile(file.boxes);
+    this.font = fittingFont(this.boxes, file.font);
     this.past = [];
     this.future = [];
     this.view = null;
@@ -15,8 +17,8 @@ export class Graph {
   }
 
   // `boxes` are what the file now holds. A file that does not exist yet has no digest.
-  saved({ path, name, digest, font, users, versions }, boxes) {
-    Object.assign(this, { path, name, digest, font, users, versions, stored: boxes });
+  saved({ path, name, digest, users, versions }, boxes) {
+    Object.assign(this, { path, name, digest, users, versions, stored: boxes });
   }
 
   get isChanged() {

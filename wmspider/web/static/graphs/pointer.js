@@ -2,7 +2,8 @@
 
 import { addBox, joinTo } from "./building.js";
 import { END, linked, moved, sourcesOf, toggled, unlinked } from "./edits.js";
-import { bounds, route } from "./shapes.js";
+import { route } from "./routes.js";
+import { bounds } from "./shapes.js";
 
 const SLACK = 4; // pixels that a click may wander
 const SNAP = 6; // within so many pixels a dragged box lines up with one that it is joined to
@@ -44,9 +45,13 @@ function dragging(editor, id, from, event) {
       const y = held.y + to.y - from.y;
       const level = levels.find((each) => Math.abs(each - y) * graph.view.zoom < SNAP) ?? y;
       graph.boxes = moved(before, graph.selection, to.x - from.x, level - held.y);
+      editor.canvas.isDragging = true;
       editor.draw();
     },
-    end: () => editor.edit(graph.boxes, graph.selection, before),
+    end() {
+      editor.canvas.isDragging = false;
+      editor.edit(graph.boxes, graph.selection, before);
+    },
     click() {
       if (wasSelected) editor.select(adds ? [...graph.selection].filter((each) => each !== id) : [id]);
     },

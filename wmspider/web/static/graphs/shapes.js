@@ -1,4 +1,4 @@
-// The pictures of boxes and links. As in Unitex, x is a box's left edge and y its middle.
+// The pictures of boxes. As in Unitex, x is a box's left edge and y its middle.
 
 import { calledBy, parts } from "./content.js";
 import { END, START } from "./edits.js";
@@ -49,6 +49,20 @@ export function extent(boxes, points) {
   return { left: most(Math.min, "left"), top: most(Math.min, "top"), right: most(Math.max, "right"), bottom: most(Math.max, "bottom") };
 }
 
+// Versions of Unitex drew one font at different sizes. This is the largest at which the fewest boxes collide.
+export function fittingFont(boxes, points) {
+  const collisions = (size) => {
+    const all = boxes.map((box) => bounds(box, size)).sort((a, b) => a.left - b.left);
+    let count = 0;
+    for (const [at, one] of all.entries()) {
+      for (let next = at + 1; all[next]?.left < one.right - PORT; next++) count += all[next].top < one.bottom && one.top < all[next].bottom;
+    }
+    return count;
+  };
+  const tried = [1, 0.9, 0.8, 0.7].map((share) => [points * share, collisions(points * share)]);
+  return tried.reduce((best, each) => (each[1] < best[1] ? each : best))[0];
+}
+
 function drawnLine(shape, at) {
   const top = at * shape.line - shape.height / 2 + 2;
   const text = svg("text", { x: PADDING, y: top + shape.line * 0.76 }, shape.shown[at]);
@@ -86,19 +100,4 @@ export function drawnBox(box, points) {
   }
   drawn.push(svg("text", { class: "count", x: width, y: -height / 2 - 4 }), svg("text", { class: "read", y: -height / 2 - 6 }), svg("title"));
   return svg("g", { "data-box": box.id }, ...drawn);
-}
-
-// From a box to a box, or to a point. A link that leads back goes between the two, or else over them.
-export function route(source, target, points) {
-  const from = shapeOf(source, points);
-  const [x, y] = [source.x + from.width + 3, source.y];
-  const head = "m-5 -3l5 3l-5 3";
-  if (target.x >= x - 3) {
-    const bend = Math.max((target.x - x) / 2, Math.min(Math.abs(target.y - y) / 2, 24));
-    return `M${x} ${y}C${x + bend} ${y} ${target.x - bend - 5} ${target.y} ${target.x} ${target.y}${head}`;
-  }
-  const [a, b] = [source, target].map((box) => ("id" in box ? bounds(box, points) : { top: box.y, bottom: box.y }));
-  const gap = [Math.min(a.bottom, b.bottom), Math.max(a.top, b.top)];
-  const way = gap[1] - gap[0] > 10 ? (gap[0] + gap[1]) / 2 : Math.min(a.top, b.top) - 16;
-  return `M${x} ${y}C${x + 24} ${y} ${x + 24} ${way} ${x} ${way}H${target.x}C${target.x - 26} ${way} ${target.x - 26} ${target.y} ${target.x} ${target.y}${head}`;
 }

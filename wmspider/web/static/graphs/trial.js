@@ -26,8 +26,8 @@ export class Trial {
   }
 
   get setting() {
-    const { reading, source, text, job, articles } = Object.fromEntries(new FormData(this.form));
-    return { reading, ...(source === "text" ? { text } : { job, articles: Number(articles) }) };
+    const { reading, source, text, job, articles, opened } = Object.fromEntries(new FormData(this.form));
+    return { reading, ...(source === "text" ? { text } : { job, articles: Number(articles), opened: Number(opened) }) };
   }
 
   // Asks the server again if anything but the boxes' places has changed. One question is out at a time.
@@ -103,7 +103,7 @@ export class Trial {
   #line(line) {
     const kwic = html("span", { className: "kwic" },
       html("span", { className: "left" }, html("span", {}, line.left)),
-      html("span", { className: "rest" }, html("mark", {}, line.match), line.output && html("code", {}, line.output), line.right));
+      html("span", { className: "rest" }, html("mark", {}, line.match), line.output !== line.match && line.output && html("code", {}, line.output), line.right));
     const button = html("button", { className: `match ${line.change ?? ""}`, title: line.change === "lost" ? texts.why : line.title }, kwic);
     if (line.key === this.chosen && line.way) button.ariaCurrent = "true";
     // The server traces matches for half a second. A later one is explained by itself.
