@@ -172,6 +172,11 @@ def test_slips_of_the_finger_lose_nothing(guarded, db, tab, workspace, home):
         tab.get_by_text("ivica-dacic is saved").wait_for()
         assert sorted(home.job_files()) == ["ivica-dacic", "news"]
 
+        tab.get_by_role("button", name="Pause").click()
+        tab.get_by_role("button", name="Start").dispatch_event("click", {"detail": 2})
+        tab.reload()
+        assert workspace.load("ivica-dacic").paused
+
         home.job_file("ivica-dacic").unlink()
         tab.get_by_text("It may have been deleted").wait_for()
 
@@ -221,7 +226,7 @@ def test_on_a_phone_mentions_start_on_the_first_screen_and_targets_fit_a_finger(
     tab.context.add_cookies([{"name": "language", "value": "sr", "url": served}])
     tab.set_viewport_size({"width": 360, "height": 700})
     tab.goto(f"{served}/mentions?job=news")
-    assert tab.locator(".kwic").first.bounding_box()["y"] < 600
+    assert tab.locator(".kwic").first.bounding_box()["y"] < 520
     tab.locator(".unfold").click()
     assert tab.locator("[name=since]").is_visible()
     small = """[...document.querySelectorAll("a:not(svg a, .skip), button, summary, select, textarea, input")]
@@ -230,7 +235,7 @@ def test_on_a_phone_mentions_start_on_the_first_screen_and_targets_fit_a_finger(
         .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
         .map((each) => each.outerHTML.slice(0, 120))"""
     paths = ["/", "/mentions?unread=1", "/mentions/1", "/workbench"]
-    for path in paths + [f"/jobs/news{part}" for part in ("", "/edit", "/text", "/delete")]:
+    for path in paths + [f"/jobs/news{part}" for part in ("", "/edit", "/text", "/delete", "/pages")]:
         tab.goto(served + path)
         tab.evaluate(
             "for (each of document.querySelectorAll('details, .unfold input')) each.open = each.checked = 1"

@@ -181,6 +181,7 @@ def test_the_form_serves_a_topic_too(client, home):
         True,
     )
     assert tomllib.loads(topic.path.read_text("utf-8"))["dictionaries"][0].startswith("../uploads/")
+    assert topic.unless == ("Velika Morava",)
     assert list(topic_form(client, home, boolean="banka AND").errors) == ["boolean"]
 
 

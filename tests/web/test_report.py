@@ -101,3 +101,14 @@ def test_a_digest_s_alerts_say_when_they_will_leave(client, db, workspace, diges
     workspace.job(url=dead_url(), timezone="Europe/Belgrade", alarm=alarm)
     stored.record(db, stored.read("http://a.test/", "Tadić je stigao."), routes=routes(workspace.load()))
     assert when in client.page("/jobs/news").find_class("deliveries")[0].text_content()
+
+
+def test_alerts_count_for_the_run_that_found_them_whoever_sends_them(client, db, home, workspace, mail):
+    job = workspace.load()
+    stored.record(db, stored.read("http://a.test/1", "Tadić jedan.", "Tadić dva."), routes=routes(job))
+    stored.record(db, stored.read("http://a.test/2", "Tadić tri."), routes=routes(job))
+    third = runs.start(db, "news")
+    deliver(db, replace(home, smtp_url=mail.url), job, final=True)
+    runs.finish(db, third, "done", runs.Counts(alerts=3))
+    pages = [client.page(f"/jobs/news?run={run}") for run in (1, 2, 3)]
+    assert [page.xpath("string(//dt[.='Alerts sent']/../dd)") for page in pages] == ["2", "1", "0"]

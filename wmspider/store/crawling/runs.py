@@ -73,6 +73,11 @@ def _run(row: Row[Any]) -> Run:
     return Run(**values, counts=counts)
 
 
+def _progress(counts: Counts) -> dict[str, Any]:
+    """All but `alerts`, which whoever sends them adds, perhaps long after the run."""
+    return {name: count for name, count in asdict(counts).items() if name != "alerts"}
+
+
 def _lock_job(connection: Connection, job: str) -> int | None:
     """Hold the job's row until the transaction ends, and return its active run.
 
@@ -142,7 +147,7 @@ def beat(store: Store, run: Run, counts: Counts, failures: Sequence[tuple[str, s
             rows = [{"run_id": run.id, "url": url, "reason": reason} for url, reason in failures]
             connection.execute(insert(run_failures), rows)
         progress = (
-            update(runs).where(runs.c.id == run.id).values(heartbeat_at=store.clock(), **asdict(counts))
+            update(runs).where(runs.c.id == run.id).values(heartbeat_at=store.clock(), **_progress(counts))
         )
         return bool(connection.scalar(progress.returning(runs.c.stop_requested)))
 
@@ -156,7 +161,7 @@ def end_baseline(store: Store, run: Run) -> None:
 def finish(store: Store, run: Run, state: State, counts: Counts, note: str | None = None) -> None:
     with store.write() as connection:
         hold(connection, run)
-        _end(connection, run, state, store.clock(), note=note, **asdict(counts))
+        _end(connection, run, state, store.clock(), note=note, **_progress(counts))
 
 
 def _end(connection: Connection, run: Run, state: State, at: float, **values: object) -> None:

@@ -24,7 +24,7 @@ from wmspider.store.delivery.outbox import (
     on_route,
 )
 from wmspider.store.tables.clips import clips
-from wmspider.store.tables.crawling import jobs
+from wmspider.store.tables.crawling import jobs, runs
 from wmspider.store.tables.delivery import batches, outbox
 from wmspider.store.tables.findings import mentions
 
@@ -150,9 +150,9 @@ def create(store: Store, job: str, route: Route, cutoff: Cutoff, split: Split, m
         for part, size in enumerate(sizes, 1):
             members, start = rows[start : start + size], start + size
             run_ids = [row.run_id for row in members]
-            runs = {"first_run": min(run_ids), "last_run": max(run_ids)}
+            span = {"first_run": min(run_ids), "last_run": max(run_ids)}
             content = {"kind": kind, "size": size, "part": part, "parts": len(sizes)}
-            batch_id = new_batch(connection, job, route, store.clock(), **content, **runs)
+            batch_id = new_batch(connection, job, route, store.clock(), **content, **span)
             for ids in chunks([row.id for row in members]):
                 connection.execute(update(outbox).where(outbox.c.id.in_(ids)).values(batch_id=batch_id))
     return len(rows) == most
@@ -213,10 +213,14 @@ def save_progress(store: Store, batch: Batch, done: Iterable[str]) -> None:
 
 
 def mark_sent(store: Store, batch: Batch) -> None:
-    """Holds even if the lease has lapsed: the message did go."""
-    sent = update(batches).where(batches.c.id == batch.id)
+    """Holds even if the lease has lapsed: the message did go. Each alert counts for the run that found it."""
+    sent = update(batches).where(batches.c.id == batch.id, batches.c.state != "sent")
+    its = (outbox.c.batch_id == batch.id, outbox.c.mention_id.is_not(None))
+    count = select(func.count()).where(*its, outbox.c.run_id == runs.c.id).scalar_subquery()
+    counted = update(runs).where(runs.c.id.in_(select(outbox.c.run_id).where(*its)))
     with store.write() as connection:
-        connection.execute(sent.values(state="sent", error=None, settled_at=store.clock()))
+        if connection.execute(sent.values(state="sent", error=None, settled_at=store.clock())).rowcount:
+            connection.execute(counted.values(alerts=runs.c.alerts + count))
 
 
 def mark_unsent(

@@ -114,6 +114,8 @@ function reveal(field) {
 }
 
 addEventListener("click", (event) => {
+  // A quick answer can put another button, such as Start for Pause, under the second click.
+  if (event.detail > 1 && event.target.closest("button")?.form) return event.preventDefault();
   for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
   const field = document.getElementById(event.target.closest("[data-reveal]")?.hash.slice(1));
   if (field) {
