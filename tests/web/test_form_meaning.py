@@ -15,6 +15,8 @@ from tests.web.conftest import client_of
 from tests.web.graphs import grf
 from wmspider.job import build_matcher, editing
 from wmspider.job.topic import Topic, load_topic
+from wmspider.search.article import ArticleText
+from wmspider.search.query import Queries
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
@@ -189,3 +191,11 @@ def test_a_topic_s_terms_cannot_leave_the_home(client, home, tmp_path):
     (tmp_path / "private.grf").write_text(grf("tajna"))
     form = topic_form(client, home, boolean=f'banka OR graph:"{tmp_path}/private.grf"')
     assert "outside the folder" in form.errors["boolean"][0]
+
+
+def test_a_topic_s_except_takes_phrases(client, home):
+    topic_form(client, home, boolean="Tadić", unless="Dušan Tadić\r\nLjuba Tadić")
+    verdict = (
+        Queries(home).build(load_topic(home, "banka")).search(ArticleText("", [(NAMESAKES, "body")], ()))
+    )
+    assert [match.end for each in verdict.matches.values() for match in each] == [len(NAMESAKES) - 1]
