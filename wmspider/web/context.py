@@ -8,13 +8,12 @@ from pathlib import Path
 
 from flask import abort, current_app
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
 from wmspider.scheduler.overview import JobOverview, overview
 from wmspider.store import Store, erasure
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
-from wmspider.web.i18n import _
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +52,6 @@ def is_running(job: str) -> bool:
 def erase_job(job: str) -> None:
     """Remove all that is left of a deleted job. Raises WmspiderError while its last run goes on."""
     if is_running(job):
-        raise WmspiderError(_("The deleted job's last run is still ending. Try again in a moment."))
+        raise WmspiderError(Message("the deleted job's last run is still ending; try again in a moment"))
     erasure.erase(centre().store, job)
     shutil.rmtree(centre().home.var / "runs" / job, ignore_errors=True)
