@@ -238,3 +238,11 @@ def test_a_dictionary_adds_its_forms_to_the_list_and_is_not_ruled_out_by_an_inde
     keys = WordKeys(resources)
     for text in ("Đokovče", "Đokoviću"):
         assert all(each & keys.of_text(text) for each in keys.required(grammar))
+
+
+def test_guesses_hold_beside_dictionaries_of_several_priorities(tmp_path):
+    paths = [save(tmp_path, "a-.dic", "vlada,vladati.V"), save(tmp_path, "b.dic", "kuća,.N")]
+    assert found("<N>", "vlada kuća zakon", language="sr", dictionaries=paths, guess=True) == [
+        "kuća",
+        "zakon",
+    ]
