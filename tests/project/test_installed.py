@@ -1,6 +1,7 @@
 """The built wheel alone, away from the checkout, is enough."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -31,6 +32,10 @@ def test_the_wheel_runs_the_demo_and_a_new_home(workspace, site, tmp_path):
     assert "[Борису Тадићу]" in demo.out
     assert "Dušan" not in demo.out
     assert demo.out.partition("The second run")[2].count("[") == 1
+    sample = (ROOT / "README.md").read_text("utf-8").partition("```text\n")[2].partition("```")[0]
+    shown = re.sub(r"\d+", "N", demo.out).splitlines()
+    assert [line for line in re.sub(r"\d+", "N", sample).splitlines() if line not in shown] == ["…"]
+    assert "Oglas" not in demo.out
     mail = "".join(file.read_text("utf-8") for file in (workspace.path / "wmspider-demo/mail").glob("*.html"))
     assert "Борису Тадићу" in mail
 
