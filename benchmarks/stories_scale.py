@@ -5,6 +5,7 @@ Every article there has an address, a version, a reading, a story and its keys; 
 The added ones are real, from ../shared/articles, with their words shuffled; every fourth is a reprint.
 """
 
+import os
 import random
 import sqlite3
 import sys
@@ -24,7 +25,11 @@ LIMIT, KEYS, ROUNDS, IN_A_ROUND, AT_ONCE = 1.3, 8, 10, 80, 8
 
 
 def fill(path, count):
-    """Keys are spread evenly over their range, and written in order, which is quick."""
+    """Keys are spread evenly over their range, and written in order, which is quick.
+
+    One pass would leave every page of the table full, as no grown archive's are, so there are two.
+    """
+    half, step = KEYS // 2, 2**63 // (KEYS * count + 2)
     numbers = (
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {}) INSERT INTO {} FROM n"
     )
@@ -37,7 +42,8 @@ def fill(path, count):
         "addresses(key, article_id, part) SELECT randomblob(12), (i + 1) / 2, 1": 2 * count,
         "stories SELECT i, i": count,
         "story_articles SELECT i, i, i": count,
-        f"story_keys SELECT i * {2**63 // (KEYS * count + 1)}, (i - 1) / {KEYS} + 1": KEYS * count,
+        f"story_keys SELECT 2 * i * {step}, (i - 1) / {half} + 1": half * count,
+        f"story_keys SELECT (2 * i + 1) * {step}, (i - 1) / {half} + 1": half * count,
     }
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -300000")
@@ -80,6 +86,7 @@ def main():
         paths = [Path(folder, name) for name in ("empty.db", "large.db")]
         Store(f"sqlite:///{paths[1]}").close()
         fill(paths[1], count)
+        os.sync()
         stores = [stack.enter_context(Store(f"sqlite:///{path}")) for path in paths]
         spent = dict.fromkeys(stores, 0)
         for number in range(ROUNDS + 1):
