@@ -47,6 +47,18 @@ def test_a_page_that_keeps_failing_does_not_prolong_a_baseline(workspace, site, 
     assert workspace.crawl("news", *options).code == 1 and last_run(workspace).counts.alerts == 1
 
 
+def test_a_front_pages_links_are_stored_before_the_first_is_followed(workspace, site, alerted):
+    site.pages = {
+        "/": page(links=["/a", "/b"]),
+        "/a": lambda _: process.kill(),
+        "/b": lambda _: process.kill(),
+    }
+    process = start(workspace)
+    process.wait(200)
+    site.pages = {"/": page("Nema vesti."), "/a": page(said("prvo")), "/b": page(said("drugo"))}
+    assert found(workspace.crawl()) == ["drugo", "prvo"]
+
+
 def test_a_kill_before_the_commit_loses_nothing(workspace, site, own_components, alerted):
     site.pages = {"/": page(links=["/kill"]), "/kill": Reply(page(said("sačuvano")), wait=1)}
     assert workspace.crawl("news", *own_components(ITEM_PIPELINES={"components.Picky": 450})).code == -9

@@ -19,6 +19,7 @@ class PageScheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         context = context_of(crawler)
         self._crawler, self._traversal, self._halted = crawler, context.traversal, context.control.halted
+        self._seed_links = context.seed_links
         self._queue: PageQueue[Request] = PageQueue(context.traversal)
 
     @classmethod
@@ -38,6 +39,6 @@ class PageScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if self._halted.is_set():
+        if self._halted.is_set() or self._seed_links:
             return None
         return self._queue.pop(Counter(map(site_of, compat.active_urls(self._crawler))))

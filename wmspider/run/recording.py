@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,10 +31,10 @@ _CUTS = {
 }
 
 
-def save_links(context: RunContext, url: str) -> None:
-    """Store the links seen so far. They must be committed no later than the page at `url`."""
-    if links := context.traversal.take_links():
-        context.writer.write(pages.Seen(url, links))
+def save_links(context: RunContext, url: str) -> asyncio.Future[list[Mention]] | None:
+    """Store the links seen so far, if any. They must be committed no later than the page at `url`."""
+    links = context.traversal.take_links()
+    return context.writer.write(pages.Seen(url, links)) if links else None
 
 
 class Recorder:

@@ -128,16 +128,15 @@ class ArticleQuery:
 
     @cached_property
     def analysis(self) -> Analysis:
-        required, revisions, files, warnings = [], [], [], []
+        required, revisions, files, warnings = list[Required](), list[str](), list[Path](), list[str]()
         for term in [*self._distinct, *filter(None, [self._unless])]:
             is_unless = term is self._unless
             with self._blaming(term):
-                matcher = (self._for_unless if is_unless else self.terms).matcher(self._placed(term))
-                warnings += ["unless: " * is_unless + warning for warning in matcher.check()]
-                if not is_unless:
-                    required.append(self.terms.required(term, matcher, self.terms.keys))
-            revisions.append(matcher.revision)
-            files += matcher.files
+                facts = (self._for_unless if is_unless else self.terms).facts(self._placed(term))
+            warnings += ["unless: " * is_unless + warning for warning in facts.warnings]
+            required += [] if is_unless else [facts.required]
+            revisions.append(facts.revision)
+            files += facts.files
         revision = digest(_shape(self.tree, self._distinct), *sorted(self._roles), "", *revisions)
         warnings += about_boolean_in(self.topic.query, self.topic.phrases, is_topic=True)
         return Analysis(required, revision, list(dict.fromkeys(files)), list(dict.fromkeys(warnings)))

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from wmspider.fst import Matcher
 from wmspider.fst.literals import read_literal, required_by_literal
@@ -31,6 +31,15 @@ def matcher_for(kind: type[_M], term: Term, options: dict[str, Any]) -> _M:
     return kind(lambda resources: read_literal(term.text, resources, is_prefix=is_prefix), dict(options))  # type: ignore[arg-type]
 
 
+class Facts(NamedTuple):
+    """What reading a term has shown."""
+
+    required: Required
+    revision: str
+    files: Sequence[Path]
+    warnings: Sequence[str]
+
+
 class Terms:
     """Terms that are read with the same options of `Matcher`. Use it from one thread at a time."""
 
@@ -43,6 +52,7 @@ class Terms:
     ) -> None:
         self.options, self.limits, self.must_stop, self.clock = options, limits, must_stop, clock
         self._searchers: dict[Term, Searcher] = {}
+        self._facts: dict[Term, Facts] = {}
 
     @cached_property
     def resources(self) -> Resources:
@@ -55,6 +65,15 @@ class Terms:
     def matcher(self, term: Term) -> Matcher:
         """A new one. Raises WmspiderError if the term cannot be read."""
         return matcher_for(Matcher, term, self.options)
+
+    def facts(self, term: Term) -> Facts:
+        if term not in self._facts:
+            matcher = self.matcher(term)
+            warnings = matcher.check()
+            self._facts[term] = Facts(
+                self.required(term, matcher, self.keys), matcher.revision, list(matcher.files), warnings
+            )
+        return self._facts[term]
 
     def required(self, term: Term, matcher: Matcher, keys: WordKeys) -> Required:
         if matcher.rewrites_text:  # it may find a word that only a graph has written

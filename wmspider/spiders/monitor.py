@@ -28,6 +28,7 @@ from wmspider.run.faults import describe
 from wmspider.run.log import DETAIL, logger
 from wmspider.run.page import PageItem
 from wmspider.run.reading import read_page
+from wmspider.run.recording import save_links
 from wmspider.run.supervisor import Supervisor
 from wmspider.run.threads import in_thread, wait_for_store
 
@@ -100,6 +101,10 @@ class MonitorSpider(Spider):
             output = await self._parse_page(step, response)
         else:
             output = traversal.failed(step, errors.fault_of(response.status), errors.status(response.status))
+        if step.node.is_seed and (saved := save_links(self.context, step.node.url)):
+            # A front page may never show these links again, and a busy run is slow to commit.
+            self.context.seed_links.add(saved)
+            saved.add_done_callback(self.context.seed_links.discard)
         for each in output:
             yield self.request(each) if isinstance(each, Step) else each
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.lexicon import Gate
@@ -20,6 +20,14 @@ def _lemmatizer(language: str) -> Callable[[str], str | None]:
     return partial(DefaultStrategy(low_memory=True).get_lemma, lang=language)
 
 
+@cache
+def package_version(name: str) -> str:
+    """Reading it costs more than building a phrase's matcher."""
+    from importlib.metadata import version
+
+    return version(name)
+
+
 class ListedLemmas(BuiltIn):
     def __init__(self, name: str, language: str, alphabet: Alphabet) -> None:
         super().__init__(name, alphabet)
@@ -29,9 +37,7 @@ class ListedLemmas(BuiltIn):
         return lambda token: not spaced
 
     def version(self) -> str:
-        from importlib.metadata import version
-
-        return version("simplemma")
+        return package_version("simplemma")
 
     def is_listed(self, word: str) -> bool:
         listed = _lemmatizer(self._language)

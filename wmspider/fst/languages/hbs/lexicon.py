@@ -16,6 +16,7 @@ from wmspider.fst.languages.hbs.names import NAME, Names, is_lookalike
 from wmspider.fst.languages.hbs.paradigms import Part, forms
 from wmspider.fst.languages.hbs.word_list import word_list
 from wmspider.fst.languages.hbs.words import Words, is_rare
+from wmspider.fst.languages.word_lists import package_version
 from wmspider.fst.serbian import SerbianAlphabet, cyrillic, latin, without_diacritics
 
 VERSION = "1"  # of the grammar: raise it with any change that can change a match
@@ -44,9 +45,7 @@ class HbsLexicon(BuiltIn):
         self._heads = lru_cache(maxsize=30_000)(self._find_heads)
 
     def version(self) -> str:
-        from importlib.metadata import version
-
-        return " ".join(map(version, self._packages))
+        return " ".join(map(package_version, self._packages))
 
     def is_listed(self, word: str) -> bool:
         return self.words.is_listed(word.lower()) or bool(self.names.listed(word.capitalize()))
