@@ -5,18 +5,18 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, tzinfo
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
 from wmspider.store.archive.content import Content, Extent
 from wmspider.store.database import Store, chunks
+from wmspider.store.periods import dated_within
 from wmspider.store.prepared import Prepared
 from wmspider.store.tables.archive import addresses, articles, comments, readings, versions
 
 Cursor = tuple[float, int]
-_DAY = 86400
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,17 +84,7 @@ class Filter:
             conditions = [articles.c.owner == "", read]
         else:
             conditions = [read.where(readings.c.job.in_(self.jobs))]
-        if self.since is not None:
-            conditions += [articles.c.dated_at > self.since - _DAY, self._dated(self.since) >= self.since]
-        if self.until is not None:
-            conditions += [articles.c.dated_at < self.until + _DAY, self._dated(self.until) < self.until]
-        return conditions
-
-    def _dated(self, near: float) -> ColumnElement[float]:
-        """No index serves this, so `conditions` also gives a rough bound."""
-        ahead = datetime.fromtimestamp(max(near, 0), self.zone).utcoffset() or timedelta()
-        is_day = func.length(articles.c.published) == len("2026-12-25")
-        return articles.c.dated_at - case((is_day, ahead.total_seconds()), else_=0.0)
+        return conditions + dated_within(articles, self.since, self.until, self.zone)
 
 
 CURRENT = select(func.max(versions.c.id)).where(versions.c.article_id == articles.c.id).correlate(articles)
