@@ -17,8 +17,10 @@ from tests.support.stored import Clock
 from wmspider.home import Home
 from wmspider.run import preflight
 from wmspider.store import Store
+from wmspider.store.accounts import credentials, users
+from wmspider.store.accounts.roles import Role
 from wmspider.web import bounded, create_app
-from wmspider.web.auth.gate import Throttle
+from wmspider.web.auth.throttle import Throttle
 from wmspider.web.context import Centre
 
 PASSWORD = "lozinka-č-7"
@@ -59,8 +61,8 @@ class Client(FlaskClient):
             each.get("id").removesuffix("-error"): each.text for each in page.xpath("//p[@class='error']")
         }
 
-    def log_in(self, password=PASSWORD):
-        return self.send("/login", password=password)
+    def log_in(self, password=PASSWORD, name=""):
+        return self.send("/login", password=password, name=name)
 
 
 @pytest.fixture(autouse=True)
@@ -132,6 +134,26 @@ def client(applications, home, db):
 def guarded(applications, home, db):
     """A client of a control centre that has a password."""
     return _client(applications[1], replace(home, password=PASSWORD), db)
+
+
+@pytest.fixture
+def as_user(client, db):
+    """Adds a user, by default named after the role, and gives a client that is logged in as its `.user`.
+
+    From then on `client` is a stranger. `.bearer` has the headers with which a program is that user.
+    """
+
+    def logged_in(role, topics=(), name=None, password=None):
+        theirs = client.application.test_client()
+        theirs.user = users.add(db, name or role, Role(role), topics, password)
+        theirs.bearer = {
+            "Authorization": "Bearer " + credentials.issue(db, theirs.user, credentials.Kind.TOKEN)
+        }
+        with theirs.session_transaction() as session:
+            session["secret"] = credentials.issue(db, theirs.user, credentials.Kind.SESSION)
+        return theirs
+
+    return logged_in
 
 
 @contextmanager

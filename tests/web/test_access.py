@@ -1,24 +1,19 @@
 import base64
 import re
+import time
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from tests.support import stored
 from tests.support.waiting import dead_url
 from tests.web.conftest import PASSWORD, client_of
+from tests.web.routes import every_route
 from wmspider.errors import WmspiderError
-from wmspider.web.auth import gate
+from wmspider.web.auth import throttle
 
-OPEN_ON_PURPOSE = {"static", "session.login", "session.preferences", "api.health"}
-SAMPLES = {
-    "name": "news",
-    "action": "pause",
-    "kind": "csv",
-    "filename": "app.js",
-    "mention_id": 1,
-    "run_id": 1,
-}
+OPEN_ON_PURPOSE = {"static", "session.login", "session.preferences", "api.health", "feeds.private"}
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
 
 
@@ -26,13 +21,6 @@ ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
 def news(workspace, db):
     stored.record(db, stored.read("http://a.test/1", "Boris Tadić je stigao."))
     return workspace.job(url=dead_url())
-
-
-def every_route(client):
-    urls = client.application.url_map.bind("localhost")
-    for rule in client.application.url_map.iter_rules():
-        path = urls.build(rule.endpoint, {name: SAMPLES[name] for name in rule.arguments})
-        yield from ((rule.endpoint, method, path) for method in rule.methods)
 
 
 def test_every_route_is_closed_unless_opened_on_purpose(guarded):
@@ -68,14 +56,20 @@ def test_every_change_needs_the_session_s_token_from_our_own_page(client, guarde
         guarded.log_in()
     user, before = guarded if logged_in else client, news.read_bytes()
     token, foreign = user.token(), user.application.test_client().token()
-    posts = [path for _, method, path in every_route(user) if method not in ("GET", "HEAD", "OPTIONS")]
-    assert len(posts) >= 13
-    for path in posts:
+    changes = [
+        (method, path) for _, method, path in every_route(user) if method not in ("GET", "HEAD", "OPTIONS")
+    ]
+    assert len(changes) >= 13
+    for method, path in changes:
+        send = partial(user.open, path, method=method)
+        for headers in ({"Sec-Fetch-Site": "same-site"}, {"Sec-Fetch-Site": "cross-site"}):
+            assert send(data={"csrf": token}, headers=headers).status_code == 403, path
+        for origin in ("null", "http://localhost:1", "http://localhost.example"):
+            assert send(json={}, headers={"Origin": origin}).status_code == 403, path
+        if path.startswith("/api/") and not logged_in:
+            continue  # a program on this machine needs no token
         for data in ({}, {"csrf": ""}, {"csrf": "č"}, {"csrf": foreign}):
-            assert user.post(path, data=data).status_code == 403, path
-        assert (
-            user.post(path, data={"csrf": token}, headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
-        )
+            assert send(data=data).status_code == 403, path
     assert news.read_bytes() == before
 
 
@@ -87,7 +81,8 @@ def test_every_page_answers_with_a_strict_policy_and_changes_nothing(client, new
             assert reply.status_code in (200, 303, 404) or endpoint == "api.health", path
             assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
             assert reply.headers["X-Content-Type-Options"] == "nosniff"
-            if reply.mimetype == "text/html" and endpoint != "mentions.layout":
+            is_download = "attachment" in reply.headers.get("Content-Disposition", "")
+            if reply.mimetype == "text/html" and endpoint != "mentions.layout" and not is_download:
                 assert not re.search(r"<style|\sstyle=|\son\w+=|<script>|\ssrc=\"(?!/\w)", reply.text), path
     assert (news.read_bytes(), client.get("/api/jobs").json) == before
 
@@ -156,7 +151,10 @@ def test_logging_in_and_out(guarded):
     assert reply.location == "/mentions?job=news"
     assert "HttpOnly" in reply.headers["Set-Cookie"]
     assert "Tadić" in guarded.get(reply.location).text
+    cookie = guarded.get_cookie("wmspider8080").value
     guarded.send("/logout")
+    assert guarded.get("/mentions").status_code == 303
+    guarded.set_cookie("wmspider8080", cookie)
     assert guarded.get("/mentions").status_code == 303
 
 
@@ -184,15 +182,14 @@ def test_programs_send_the_password_by_basic_or_bearer(guarded, path):
     assert guarded.get(path).headers["WWW-Authenticate"].startswith("Basic realm=")
 
 
-def test_wrong_passwords_shut_an_address_out_for_a_while(guarded):
-    clock = guarded.application.extensions["throttle"].clock = stored.Clock()
-    for _ in range(gate.ATTEMPTS - 1):
+def test_wrong_passwords_shut_an_address_out_for_a_while(guarded, monkeypatch):
+    for _ in range(throttle.ATTEMPTS):
         assert guarded.log_in("wrong").status_code == 403
-    assert guarded.get("/health", auth=("", "wrong")).json.keys() == {"ok"}
+        assert guarded.get("/health", auth=("", "wrong")).json.keys() == {"ok"}
     assert guarded.log_in().status_code == 429
-    assert guarded.get("/api/jobs", auth=("", PASSWORD)).headers["Retry-After"] == "300"
+    assert 200 < int(guarded.get("/api/jobs", auth=("another", PASSWORD)).headers["Retry-After"]) <= 300
     assert guarded.get("/api/jobs", auth=("", PASSWORD), environ_base=ELSEWHERE).status_code == 200
-    clock.now += gate.ATTEMPT_WINDOW
+    monkeypatch.setattr(time, "time", partial(float, time.time() + 301))
     assert guarded.log_in().status_code == 303
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import stored
 from tests.support.waiting import dead_url
+from tests.web.routes import paths_of
 from wmspider.store.crawling import runs
 
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
@@ -117,7 +118,8 @@ def test_every_route_and_field_is_documented(client):
     docs = DOCS.read_text("utf-8")
     for rule in client.application.url_map.iter_rules():
         if rule.endpoint.startswith(("api.", "feeds.")):
-            assert re.sub("<id:.*>", "ID", rule.rule).replace("<name>", "NAME") in docs
+            for path in paths_of(rule, name="NAME", secret="SECRET", number="ID"):
+                assert path in docs
     for path in ("/api/jobs", "/api/runs/1", "/api/mentions/1", "/health"):
         assert {
             name for name in names(client.get(path).json) if not re.search(f'[`"]{name}[`"]', docs)

@@ -20,6 +20,7 @@ from wmspider.cli import (
     serve,
     setup,
     text,
+    users,
 )
 from wmspider.errors import WmspiderError
 
@@ -29,7 +30,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _module in (demo, setup, serve, reports, clips, evidence, find, locate, text, article, dictionaries):
+for _module in (
+    demo,
+    setup,
+    serve,
+    reports,
+    clips,
+    evidence,
+    find,
+    locate,
+    text,
+    article,
+    dictionaries,
+    users,
+):
     app.add_typer(_module.commands)
 
 

@@ -48,6 +48,7 @@ class Topic(Query):
         "article", "Reprints", choices={"article": "An alert for each", "story": "An alert for the first"})
     max_age: t.Duration = setting("7d", "Alert only for articles newer than")
     review: bool = setting(False, "Hold clips until someone approves them")
+    paused: bool = setting(False, "Paused")
     timezone: t.TimeZone | None = setting(
         None, "Time zone", "By default the server's.", example="Europe/Belgrade")
     alarm: TopicAlarm = setting({})

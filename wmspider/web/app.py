@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from flask import Flask, Response, jsonify, make_response, render_template
+from flask import Flask, Response, current_app, jsonify, make_response, render_template
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
@@ -16,7 +16,7 @@ from wmspider.reports import view
 from wmspider.store import Store
 from wmspider.web import drafts, i18n
 from wmspider.web.arguments import LARGEST_ID
-from wmspider.web.auth import gate
+from wmspider.web.auth import access, gate
 from wmspider.web.concordance import cut_ends
 from wmspider.web.context import Centre
 from wmspider.web.editor import fields, uploads
@@ -34,6 +34,7 @@ _BLUEPRINTS = (
     "mentions",
     "phrases",
     "report",
+    "users",
     "why",
     "workbench",
 )
@@ -46,7 +47,7 @@ class _Id(IntegerConverter):
 
 
 def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
-    """`host` and `port` are where it will listen. Beyond loopback, the home must have a password."""
+    """`host` and `port` are where it will listen. Beyond loopback, the home must have a password or users."""
     app = Flask(__name__)
     app.config.update(
         MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
@@ -56,8 +57,8 @@ def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
     app.extensions["wmspider"] = Centre(home, store)
     app.url_map.converters["id"] = _Id
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
-    gate.install(app, home, host, port)
-    _equip_templates(app, home)
+    gate.install(app, home, store, host, port)
+    _equip_templates(app)
     for name in _BLUEPRINTS:
         app.register_blueprint(import_module(f"wmspider.web.{name}.views").routes)
     app.register_error_handler(HTTPException, _refused)
@@ -65,7 +66,7 @@ def create_app(home: Home, store: Store, *, host: str, port: int) -> Flask:
     return app
 
 
-def _equip_templates(app: Flask, home: Home) -> None:
+def _equip_templates(app: Flask) -> None:
     templates = app.jinja_env
     templates.undefined = StrictUndefined
     templates.trim_blocks = templates.lstrip_blocks = True
@@ -80,9 +81,6 @@ def _equip_templates(app: Flask, home: Home) -> None:
         cut_ends=cut_ends,
         endings=uploads.endings,
         new_key=drafts.new_key,
-        csrf_token=gate.csrf_token,
-        is_let_in=gate.is_let_in,
-        has_password=bool(home.password),
         zone=formatting.zone,
         version=__version__,
     )
@@ -117,7 +115,11 @@ def _refused(error: HTTPException) -> Response:
 
 
 def _failed(error: WmspiderError) -> Response:
-    return _explained(503, i18n.cause(str(error)))
+    if (user := access.known_viewer()) and user.is_staff:
+        return _explained(503, i18n.cause(str(error)))
+    # The cause may name a file, a job or another client's topic.
+    current_app.logger.error("%s", error)
+    return _explained(503, _("The server cannot answer now. Try again later."))
 
 
 def _explained(status: int, text: str) -> Response:

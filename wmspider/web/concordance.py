@@ -21,6 +21,7 @@ from wmspider.store.database import chunks
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Cursor, Filter, StoredMention
 from wmspider.web.arguments import refuse, whole_number
+from wmspider.web.auth.access import viewer
 from wmspider.web.context import centre
 from wmspider.web.i18n import formatting
 
@@ -134,6 +135,7 @@ def requested_filter() -> Filter:
         author=_text("author"),
         published_from=_day("published_since"),
         published_to=_day("published_until"),
+        reader=viewer().id,
     )
     # A run's job and times let an index find its mentions.
     if wanted.run_id is not None and (run := runs.get(centre().store, wanted.run_id)):
@@ -206,5 +208,5 @@ def every_sorted(store: Store, wanted: Filter, order: str) -> Iterator[StoredMen
     """All that the filter lets through, in one of `ORDERS`. Only the keys are held in memory."""
     ids = [-place[1] for place in sorted(_place(row, order) for row in mentions.every(store, wanted))]
     for part in chunks(ids):
-        rows = {row.id: row for row in mentions.by_id(store, part)}
+        rows = {row.id: row for row in mentions.by_id(store, part, wanted.reader)}
         yield from (rows[each] for each in part if each in rows)

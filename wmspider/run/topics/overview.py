@@ -28,7 +28,9 @@ class TopicOverview:
 
     @property
     def state(self) -> str:
-        return "broken" if self.error else "behind" if any(self.articles) else "ok"
+        if self.error:
+            return "broken"
+        return "paused" if self.topic and self.topic.paused else "behind" if any(self.articles) else "ok"
 
 
 def overview(home: Home, store: Store, names: Collection[str] | None = None) -> list[TopicOverview]:

@@ -40,6 +40,7 @@ class Summary(NamedTuple):
     rules: str
     required: str
     terms: str
+    paused: bool = False
 
 
 def summarize(query: ArticleQuery, source: str) -> Summary:
@@ -52,7 +53,15 @@ def summarize(query: ArticleQuery, source: str) -> Summary:
     rules = "" if query.terms.keys.is_plain else _rules(query, folder)
     terms = "\n".join(map(encode, analysis.required))
     return Summary(
-        analysis.revision, topic.jobs, topic.within, source, files, rules, encode(query.required), terms
+        analysis.revision,
+        topic.jobs,
+        topic.within,
+        source,
+        files,
+        rules,
+        encode(query.required),
+        terms,
+        topic.paused,
     )
 
 

@@ -26,11 +26,11 @@ MAX_OVERRUNS = 3  # articles on which a topic may run out of time before it is s
 class TopicSet:
     """The topics as their files were when it was made. Use it from one thread at a time.
 
-    With `job`, it has those that see that job's articles, and with `names` only those. `summaries` has
-    the usable topics. `broken` has the error of each other one, whichever jobs it may see. A topic moves
-    there during a search too, if it fails or keeps running out of time: it then has no verdict on that
-    article or any later one. `sources` has the hash of each file that was read. `files` are by default
-    the home's.
+    With `job`, it has those that see that job's articles and are not paused, and with `names` only those.
+    `summaries` has the usable topics. `broken` has the error of each other one, whichever jobs it may
+    see. A topic moves there during a search too, if it fails or keeps running out of time: it then has no
+    verdict on that article or any later one. `sources` has the hash of each file that was read. `files`
+    are by default the home's.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class TopicSet:
         self._indexes: dict[str, TopicIndex] = {}
         self._examples: dict[str, str] = {}  # a topic for each of the rules
         for name, summary in self._summarize(names).items():
-            if job is None or sees(summary.jobs, job, private=private):
+            if job is None or (not summary.paused and sees(summary.jobs, job, private=private)):
                 self.summaries[name] = summary
                 if summary.rules not in self._indexes:
                     self._indexes[summary.rules], self._examples[summary.rules] = TopicIndex(), name

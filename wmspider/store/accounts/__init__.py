@@ -1,1 +1,1 @@
-"""Users, and what is each one's own: sessions, tokens and read marks."""
+"""Users and their credentials."""

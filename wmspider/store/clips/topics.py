@@ -1,4 +1,4 @@
-"""The topics as their files were last seen. A topic keeps its clips and alerts when its file is renamed."""
+"""The topics as their files were last seen. A topic keeps its clips, alerts and clients when renamed."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from wmspider.store.delivery import audiences
 from wmspider.store.delivery.audiences import Record
 from wmspider.store.delivery.outbox import UNSENT, Route, topic_key
 from wmspider.store.tables import delivery
+from wmspider.store.tables.accounts import credentials, user_topics
 from wmspider.store.tables.clips import clips, topic_faults, topics, unsearched
 
 Rule = Callable[[Record, Record, Collection[Route]], Record]
@@ -122,8 +123,20 @@ def _set_aside(connection: Connection, name: str, number: int) -> str:
     unsent = update(batches).where(batches.c.job == topic_key(name), batches.c.state.in_(UNSENT))
     connection.execute(unsent.values(state="cancelled", error=_REPLACED, settled_at=batches.c.created_at))
     connection.execute(delete(topic_faults).where(topic_faults.c.topic == name))
+    _end_access(connection, name)
     _move(connection, name, aside)
     return aside if connection.scalar(select(exists().where(clips.c.topic == aside))) else ""
+
+
+def end_access(store: Store, name: str) -> None:
+    """Take a deleted topic from its clients and their feed readers, so that they do not get a namesake."""
+    with store.write() as connection:
+        _end_access(connection, name)
+
+
+def _end_access(connection: Connection, name: str) -> None:
+    for table in (user_topics, credentials):
+        connection.execute(delete(table).where(table.c.topic == name))
 
 
 def _move(connection: Connection, old: str, new: str) -> None:
@@ -136,5 +149,7 @@ def _move(connection: Connection, old: str, new: str) -> None:
     other = clips.alias()
     is_there = exists().where(other.c.topic == new, other.c.article_id == clips.c.article_id)
     connection.execute(update(clips).where(clips.c.topic == old, ~is_there).values(topic=new))
-    for table in (unsearched, topic_faults):
+    has_both = user_topics.c.user_id.in_(select(user_topics.c.user_id).where(user_topics.c.topic == new))
+    connection.execute(delete(user_topics).where(user_topics.c.topic == old, has_both))
+    for table in (unsearched, topic_faults, user_topics, credentials):
         connection.execute(update(table).where(table.c.topic == old).values(topic=new))

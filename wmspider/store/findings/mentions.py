@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func, literal, select, tuple_, union_all, update
+from sqlalchemy import ColumnElement, Select, func, literal, select, tuple_, union_all, update
 
 from wmspider.items import Copy
 from wmspider.store.database import Store, chunks
+from wmspider.store.findings import reads
 from wmspider.store.tables.crawling import jobs, pages
 from wmspider.store.tables.findings import activity, copies, mentions, sightings
 from wmspider.text.folding import fold
@@ -58,6 +59,7 @@ class Filter:
     """Times are half-open. `text` ignores case, script and diacritics; each of its words must occur.
 
     So does `author`. A mention of an article with no date passes neither day of publication.
+    `reader` is the user whose read marks count; with None they are the owner's.
     """
 
     job: str | None = None
@@ -72,6 +74,7 @@ class Filter:
     author: str = ""
     published_from: date | None = None
     published_to: date | None = None
+    reader: int | None = field(default=None, compare=False)
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions = [_has(mentions.c.search, fold(word)) for word in self.text.split()]
@@ -82,7 +85,7 @@ class Filter:
         if self.until is not None:
             conditions.append(mentions.c.found_at < self.until)
         if self.unread:
-            conditions.append(~mentions.c.is_read)
+            conditions.append(reads.is_unread(self.reader))
         if self.run_id is not None:
             conditions.append(mentions.c.run_id == self.run_id)
         if self.up_to_id is not None:
@@ -112,7 +115,9 @@ def _has(column: ColumnElement[str], folded: str) -> ColumnElement[bool]:
     return found | func.replace(column, "dj", "d").contains(folded.replace("dj", "d"), autoescape=True)
 
 
-_MENTIONS = select(*(mentions.c[field.name] for field in fields(StoredMention)))
+def _mentions(reader: int | None) -> Select[*tuple[Any, ...]]:
+    names = (each.name for each in fields(StoredMention))
+    return select(*(reads.is_read(reader) if name == "is_read" else mentions.c[name] for name in names))
 
 
 def page_of(
@@ -120,7 +125,7 @@ def page_of(
 ) -> list[StoredMention]:
     """Up to `limit` mentions, newest first, that come after the cursor in that order."""
     order = (mentions.c.found_at, mentions.c.id)
-    query = _MENTIONS.where(*wanted.conditions()).limit(limit)
+    query = _mentions(wanted.reader).where(*wanted.conditions()).limit(limit)
     query = query.order_by(*(column if oldest_first else column.desc() for column in order))
     if after:
         query = query.where(tuple_(*order) > after if oldest_first else tuple_(*order) < after)
@@ -136,12 +141,14 @@ def every(store: Store, wanted: Filter, *, oldest_first: bool = False) -> Iterat
         after = page[-1].cursor
 
 
-def by_id(store: Store, ids: Sequence[int]) -> list[StoredMention]:
+def by_id(store: Store, ids: Sequence[int], reader: int | None = None) -> list[StoredMention]:
     """Those that are still stored, in the order they were found."""
     found = []
     with store.read() as connection:
         for part in chunks(sorted(ids)):
-            rows = connection.execute(_MENTIONS.where(mentions.c.id.in_(part)).order_by(mentions.c.id))
+            rows = connection.execute(
+                _mentions(reader).where(mentions.c.id.in_(part)).order_by(mentions.c.id)
+            )
             found += [StoredMention(*row) for row in rows]
     return found
 
@@ -185,14 +192,18 @@ def copy(store: Store, digest: str) -> Copy | None:
     return Copy(*row) if row else None
 
 
-def mark(store: Store, which: Filter | Sequence[int], *, read: bool = True) -> list[int]:
+def mark(
+    store: Store, which: Filter | Sequence[int], *, read: bool = True, reader: int | None = None
+) -> list[int]:
     """Mark the mentions that a filter shows, or those with these ids. Returns the ids that changed."""
     if isinstance(which, Filter):
-        return _mark(store, which.conditions(), read)
-    return [each for part in chunks(which) for each in _mark(store, [mentions.c.id.in_(part)], read)]
+        return _mark(store, replace(which, reader=reader).conditions(), read, reader)
+    return [each for part in chunks(which) for each in _mark(store, [mentions.c.id.in_(part)], read, reader)]
 
 
-def _mark(store: Store, conditions: list[ColumnElement[bool]], read: bool) -> list[int]:
+def _mark(store: Store, conditions: list[ColumnElement[bool]], read: bool, reader: int | None) -> list[int]:
+    if reader is not None:
+        return reads.mark(store, reader, conditions, read=read)
     conditions.append(~mentions.c.is_read if read else mentions.c.is_read == True)  # noqa: E712
     with store.read() as connection:
         names = connection.scalars(select(mentions.c.job).where(*conditions).distinct()).all()
@@ -214,11 +225,16 @@ class Totals(NamedTuple):
 
 def totals(store: Store, wanted: Filter, after_id: int = 0) -> Totals:
     """Of what the filter lets through. For a job, or its unread, no mention is read."""
-    if not after_id and wanted == Filter(wanted.job, unread=wanted.unread):
+    is_whole = not after_id and wanted == Filter(wanted.job, unread=wanted.unread)
+    if is_whole and wanted.reader is not None:
+        by_job = reads.unread_by_job(store, wanted.reader)
+        unread = sum(count for job, count in by_job.items() if wanted.job in (None, job))
+        return Totals(unread if wanted.unread else totals(store, Filter(wanted.job)).mentions, unread)
+    if is_whole:
         query = select(func.sum(jobs.c.unread if wanted.unread else jobs.c.mentions), func.sum(jobs.c.unread))
         query = query if wanted.job is None else query.where(jobs.c.name == wanted.job)
     else:
-        query = select(func.count(), func.count().filter(~mentions.c.is_read)).select_from(mentions)
+        query = select(func.count(), func.count().filter(~reads.is_read(wanted.reader))).select_from(mentions)
         query = query.where(*wanted.conditions())
         query = query.where(mentions.c.id > after_id) if after_id else query
     with store.read() as connection:

@@ -14,7 +14,7 @@ from wmspider.mentions.decide import Known, decide, keys_to_look_up
 from wmspider.store.crawling.runs import Run
 from wmspider.store.database import chunks, insert_new, per_dialect, upsert
 from wmspider.store.delivery import outbox
-from wmspider.store.findings import copies, targets
+from wmspider.store.findings import copies, reads, targets
 from wmspider.store.prepared import Prepared
 from wmspider.store.tables.base import shortened
 from wmspider.store.tables.crawling import jobs
@@ -122,6 +122,7 @@ def record(
     if new:
         _count(connection, run.job, len(new), alerting.silent, now)
         if not alerting.silent:
+            reads.add_unread(connection, ids.values())
             outbox.enqueue(connection, run.job, run.id, alerting.routes, list(ids.values()), now)
     return list(new.values()), {at: places for at, places in seen.items() if at not in new}
 

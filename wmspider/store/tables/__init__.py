@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Table, exists, false, or_
 
 from wmspider.store.tables import (
+    accounts,
     archive,
     changes,
     clips,
@@ -18,6 +19,7 @@ from wmspider.store.tables import (
 from wmspider.store.tables.base import metadata
 
 __all__ = [
+    "accounts",
     "archive",
     "changes",
     "clips",

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from flask import Blueprint, abort, request, url_for
+from pathlib import Path
 
+from flask import Blueprint, abort, request, url_for
+from flask.typing import ResponseReturnValue
+
+from wmspider.alerts.topics import register, review
+from wmspider.errors import WmspiderError
+from wmspider.job import Problem
+from wmspider.job.topic import Topic
 from wmspider.reports.clips import as_json
 from wmspider.run.topics.overview import TopicOverview, overview
+from wmspider.store import erasure
 from wmspider.store.clips import reading
 from wmspider.store.clips.reading import Filter, State
+from wmspider.store.database import StoreError
 from wmspider.web import concordance
+from wmspider.web.api import writing
 from wmspider.web.api.paging import Json, page, page_size
-from wmspider.web.arguments import refuse, whole_number
-from wmspider.web.auth.access import CLIENT, allow, viewer
+from wmspider.web.arguments import LARGEST_ID, refuse, whole_number
+from wmspider.web.auth.access import ANALYST, CLIENT, allow, viewer
 from wmspider.web.context import centre
+from wmspider.web.editor import removal
 from wmspider.web.i18n.formatting import zone
 
 routes = Blueprint("clips", __name__)
+MOST_REVIEWED = 1000
 
 
 def _topic(row: TopicOverview) -> Json:
@@ -24,7 +36,17 @@ def _topic(row: TopicOverview) -> Json:
     if not viewer().is_staff:
         return summary
     topic = row.topic
-    fields = ("boolean", "phrases", "query", "language", "jobs", "within", "once_per", "max_age", "review")
+    fields: tuple[str, ...] = (
+        "boolean",
+        "phrases",
+        "query",
+        "language",
+        "jobs",
+        "within",
+        "once_per",
+        "max_age",
+    )
+    fields += ("review", "paused")
     definition = topic and {name: getattr(topic, name) for name in fields} | {
         "graph": topic.graph and str(topic.graph)
     }
@@ -60,6 +82,67 @@ def one_topic(name: str) -> Json:
     return _topic(row)
 
 
+def _file(name: str) -> Path:
+    return centre().home.topic_files().get(name) or abort(404)
+
+
+def _saved(path: Path, sent: Json, *, is_new: bool) -> Json:
+    home, store = centre().home, centre().store
+    register(store, home)
+    warnings = writing.save(path, sent, Topic, is_new=is_new)
+    register(store, home)
+    return one_topic(path.stem) | {"warnings": warnings}
+
+
+@routes.get("/api/topics/<name>/fields")
+@allow(ANALYST)
+def fields_of_topic(name: str) -> ResponseReturnValue:
+    return writing.fields_of(_file(name), Topic)
+
+
+@routes.post("/api/topics")
+@allow(ANALYST)
+def create_topic() -> ResponseReturnValue:
+    home, sent = centre().home, writing.body()
+    name = writing.new_name(sent, home.topic_files())
+    return (
+        _saved(home.topic_file(name), sent, is_new=True),
+        201,
+        {"Location": url_for(".one_topic", name=name)},
+    )
+
+
+@routes.patch("/api/topics/<name>")
+@allow(ANALYST)
+def edit_topic(name: str) -> Json:
+    return _saved(_file(name), writing.body(), is_new=False)
+
+
+@routes.post("/api/topics/<name>/<any(pause, resume):action>")
+@allow(ANALYST)
+def pause_topic(name: str, action: str) -> Json:
+    writing.set_paused(_file(name), action == "pause")
+    return one_topic(name)
+
+
+@routes.delete("/api/topics/<name>")
+@allow(ANALYST)
+def delete_topic(name: str) -> ResponseReturnValue:
+    """A topic that is deleted already can still be erased."""
+    store, erases = centre().store, writing.wants_erasure()
+    if erases and not viewer().is_admin:
+        abort(403, "Only an admin may erase clips.")
+    is_left_over = name not in _names() and reading.page_of(
+        store, Filter([name.replace("\0", "")], tuple(State)), 1
+    )
+    if not (erases and is_left_over):
+        writing.require_unchanged(_file(name))
+        removal.delete_topic(_file(name))
+    if erases:
+        erasure.erase_topic(store, name)
+    return "", 204
+
+
 def _requested_filter() -> Filter:
     name, state = request.args.get("topic", "").replace("\0", ""), request.args.get("state") or State.APPROVED
     if state not in (*State, "all"):
@@ -89,3 +172,38 @@ def list_clips() -> Json:
 def one_clip(clip_id: int) -> Json:
     (clip,) = reading.by_id(centre().store, [clip_id], viewer().clips) or abort(404)
     return as_json(clip)
+
+
+def _review(ids: list[int], sent: Json) -> int:
+    """Returns how many clips changed. If one of them cannot, none does."""
+    problems = [Problem(name[:100], "no such field") for name in list(sent)[:20] if name != "state"]
+    if sent.get("state") not in list(State):
+        problems.append(Problem("state", "must be approved, rejected or held"))
+    if problems:
+        writing.reject(problems)
+    if unknown := set(ids) - {clip.id for clip in reading.by_id(centre().store, ids)}:
+        abort(404, f"There is no clip {min(unknown)}.")
+    try:
+        return review(centre().store, centre().home, ids, State(sent["state"]))
+    except StoreError:
+        raise
+    except WmspiderError as error:  # the topic is broken or deleted, so nobody knows whom to alert
+        abort(409, str(error))
+
+
+@routes.patch("/api/clips/<id:clip_id>")
+@allow(ANALYST)
+def review_clip(clip_id: int) -> Json:
+    _review([clip_id], writing.body())
+    return one_clip(clip_id)
+
+
+@routes.post("/api/clips/review")
+@allow(ANALYST)
+def review_clips() -> Json:
+    sent = writing.body()
+    ids = sent.pop("ids", None)
+    is_list = isinstance(ids, list) and 0 < len(ids) <= MOST_REVIEWED
+    if not (is_list and all(type(each) is int and 0 < each <= LARGEST_ID for each in ids)):
+        writing.reject([Problem("ids", f"must be a list of 1 to {MOST_REVIEWED:,} ids")])
+    return {"changed": _review(sorted(set(ids)), sent)}

@@ -1,40 +1,31 @@
-"""Who is let in. One gate stands before every route, and a route is closed unless marked `public`."""
+"""The gate before every route: the host name, the viewer, their role, and where a change comes from."""
 
 from __future__ import annotations
 
-import hashlib
 import hmac
-import ipaddress
-import math
 import os
 import secrets
 import socket
-import threading
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, current_app, g, redirect, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import TooManyRequests, Unauthorized
+from werkzeug.exceptions import Unauthorized
 
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
-from wmspider.store.accounts.roles import OWNER
-from wmspider.web.auth import access
-from wmspider.web.auth.access import public as public
-from wmspider.web.context import centre
+from wmspider.store import Store
+from wmspider.store.accounts import users
+from wmspider.store.accounts.credentials import SESSION_SECONDS
+from wmspider.web.auth import access, identity
+from wmspider.web.auth.hosts import host_name, ip, is_loopback
+from wmspider.web.auth.throttle import Throttle
 from wmspider.web.i18n import _
 
-ATTEMPTS = 5
-ATTEMPT_WINDOW = 300.0
-_ADDRESSES_KEPT = 10_000
-_PUBLIC_BODY = 10_000
-_FORWARDED = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
+_SMALL_BODY = 100_000  # all that a stranger or a client has to send
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -48,53 +39,39 @@ _HEADERS = {
 }
 
 
-class Throttle:
-    """Counts wrong passwords by address. While an address is shut out, the right one fails too."""
-
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self.clock = clock
-        self._failures: dict[str, list[float]] = {}
-        self._lock = threading.Lock()
-
-    def attempt(self, address: str, right: bool) -> None:
-        with suppress(ValueError):
-            # One IPv6 client has a whole /64 to choose from.
-            if (ip := _ip(address)).version == 6:
-                address = str(ipaddress.ip_network((ip, 64), strict=False))
-        now = self.clock()
-        with self._lock:
-            recent = [at for at in self._failures.get(address, ()) if at > now - ATTEMPT_WINDOW]
-            if len(recent) >= ATTEMPTS:
-                cause = _("Too many wrong passwords. Try again in five minutes.")
-                raise TooManyRequests(cause, retry_after=math.ceil(recent[0] + ATTEMPT_WINDOW - now))
-            if not right:
-                self._failures[address] = [*recent, now]
-                if len(self._failures) > _ADDRESSES_KEPT:
-                    del self._failures[next(iter(self._failures))]
-
-
 class _Sessions(SecureCookieSessionInterface):
     def get_cookie_secure(self, app: Flask) -> bool:
-        return request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+        return is_secure()
 
 
-def install(app: Flask, home: Home, host: str, port: int) -> None:
-    if not (home.password or is_loopback(host)):
-        raise WmspiderError(f"listening on {host} needs a password: set WMSPIDER_PASSWORD")
+def is_secure() -> bool:
+    return request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+
+
+def origin() -> str:
+    """The server as the viewer reaches it, also behind a proxy that adds TLS."""
+    return f"{'https' if is_secure() else 'http'}://{request.host}"
+
+
+def install(app: Flask, home: Home, store: Store, host: str, port: int) -> None:
+    if not (home.password or is_loopback(host) or users.exist(store)):
+        raise WmspiderError(f"listening on {host} needs a password: set WMSPIDER_PASSWORD, or add a user")
     names = [host, socket.gethostname(), *os.environ.get("WMSPIDER_HOSTS", "").split(",")]
     app.config.update(
         # A new password ends every session.
-        SECRET_KEY=hmac.digest(_home_key(home), _hashed(home.password or ""), "sha256"),
+        SECRET_KEY=hmac.digest(_home_key(home), identity.hashed(home.password or ""), "sha256"),
         # Browsers share cookies between the ports of a host.
         SESSION_COOKIE_NAME=f"wmspider{port}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
-        HOST_NAMES={_host_name(name.strip()) for name in names} - {""},
+        PERMANENT_SESSION_LIFETIME=timedelta(seconds=SESSION_SECONDS),
+        HOST_NAMES={host_name(name.strip()) for name in names} - {""},
     )
     app.session_interface = _Sessions()
     app.extensions["throttle"] = Throttle()
-    app.jinja_env.globals.update(viewer=access.known_viewer, may=access.may)
+    app.jinja_env.globals.update(
+        viewer=access.known_viewer, may=access.may, has_session=identity.has_session, csrf_token=csrf_token
+    )
     app.before_request(_gate)
     app.after_request(_with_headers)
 
@@ -111,65 +88,18 @@ def _home_key(home: Home) -> bytes:
         raise WmspiderError(f"cannot keep the sessions' key: {error.strerror}", path=path) from None
 
 
-def _ip(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    ip = ipaddress.ip_address(address.strip("[]"))
-    return getattr(ip, "ipv4_mapped", None) or ip
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or _ip(host).is_loopback
-    except ValueError:
-        return False
-
-
-def _host_name(host: str) -> str:
-    try:
-        return (urlsplit(f"//{host}").hostname or "").removesuffix(".")
-    except ValueError:
-        return ""
-
-
 def _check_host() -> None:
     """Another site can point a name of its own at this machine, and so pass for the same origin."""
-    name = _host_name(request.headers.get("Host", ""))
+    name = host_name(request.headers.get("Host", ""))
     if is_loopback(name):
         return
-    if centre().home.password:
+    if identity.is_guarded():
         with suppress(ValueError):
-            _ip(name)
+            ip(name)
             return
         if name in current_app.config["HOST_NAMES"]:
             return
     abort(400, _("This host name is not allowed. Set WMSPIDER_PASSWORD, and list it in WMSPIDER_HOSTS."))
-
-
-def _hashed(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="replace")).digest()
-
-
-def is_password(given: str) -> bool:
-    """Raises TooManyRequests while the client's address is shut out."""
-    right = hmac.compare_digest(_hashed(given), _hashed(centre().home.password or secrets.token_hex()))
-    current_app.extensions["throttle"].attempt(request.remote_addr or "", right)
-    return right
-
-
-def is_let_in() -> bool:
-    """By a session or, with no password set, by being on this machine."""
-    if centre().home.password:
-        return bool(session.get("let_in"))
-    return is_loopback(request.remote_addr or "") and not any(name in request.headers for name in _FORWARDED)
-
-
-def has_credentials() -> bool:
-    """Whether a program sent the password, as Basic with any user name or as a Bearer token."""
-    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
-    if not (scheme and centre().home.password):
-        return False
-    if scheme.lower() == "bearer":
-        return is_password(token.strip().encode("latin-1", "replace").decode(errors="replace"))
-    return is_password((request.authorization and request.authorization.password) or "")
 
 
 def is_for_programs() -> bool:
@@ -183,31 +113,45 @@ def csrf_token() -> str:
 
 def _check_csrf() -> None:
     elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    expected = session.get("csrf") or secrets.token_hex()
-    if elsewhere or not hmac.compare_digest(_hashed(request.form.get("csrf", "")), _hashed(expected)):
+    if request.path.startswith("/api/") and not identity.has_session():
+        # A program has no form to take a token from, and a browser names the origin of every change.
+        sent = request.headers.get("Origin")
+        is_ours = sent is None or sent.partition("://")[2] == request.host
+    else:
+        sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
+        is_ours = identity.is_same(sent, session.get("csrf"))
+    if elsewhere or not is_ours:
         abort(403, _("This form has expired, or came from another site. Reload the page and try again."))
 
 
 def _gate() -> ResponseReturnValue | None:
     _check_host()
+    if request.endpoint == "static":
+        return None
     role = access.needed(request.endpoint, request.method)
-    g.viewer = OWNER if is_let_in() or (role and has_credentials()) else None
-    if role is None:
-        request.max_content_length = _PUBLIC_BODY
-    elif not g.viewer:
+    user = g.viewer = identity.identify(by_password=role is not None)
+    if role is None or not (user and user.is_staff):
+        request.max_content_length = _SMALL_BODY
+    if role and not user:
         return _turn_away()
-    if request.method not in ("GET", "HEAD", "OPTIONS"):
+    # Where no route fits, Flask goes on to say so.
+    if role and user and request.endpoint and not user.has(role):
+        if request.path == "/":
+            return redirect(url_for(access.CLIENTS_PAGE), 303)
+        abort(403, _("Your account may not do this."))
+    if request.method not in access.READING:
         _check_csrf()
     return None
 
 
 def _turn_away() -> ResponseReturnValue:
-    if not centre().home.password:
+    if not (identity.is_guarded() or identity.has_token()):
         abort(403, _("Without WMSPIDER_PASSWORD, only this machine is let in, and not through a proxy."))
     # A program that fetches an export with a wrong password must not be handed the login page.
     if is_for_programs() or "Authorization" in request.headers:
         challenge = WWWAuthenticate("basic", {"realm": "wmspider", "charset": "UTF-8"})
-        raise Unauthorized("Send the password by Basic or Bearer authentication.", www_authenticate=challenge)
+        cause = "Send a valid token or password, by Bearer or Basic authentication."
+        raise Unauthorized(cause, www_authenticate=challenge)
     wanted = request.full_path.removesuffix("?") if request.method == "GET" else None
     return redirect(url_for("session.login", next=wanted), 303)
 

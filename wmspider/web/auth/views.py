@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from wmspider.store.accounts import users
 from wmspider.web.arguments import back
-from wmspider.web.auth import gate
+from wmspider.web.auth import identity
+from wmspider.web.auth.access import CLIENT, allow, known_viewer, public
 from wmspider.web.context import centre
 from wmspider.web.i18n import LANGUAGES, _
 
@@ -26,27 +28,31 @@ def this_page() -> str:
 
 
 @routes.route("/login", methods=["GET", "POST"])
-@gate.public
+@public
 def login() -> ResponseReturnValue:
-    if not centre().home.password or gate.is_let_in():
+    if known_viewer() or not identity.is_guarded():
         return back()
-    if request.method != "POST":
-        return render_template("login.html", error=None)
-    if not gate.is_password(request.form.get("password", "")):
-        return render_template("login.html", error=_("That is not the password.")), 403
-    session.clear()
-    session.permanent = session["let_in"] = True
-    return back()
+    has_users, error = users.exist(centre().store), None
+    if request.method == "POST":
+        if user := identity.with_password(request.form.get("name", ""), request.form.get("password", "")):
+            identity.log_in(user)
+            return back()
+        error = _("The name or the password is wrong.") if has_users else _("That is not the password.")
+    page = render_template(
+        "login.html", error=error, has_users=has_users, has_owner=bool(centre().home.password)
+    )
+    return page, 403 if error else 200
 
 
 @routes.post("/logout")
+@allow(CLIENT)
 def logout() -> ResponseReturnValue:
-    session.clear()
+    identity.log_out()
     return redirect(url_for(".login"), 303)
 
 
 @routes.post("/preferences")
-@gate.public
+@public
 def preferences() -> ResponseReturnValue:
     response = back()
     for name, choices in _PREFERENCES.items():

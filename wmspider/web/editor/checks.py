@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from wmspider.job.loading import parse
 from wmspider.job.query import MATCHER_OPTIONS, Query
 from wmspider.job.topic import Topic
 from wmspider.web import bounded
+from wmspider.web.auth.access import viewer
 from wmspider.web.context import centre
 from wmspider.web.editor import rules, source, uploads
 from wmspider.web.editor.fields import paths
@@ -35,9 +37,18 @@ def allowed(
     file = parse(model, text, path, home)
     before, after = source.written(original, model), source.written(text, model)
     named = list(rules.new_paths(file, before, after))
+    if isinstance(file, Topic) and file.boolean:
+        named += [
+            ("boolean", each) for each in _graphs(path, file.boolean) - _graphs(path, before.get("boolean"))
+        ]
     database = Path(store.name) if store.is_sqlite else None
-    faults = [(field, rules.path_fault(field, each, home, database)) for field, each in named]
+    faults = [
+        (field, rules.path_fault("graph" if field == "boolean" else field, each, home, database))
+        for field, each in named
+    ]
     problems = [Problem(field, fault) for field, fault in faults if fault]
+    if not (problems or viewer().is_admin):
+        problems += rules.analyst_faults(before, after, named, home)
     if problems := [*problems, *rules.secret_faults(file, before, after, typed)]:
         raise JobError(path, problems)
     changed = {field for field in _CALLERS if after.get(field) != before.get(field)}
@@ -135,6 +146,13 @@ def require_confined(file: Query, home: Home, fresh: Collection[str]) -> None:
                     Matcher.from_expression(caller, **options, language=file.language)
         except WmspiderError as error:
             raise JobError(file.path, [Problem(field, str(error))]) from None
+
+
+def _graphs(topic: Path, boolean: object) -> set[Path]:
+    """A query that cannot be read has none: its fault is told when it is tried."""
+    with suppress(WmspiderError):
+        return {each for each in _terms(topic, str(boolean or "")) if isinstance(each, Path)}
+    return set()
 
 
 def _terms(topic: Path, boolean: str) -> Iterator[Path | str]:

@@ -1,13 +1,13 @@
 """What a job may not be made to do through the web, although a file written by hand may.
 
-Both rules compare the file as it was with the file as it would be: what was there already may stay.
+The rules compare the file as it was with the file as it would be: what was there already may stay.
 """
 
 from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -21,6 +21,8 @@ from wmspider.web.editor.source import MASK, SECRET_FIELDS
 from wmspider.web.i18n import _
 
 Written = Mapping[str, Any]
+# They write to the server's disk, run there, or make it call any address and read files for the message.
+ADMINS_FIELDS = ("alarm.location", "alarm.templates", "alarm.notify")
 _DOCUMENT_FIELDS = ("folder", "mailbox", "alarm.location")
 
 
@@ -57,6 +59,20 @@ def path_fault(field: str, path: Path, home: Home, database: Path | None) -> str
     if field in UPLOADS and real.suffix.lower() not in UPLOADS[field]:
         return _("The file's name must end in one of: {endings}.", endings=", ".join(UPLOADS[field]))
     return None
+
+
+def analyst_faults(
+    before: Written, after: Written, named: Iterable[tuple[str, Path]], home: Home
+) -> Iterator[Problem]:
+    """What only an admin may do. `named` are the new paths, which `path_fault` has passed."""
+    for name in (name for name in ADMINS_FIELDS if listed(before.get(name)) != listed(after.get(name))):
+        yield Problem(name, _("Only an admin may change this."))
+    for name, path in ((name, path.resolve()) for name, path in named if name == "alphabet"):
+        # Any text file has this ending, and an error would quote from it.
+        if not (
+            path.name.lower().startswith("alphabet") or path.is_relative_to(home.jobs.resolve() / "uploads")
+        ):
+            yield Problem(name, _("Upload the alphabet, or name a file such as Alphabet.txt."))
 
 
 def mailbox_variable(mailbox: object) -> str | None:

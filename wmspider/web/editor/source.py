@@ -67,6 +67,11 @@ def _is_public(field: str, value: str) -> bool:
     return plain and not value.startswith("{") and not _CREDENTIAL_URL.search(value)
 
 
+def is_hidden(field: str, value: object) -> bool:
+    """Whether a value of a known field is kept from view."""
+    return not _is_public(field, str(value))
+
+
 def _value(written: str) -> Any:
     with suppress(tomllib.TOMLDecodeError, RecursionError, ValueError):
         return tomllib.loads(f"value = {written}")["value"]

@@ -18,6 +18,7 @@ from wmspider.scheduler import control
 from wmspider.store.crawling import runs
 from wmspider.text.folding import fold
 from wmspider.web import drafts
+from wmspider.web.auth.access import ADMIN, allow
 from wmspider.web.context import centre, erase_job, job_file
 from wmspider.web.editor import checks, saving, source
 from wmspider.web.editor.form import DEFAULT_LANGUAGE, Form
@@ -50,12 +51,14 @@ def form_of(path: Path) -> Form:
 
 
 @routes.route("/new", methods=["GET", "POST"])
+@allow(ADMIN)
 @drafts.once
 def new() -> ResponseReturnValue:
     return _create(Form(), "")
 
 
 @routes.route("/jobs/<name>/copy", methods=["GET", "POST"])
+@allow(ADMIN)
 @drafts.once
 def copy(name: str) -> ResponseReturnValue:
     return _create(form_of(job_file(name)).copied(), name)
@@ -84,6 +87,7 @@ def _create(form: Form, copied: str) -> ResponseReturnValue:
 
 
 @routes.route("/jobs/<name>/edit", methods=["GET", "POST"])
+@allow(ADMIN)
 @drafts.once
 def edit(name: str) -> ResponseReturnValue:
     path = job_file(name)
@@ -127,6 +131,7 @@ def _free_name(stem: str) -> str:
 
 
 @routes.route("/jobs/<name>/text", methods=["GET", "POST"])
+@allow(ADMIN)
 @drafts.once
 def text(name: str) -> ResponseReturnValue:
     path = job_file(name)

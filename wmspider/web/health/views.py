@@ -12,6 +12,7 @@ from wmspider.store.crawling import unread
 from wmspider.store.crawling.health import Health
 from wmspider.text.times import iso
 from wmspider.web.arguments import refuse, whole_number
+from wmspider.web.auth.access import ANALYST, allow
 from wmspider.web.context import centre, overview_of
 from wmspider.web.i18n import cause
 
@@ -49,6 +50,7 @@ def _requested(name: str) -> tuple[list[unread.UnreadPage], str | None]:
 
 
 @routes.get("/jobs/<name>/pages")
+@allow(ANALYST)
 def pages(name: str) -> ResponseReturnValue:
     row = overview_of(name)
     found, following = _requested(name)
@@ -59,6 +61,7 @@ def pages(name: str) -> ResponseReturnValue:
 
 
 @routes.get("/api/jobs/<name>/pages")
+@allow(ANALYST)
 def list_pages(name: str) -> ResponseReturnValue:
     found, following = _requested(overview_of(name).name)
     counts = unread.counts(centre().store, name)

@@ -7,21 +7,21 @@ from collections import defaultdict
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from wmspider.alerts import delivery, recipients
-from wmspider.errors import Message, WmspiderError
+from wmspider.errors import WmspiderError
 from wmspider.job import Job
 from wmspider.reports.about import query_of
 from wmspider.scheduler import control
-from wmspider.scheduler.overview import JobOverview, overview
+from wmspider.scheduler.overview import overview
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
-from wmspider.store.findings import mentions
+from wmspider.store.findings import mentions, reads
 from wmspider.web import drafts
 from wmspider.web.arguments import back
+from wmspider.web.auth.access import ADMIN, ANALYST, allow, viewer
 from wmspider.web.charts import Days
-from wmspider.web.context import centre, erase_job, is_running, job_file, overview_of, require_known
-from wmspider.web.editor import uploads
+from wmspider.web.context import centre, erase_job, is_running, overview_of, require_known
+from wmspider.web.editor import removal
 from wmspider.web.i18n import _, cause
 
 routes = Blueprint("jobs", __name__, template_folder="templates")
@@ -44,6 +44,7 @@ def without_home(text: str) -> str:
 
 
 @routes.get("/")
+@allow(ANALYST)
 def table() -> ResponseReturnValue:
     home, store, days = centre().home, centre().store, Days.recent(14)
     hours = defaultdict(list)
@@ -53,6 +54,7 @@ def table() -> ResponseReturnValue:
     return render_template(
         "jobs.html",
         rows=rows,
+        unread=reads.unread_by_job(store, viewer().id),
         charts={row.name: days.bars(hours[row.name]) for row in rows},
         backlog=outbox.backlog(store),
         deleted=sorted(runs.job_states(store).keys() - home.job_files().keys()),
@@ -61,6 +63,7 @@ def table() -> ResponseReturnValue:
 
 
 @routes.post("/jobs/<name>/<any(start, pause, stop, run):action>")
+@allow(ADMIN)
 def steer(name: str, action: str) -> ResponseReturnValue:
     home, store, row = centre().home, centre().store, overview_of(name)
     try:
@@ -86,6 +89,7 @@ def steer(name: str, action: str) -> ResponseReturnValue:
 
 
 @routes.route("/jobs/<name>/delete", methods=["GET", "POST"])
+@allow(ADMIN)
 @drafts.once
 def delete(name: str) -> ResponseReturnValue:
     """Of a job that is deleted already, this erases what was kept."""
@@ -105,25 +109,10 @@ def delete(name: str) -> ResponseReturnValue:
             is_deleted=is_deleted,
         )
     if not is_deleted:
-        _delete_file(overview_of(name))
+        removal.delete_job(overview_of(name))
     if erase:
         erase_job(name)
         flash(_("{name} is deleted, with its mentions.", name=name))
     else:
         flash(_("{name} is deleted. Its mentions are kept.", name=name))
     return redirect(url_for(".table"), 303)
-
-
-def _delete_file(row: JobOverview) -> None:
-    store, name = centre().store, row.name
-    uploads.sweep(centre().home)
-    if row.job:
-        recipients.refresh(store, centre().home, row.job)  # A run under way may queue more for them.
-    try:
-        job_file(name).unlink()
-    except OSError as error:
-        raise WmspiderError(
-            Message("cannot be deleted: {cause}", cause=error.strerror), path=error.filename
-        ) from None
-    delivery.cancel_all(store, name)
-    control.stop(store, name)

@@ -23,6 +23,7 @@ from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter, StoredMention
 from wmspider.web import concordance, drafts
 from wmspider.web.arguments import back, whole_number
+from wmspider.web.auth.access import ANALYST, allow, viewer
 from wmspider.web.charts import Bar, Days
 from wmspider.web.context import centre, require_known
 from wmspider.web.i18n import _, formatting
@@ -57,6 +58,7 @@ def _requested_order() -> str:
 
 
 @routes.get("/mentions")
+@allow(ANALYST)
 def listing() -> ResponseReturnValue:
     store, order, files = centre().store, _requested_order(), centre().home.job_files()
     up_to, wanted = whole_number("up_to") or mentions.newest_id(store), _shown_filter()
@@ -78,7 +80,7 @@ def listing() -> ResponseReturnValue:
         is_reversed=_is_reversed(wanted),
         roles=mentions.ROLES,
         outlets=mentions.outlets(store),
-        stored=mentions.totals(store, Filter(wanted.job)),
+        stored=mentions.totals(store, Filter(wanted.job, reader=wanted.reader)),
         totals=mentions.totals(store, wanted),
         bars=_chart(wanted),
         undo=(key := session.pop("undo", None)) and (key, len(_MARKED.get(key) or ())),
@@ -101,6 +103,7 @@ def _chart(wanted: Filter) -> list[Bar]:
 
 
 @routes.get("/mentions/arrivals")
+@allow(ANALYST)
 def arrivals() -> ResponseReturnValue:
     """The notice that mentions which pass the filter have come since the one with the id `up_to`."""
     store, up_to, count = centre().store, whole_number("up_to") or 0, 0
@@ -110,15 +113,18 @@ def arrivals() -> ResponseReturnValue:
 
 
 @routes.post("/mentions/mark")
+@allow(ANALYST)
 @drafts.once
 def mark() -> ResponseReturnValue:
     """The mentions with the given ids or else, with `up_to`, all that the filter showed."""
     store, read = centre().store, request.form.get("as") != "unread"
+    reader = viewer().id
     if (up_to := whole_number("up_to")) is not None:
-        changed = mentions.mark(store, replace(concordance.requested_filter(), up_to_id=up_to), read=read)
+        shown = replace(concordance.requested_filter(), up_to_id=up_to)
+        changed = mentions.mark(store, shown, read=read, reader=reader)
     else:
         ids = [int(text) for text in request.form.getlist("id")[:500] if text.isdecimal() and len(text) < 19]
-        changed = mentions.mark(store, ids, read=read)
+        changed = mentions.mark(store, ids, read=read, reader=reader)
     if changed and "undoable" in request.form:
         session["undo"] = drafts.new_key()
         _MARKED.keep(session["undo"], array("q", changed))
@@ -126,15 +132,17 @@ def mark() -> ResponseReturnValue:
 
 
 @routes.post("/mentions/undo")
+@allow(ANALYST)
 def undo() -> ResponseReturnValue:
     if ids := _MARKED.get(request.form.get("key")):
-        mentions.mark(centre().store, list(ids), read=False)
+        mentions.mark(centre().store, list(ids), read=False, reader=viewer().id)
     else:
         flash(_("This can no longer be undone."), "warning")
     return back(url_for(".listing"))
 
 
 @routes.get("/mentions.<any(csv, xlsx, jsonl, html):kind>")
+@allow(ANALYST)
 def download(kind: str) -> ResponseReturnValue:
     store, wanted, order = centre().store, _shown_filter(), _requested_order()
     require_known(wanted.job)
@@ -155,7 +163,7 @@ def download(kind: str) -> ResponseReturnValue:
 
 def _mention(mention_id: int) -> tuple[StoredMention, Copy | None]:
     store = centre().store
-    mention = next(iter(mentions.by_id(store, [mention_id])), None) or abort(404)
+    mention = next(iter(mentions.by_id(store, [mention_id], viewer().id)), None) or abort(404)
     digest = mention.article_copy if request.args.get("of") == "article" else mention.copy
     return mention, mentions.copy(store, digest) if digest else None
 
@@ -165,6 +173,7 @@ def _paragraphs(copy: Copy, mention: StoredMention) -> list[Paragraph]:
 
 
 @routes.get("/mentions/<id:mention_id>")
+@allow(ANALYST)
 def saved(mention_id: int) -> ResponseReturnValue:
     mention, copy = _mention(mention_id)
     has_layout = bool(copy and copies.has_layout(copy))
@@ -188,6 +197,7 @@ def saved(mention_id: int) -> ResponseReturnValue:
 
 
 @routes.get("/mentions/<id:mention_id>/layout")
+@allow(ANALYST)
 def layout(mention_id: int) -> ResponseReturnValue:
     mention, copy = _mention(mention_id)
     if not (copy and copies.has_layout(copy)):
@@ -199,6 +209,7 @@ def layout(mention_id: int) -> ResponseReturnValue:
 
 
 @routes.get("/mentions/<id:mention_id>/original")
+@allow(ANALYST)
 def original(mention_id: int) -> ResponseReturnValue:
     copy = _mention(mention_id)[1] or abort(404)
     name = f"mention-{mention_id}{copy.extension}"

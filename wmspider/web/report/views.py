@@ -20,6 +20,7 @@ from wmspider.store.delivery import outbox
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter
 from wmspider.web.arguments import back, whole_number
+from wmspider.web.auth.access import ADMIN, ANALYST, allow, viewer
 from wmspider.web.context import centre, overview_of
 from wmspider.web.i18n import _, _n, cause
 
@@ -35,6 +36,7 @@ def _run_of(name: str, run_id: int) -> runs.Run:
 
 
 @routes.get("/jobs/<name>")
+@allow(ANALYST)
 def report(name: str) -> ResponseReturnValue:
     home, store, row = centre().home, centre().store, overview_of(name)
     chosen = whole_number("run")
@@ -51,8 +53,8 @@ def report(name: str) -> ResponseReturnValue:
         deliveries=outbox.listing(store, name, run_id=chosen, limit=50 if chosen else 12),
         backlog=outbox.backlog(store, name).get(name),
         recipients=Audience.of(row.job).routes if row.job else [],
-        newest=mentions.page_of(store, Filter(job=name), 5),
-        log=run and _tail(artifacts.log_path(home, name, run.id), row.job),
+        newest=mentions.page_of(store, Filter(job=name, reader=viewer().id), 5),
+        log=run and viewer().is_admin and _tail(artifacts.log_path(home, name, run.id), row.job),
         has_feed=run and artifacts.feed_path(home, name, run.id).is_file(),
         scheduled=schedule.leader(store) is not None,
     )
@@ -85,6 +87,7 @@ def _tail(path: Path, job: Job | None) -> str:
 
 
 @routes.get("/jobs/<name>/runs/<id:run_id>.log")
+@allow(ADMIN)
 def log(name: str, run_id: int) -> ResponseReturnValue:
     home, job = centre().home, overview_of(name).job
     path = artifacts.log_path(home, name, _run_of(name, run_id).id)
@@ -100,6 +103,7 @@ def log(name: str, run_id: int) -> ResponseReturnValue:
 
 
 @routes.get("/jobs/<name>/runs/<id:run_id>.jsonl")
+@allow(ANALYST)
 def feed(name: str, run_id: int) -> ResponseReturnValue:
     path = artifacts.feed_path(centre().home, name, _run_of(name, run_id).id)
     if not path.is_file():
@@ -108,6 +112,7 @@ def feed(name: str, run_id: int) -> ResponseReturnValue:
 
 
 @routes.post("/jobs/<name>/retry")
+@allow(ADMIN)
 def retry(name: str) -> ResponseReturnValue:
     count = outbox.retry(centre().store, overview_of(name).name, whole_number("delivery"))
     flash(_n("{n} alert will be tried again now.", "{n} alerts will be tried again now.", count))
@@ -115,6 +120,7 @@ def retry(name: str) -> ResponseReturnValue:
 
 
 @routes.post("/jobs/<name>/test-alert")
+@allow(ADMIN)
 def test_alert(name: str) -> ResponseReturnValue:
     from wmspider.alerts.trial import send_trial
 

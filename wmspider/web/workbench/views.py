@@ -9,6 +9,7 @@ from wmspider.errors import WmspiderError
 from wmspider.job import Job, JobError, Problem
 from wmspider.job.fields import Section
 from wmspider.web import bounded, concordance, drafts
+from wmspider.web.auth.access import ADMIN, allow
 from wmspider.web.context import centre, job_file
 from wmspider.web.editor import checks, inputs, saving
 from wmspider.web.editor.fields import sections
@@ -30,6 +31,7 @@ _ABOUT_THE_JOB = ("name", "make-folder", "leftovers")  # the job form's inputs t
 
 
 @routes.route("/workbench", methods=["GET", "POST"])
+@allow(ADMIN)
 def workbench() -> ResponseReturnValue:
     """With `job` or `copy`, the query starts as that job's, and is tried on its pages.
 
