@@ -69,7 +69,7 @@ def _is_public(field: str, value: str) -> bool:
 
 def is_hidden(field: str, value: object) -> bool:
     """Whether a value of a known field is kept from view."""
-    return not _is_public(field, str(value))
+    return not _is_public(field, repr(value))
 
 
 def _value(written: str) -> Any:
