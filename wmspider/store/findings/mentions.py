@@ -241,13 +241,18 @@ def totals(store: Store, wanted: Filter, after_id: int = 0) -> Totals:
         return Totals(*(int(count or 0) for count in connection.execute(query).one()))
 
 
-def hourly_counts(store: Store, job: str | None, edges: Sequence[float]) -> list[tuple[str, float, int]]:
-    """A job, a time and a count. The counts between two `edges` add up to the job's mentions there."""
+def hourly_counts(
+    store: Store, job: str | None, edges: Sequence[float], *, by_job: bool = True
+) -> list[tuple[str, float, int]]:
+    """A job, a time and a count. The counts between two `edges` add up to the job's mentions there.
+
+    Without `by_job`, only the sum over all the jobs is right, and far fewer rows are read.
+    """
     # Naming the jobs lets the key (job, hour) pass over all the earlier hours.
     named = activity.c.job.in_(select(jobs.c.name)) if job is None else activity.c.job == job
-    hours = select(activity).where(
-        named, activity.c.hour.between(int(edges[0] // 3600), int(edges[-1] // 3600))
-    )
+    hours = select(func.min(activity.c.job), activity.c.hour, func.sum(activity.c.mentions))
+    hours = hours.where(named, activity.c.hour.between(int(edges[0] // 3600), int(edges[-1] // 3600)))
+    hours = hours.group_by(*[activity.c.job] * by_job, activity.c.hour)
     # In a zone such as India's a day starts inside an hour, whose later part is counted here and moved.
     parts = [
         select(mentions.c.job, literal(edge), func.count())
@@ -257,7 +262,7 @@ def hourly_counts(store: Store, job: str | None, edges: Sequence[float]) -> list
         if edge % 3600
     ]
     with store.read() as connection:
-        found = [(row.job, row.hour * 3600.0, row.mentions) for row in connection.execute(hours)]
+        found = [(name, hour * 3600.0, count) for name, hour, count in connection.execute(hours).all()]
         for name, edge, count in connection.execute(union_all(*parts)) if parts else ():
             found += [(name, edge - edge % 3600, -count), (name, edge, count)]
     return found
@@ -266,7 +271,7 @@ def hourly_counts(store: Store, job: str | None, edges: Sequence[float]) -> list
 def over_time(store: Store, wanted: Filter, edges: Sequence[float]) -> list[tuple[float, int]]:
     """As `hourly_counts`, for what a filter lets through. Any but a job's makes this read the mentions."""
     if wanted == Filter(wanted.job):
-        return [(start, count) for _job, start, count in hourly_counts(store, wanted.job, edges)]
+        return [row[1:] for row in hourly_counts(store, wanted.job, edges, by_job=False)]
     since, until = wanted.since or 0, edges[-1] if wanted.until is None else wanted.until
     spans = (replace(wanted, since=max(a, since), until=min(b, until)) for a, b in pairwise(edges))
     counts = (select(func.count()).where(*span.conditions()).scalar_subquery() for span in spans)
