@@ -12,6 +12,8 @@ from sqlalchemy import inspect
 from tests.support.site import page
 from wmspider.errors import WmspiderError
 from wmspider.store import Store, versions
+from wmspider.store.accounts import users
+from wmspider.store.accounts.roles import Role
 from wmspider.store.archive import texts
 from wmspider.store.crawling import runs
 from wmspider.store.delivery import outbox
@@ -128,6 +130,16 @@ def test_migrating_keeps_every_row_of_every_table(dump, tmp_path):
     Store(f"sqlite:///{path}").close()
     after = contents(path)
     assert {name for name in before if after.get(name) != before[name]} <= MOVED
+
+
+@released_formats
+def test_released_read_marks_are_the_owner_s_and_a_new_user_s(dump, tmp_path):
+    path = restored(dump, tmp_path / "store.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE mentions SET is_read = (id = 1)")
+    with Store(f"sqlite:///{path}") as store:
+        for reader in (None, users.add(store, "ana", Role.ADMIN).id):
+            assert [each.is_read for each in mentions.by_id(store, [1, 2], reader)] == [True, False]
 
 
 @released_formats

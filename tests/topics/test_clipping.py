@@ -177,3 +177,13 @@ def test_clips_outlast_retention_and_their_job_and_go_with_their_topic(on_each_d
     assert (clip.topic, rows(agency, "articles", "copies", "unsearched")) == ("b", [1, 1, 0])
     erasure.erase_topic(agency.store, "b")
     assert rows(agency, "articles", "versions", "copies", "outbox", "batches") == [0] * 5
+
+
+def test_a_paused_topic_makes_no_clips_and_a_backfill_fills_the_gap(agency):
+    agency.topic("other")
+    for number, paused in enumerate((False, True, False), 1):
+        agency.topic("tadic", paused=paused)
+        agency.run(news(number))
+        assert state(agency, "tadic") == ("paused" if paused else "ok", 0, 0)
+    backfill(agency.store, agency.home, load_topic(agency.home, "tadic"), None, None)
+    assert (agency.clipped("tadic"), agency.mailed("tadic")) == ([1, 2, 3], [1, 3])

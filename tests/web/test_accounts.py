@@ -307,3 +307,42 @@ class TestReadMarks:
         self.found(db, 1)
         erasure.erase(db, "news")
         assert ana.get("/api/jobs/news").json["unread"] == 0
+
+
+def test_on_a_phone_an_admin_adds_a_client_who_gets_a_feed(served, tab, db):
+    def fits(name):
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 360, name
+
+    stored.record(db, clipped("http://a.test/1", "Tadić je stigao.", topics=["banka"]))
+    tab.context.add_cookies(
+        [
+            {"name": name, "value": value, "url": served}
+            for name, value in (("language", "sr"), ("theme", "dark"))
+        ]
+    )
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.goto(f"{served}/users")
+    for name in ("ana", "Banka Morava"):
+        tab.fill("#name", name)
+        tab.fill("#password", THEIRS)
+        if name != "ana":
+            tab.get_by_label("banka").check()
+        tab.get_by_text("Dodaj korisnika").click()
+        tab.get_by_text(f"Nalog {name} je sačuvan.").wait_for()
+    fits("users")
+    tab.get_by_role("link", name="Banka Morava").click()
+    tab.locator("#credentials").wait_for()
+    fits("user")
+    tab.get_by_role("button", name="Odjav").click()
+    tab.fill("#name", "banka morava")
+    tab.fill("#password", THEIRS)
+    fits("login")
+    tab.keyboard.press("Enter")
+    tab.get_by_role("link", name="Banka Morava").click()
+    tab.get_by_role("button", name="Napravi").click()
+    address = tab.inner_text("#issued")
+    fits("account")
+    assert "a.test/1" in tab.request.get(address).text()
+    tab.get_by_text("Opozovi").click()
+    tab.get_by_text("Opozvano je.").wait_for()
+    assert tab.request.get(address).status == 404

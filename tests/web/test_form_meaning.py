@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import lxml.html
 import pytest
-from flask import request
+from flask import g, request
 
 from tests.support import stored
 from tests.support.waiting import dead_url
@@ -17,6 +17,7 @@ from wmspider.job import build_matcher, editing
 from wmspider.job.topic import Topic, load_topic
 from wmspider.search.article import ArticleText
 from wmspider.search.query import Queries
+from wmspider.store.accounts.roles import OWNER, Role, User
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
@@ -162,14 +163,22 @@ def test_an_error_in_a_hidden_tab_is_told_at_the_top(client, page):
     assert "Graph: The file's name must end in" in notice.text_content()
 
 
-def topic_form(client, home, **typed):
+def topic_form(client, home, viewer=OWNER, **typed):
     path = home.topics / "banka.toml"
     with client.application.test_request_context(method="POST", data=typed):
+        g.viewer = viewer
         form = Form(path.read_text("utf-8") if path.exists() else "", Topic)
         form.receive()
         saving.saved(form, path, editing.digest(path))
         request.close()
     return form
+
+
+def test_an_analyst_s_form_keeps_what_only_an_admin_may_set(client, home):
+    analyst = User(1, "ana", Role.ANALYST)
+    assert topic_form(client, home, boolean="banka", **{"alarm.location": "saved"}).errors == {}
+    assert topic_form(client, home, analyst, boolean="kredit", **{"alarm.location": "saved"}).errors == {}
+    assert list(topic_form(client, home, analyst, **{"alarm.location": "other"}).errors) == ["alarm.location"]
 
 
 def test_the_form_serves_a_topic_too(client, home):
@@ -190,7 +199,7 @@ def test_the_form_serves_a_topic_too(client, home):
 def test_a_topic_s_terms_cannot_leave_the_home(client, home, tmp_path):
     (tmp_path / "private.grf").write_text(grf("tajna"))
     form = topic_form(client, home, boolean=f'banka OR graph:"{tmp_path}/private.grf"')
-    assert "outside the folder" in form.errors["boolean"][0]
+    assert any(each in form.errors["boolean"][0] for each in ("inside the home", "outside the folder"))
 
 
 def test_a_topic_s_except_takes_phrases(client, home):

@@ -179,3 +179,25 @@ def test_a_fault_of_the_server_is_explained_only_to_staff(agency, as_user, monke
     monkeypatch.setattr(reading, "page_of", fail)
     replies = [each.get("/api/clips") for each in (agency, analyst)]
     assert [(each.status_code, HIDDEN in each.text) for each in replies] == [(503, False), (503, True)]
+
+
+def test_no_page_shows_an_analyst_a_secret(as_user, client, workspace, db):
+    hook = {"notify": [f"json://u:{HIDDEN}@127.0.0.1:1"]}
+    workspace.job(url=dead_url(), headers={"X-Key": HIDDEN}, alarm=hook)
+    workspace.topic("news", alarm=hook)
+    for broken in (workspace.job("broken"), workspace.topic("broken")):
+        broken.write_text(f'[alarm]\nnotify = "json://u:{HIDDEN}@127.0.0.1:1\n')
+    stored.record(db, stored.read("http://a.test/1", "Tadić je stigao."))
+    analyst = as_user("analyst")
+    for path in {path for name in ("news", "broken") for _, _, path in every_route(client, name=name)}:
+        assert HIDDEN.encode() not in analyst.get(path).data, path
+
+
+@pytest.mark.parametrize("file", ["notes.txt", "var/old.grf", "jobs/news.toml"])
+def test_why_not_reads_no_file_for_an_analyst_but_a_graph(as_user, home, file):
+    (home.path / file).write_text(f"{HIDDEN}\n")
+    analyst = as_user("analyst")
+    for kind, typed in (("graph", file), ("boolean", f'graph:"../../{file}"')):
+        reply = analyst.send("/why", kind=kind, text="Tadić", **{kind: typed})
+        assert reply.status_code == 422 and HIDDEN not in reply.text
+        assert "must end in" in reply.text or "own files" in reply.text, reply.text

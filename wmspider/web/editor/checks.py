@@ -148,6 +148,14 @@ def require_confined(file: Query, home: Home, fresh: Collection[str]) -> None:
             raise JobError(file.path, [Problem(field, str(error))]) from None
 
 
+def require_allowed_graphs(boolean: str) -> None:
+    """Raise WmspiderError if a query that is typed, and not saved, names a file that a form could not."""
+    home = centre().home
+    for path in _graphs(home.topics / "typed.toml", boolean):
+        if fault := rules.path_fault("graph", path, home, None):
+            raise WmspiderError(fault)
+
+
 def _graphs(topic: Path, boolean: object) -> set[Path]:
     """A query that cannot be read has none: its fault is told when it is tried."""
     with suppress(WmspiderError):

@@ -18,9 +18,9 @@ from wmspider.scheduler import control
 from wmspider.store.crawling import runs
 from wmspider.text.folding import fold
 from wmspider.web import drafts
-from wmspider.web.auth.access import ADMIN, allow
+from wmspider.web.auth.access import ADMIN, allow, viewer
 from wmspider.web.context import centre, erase_job, job_file
-from wmspider.web.editor import checks, saving, source
+from wmspider.web.editor import checks, rules, saving, source
 from wmspider.web.editor.form import DEFAULT_LANGUAGE, Form
 from wmspider.web.i18n import _
 
@@ -38,6 +38,11 @@ def language_choices() -> list[tuple[str, str]]:
 @routes.app_template_global()
 def mail_advice() -> str | None:
     return None if centre().home.smtp_url else saving.no_mail_server()
+
+
+@routes.app_template_global()
+def is_locked(field: str) -> bool:
+    return field in rules.ADMINS_FIELDS and not viewer().is_admin
 
 
 def form_of(path: Path) -> Form:

@@ -16,7 +16,7 @@ from wmspider.search.query import tree_of
 from wmspider.web import bounded
 from wmspider.web.auth.access import ANALYST, allow, may
 from wmspider.web.context import centre
-from wmspider.web.editor import rules
+from wmspider.web.editor import checks, rules
 from wmspider.web.editor.inputs import with_scheme
 from wmspider.web.i18n import _
 from wmspider.web.why import queries, remedies, texts
@@ -90,6 +90,8 @@ def _question(given: Mapping[str, str]) -> tuple[Question, Query | None]:
         return Question.of(owner, home), owner
     if kind == "graph" and (fault := rules.path_fault(kind, home.path / typed, home, None)):
         raise WmspiderError(fault)
+    if kind == "boolean":
+        checks.require_allowed_graphs(typed)
     tree = tree_of(
         typed if kind == "boolean" else None,
         home.path / typed if kind == "graph" else None,
