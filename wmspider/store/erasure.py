@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, select
 from wmspider.store.archive import expiry
 from wmspider.store.archive.writing import lock
 from wmspider.store.clips import unsearched
+from wmspider.store.clips.counting import recounting
 from wmspider.store.database import Store
 from wmspider.store.delivery.outbox import topic_key
 from wmspider.store.findings import copies
@@ -60,9 +61,9 @@ def erase_topic(store: Store, topic: str) -> None:
                 return
             parts = (select(column).where(column.table.c.clip_id.in_(ids)) for column in of_parts)
             digests = [digest for part in parts for digest in connection.scalars(part)]
-            rows = connection.execute(
-                delete(clips).where(clips.c.id.in_(ids)).returning(clips.c.copy, clips.c.article_id)
-            ).all()
+            with recounting(connection, these := clips.c.id.in_(ids)):
+                gone = delete(clips).where(these).returning(clips.c.copy, clips.c.article_id)
+                rows = connection.execute(gone).all()
             copies.drop_unused(connection, [*digests, *(row.copy for row in rows)])
             expiry.drop_unused(connection, [row.article_id for row in rows])
 

@@ -11,6 +11,7 @@ from wmspider.home import Home
 from wmspider.job.topic import Topic, load_topic
 from wmspider.store import Store
 from wmspider.store.clips import reading
+from wmspider.store.clips.actions import Step
 from wmspider.store.clips.reading import State
 from wmspider.store.clips.review import decide
 from wmspider.store.clips.writing import Policy
@@ -21,7 +22,7 @@ def policy(topic: Topic) -> Policy:
     return Policy(topic.name, routes(topic), topic.review, topic.max_age, once_per_story, in_comments)
 
 
-def review(store: Store, home: Home, ids: Sequence[int], state: State) -> int:
+def review(store: Store, home: Home, ids: Sequence[int], state: State, step: Step | None = None) -> int:
     """Put the clips in a state, and return how many were in another.
 
     Raises WmspiderError, and changes nothing, if there is no such clip, or if one is to be approved while
@@ -39,6 +40,7 @@ def review(store: Store, home: Home, ids: Sequence[int], state: State) -> int:
             if state is State.APPROVED:
                 raise
             policies.append(Policy(name))
+    step = step or Step()
     return sum(
-        decide(store, each, [c.id for c in clips if c.topic == each.topic], state) for each in policies
+        decide(store, each, [c.id for c in clips if c.topic == each.topic], state, step) for each in policies
     )

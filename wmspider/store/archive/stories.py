@@ -111,6 +111,14 @@ def join(store: Store, article_ids: Sequence[int]) -> int:
     return min(ids)
 
 
+def put_back(store: Store, article_ids: Sequence[int], story: int) -> None:
+    """Undo a split or a join. If the story has expired, the articles get a new one."""
+    with store.write() as connection:
+        found = _movable(connection, article_ids)
+        still = connection.scalar(select(stories.c.id).where(stories.c.id == story))
+        _move(connection, article_ids, still or _new(connection, found[0]))
+
+
 def _movable(connection: Connection, article_ids: Sequence[int]) -> list[StoredArticle]:
     lock(connection)
     found = stored.by_id(connection, article_ids)

@@ -9,7 +9,7 @@ from datetime import UTC, tzinfo
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, func, select, tuple_
+from sqlalchemy import ColumnElement, Text, func, select, tuple_, type_coerce
 
 from wmspider.store.database import Store, chunks
 from wmspider.store.periods import dated_within
@@ -28,6 +28,16 @@ class Status(StrEnum):
     LIVE = "live"
     CHANGED = "changed"
     DELETED = "deleted"
+
+
+class Tone(StrEnum):
+    POSITIVE = "positive"
+    NEUTRAL = "neutral"
+    NEGATIVE = "negative"
+
+
+UNRATED = "unrated"
+TONES = (*(tone.value for tone in Tone), UNRATED)
 
 
 class ClipMention(NamedTuple):
@@ -72,6 +82,8 @@ class Clip:
     copy_url: str | None
     copied_at: float
     mentions: Sequence[ClipMention]
+    tone: str | None = None
+    tags: tuple[str, ...] = ()  # the analysts' own: no client is shown them
 
     @property
     def cursor(self) -> Cursor:
@@ -93,6 +105,11 @@ class Filter:
     until: float | None = None
     story_id: int | None = None
     zone: tzinfo = UTC  # of articles that give only their day
+    outlet: str | None = None
+    author: str | None = None
+    tag: str | None = None
+    tone: str | None = None  # one of `TONES`
+    status: str | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions: list[ColumnElement[bool]] = [
@@ -100,8 +117,16 @@ class Filter:
             ~clips.c.topic.contains("/") if self.topics is None else clips.c.topic.in_(self.topics),
         ]
         conditions += dated_within(clips, self.since, self.until, self.zone)
-        if self.story_id is not None:
-            conditions.append(clips.c.story_id == self.story_id)
+        for name in ("story_id", "outlet", "status"):
+            if (value := getattr(self, name)) is not None:
+                conditions.append(clips.c[name] == value)
+        if self.tone is not None:
+            conditions.append(func.coalesce(clips.c.tone, UNRATED) == self.tone)
+        for column, line in ((clips.c.authors, self.author), (clips.c.tags, self.tag)):
+            if line is not None:
+                # Not LIKE, which ignores case on SQLite alone.
+                lines = "\n" + type_coerce(column, Text) + "\n"
+                conditions.append(func.replace(lines, f"\n{line}\n", "") != lines)
         return conditions
 
     def within(self, allowed: Filter) -> Filter:
@@ -116,8 +141,9 @@ ALL = Filter(states=tuple(State))
 _CLIPS = select(*(clips.c[field.name] for field in fields(Clip)))
 
 
-def _clip(row: Row[Any]) -> Clip:
-    return Clip(*row[:-1], [ClipMention(*each) for each in json.loads(row[-1])])  # type: ignore[arg-type, call-arg]
+def _clip(row: Sequence[Any]) -> Clip:
+    *facts, mentions, tone, tags = row
+    return Clip(*facts, [ClipMention(*each) for each in json.loads(mentions)], tone, tags)  # type: ignore[call-arg]
 
 
 def page_of(

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, exists, select, update
 
 from wmspider.store.archive.writing import lock
+from wmspider.store.clips import actions
+from wmspider.store.clips.actions import Step
+from wmspider.store.clips.counting import recounting
 from wmspider.store.clips.reading import State
 from wmspider.store.clips.writing import Policy, queue_alert
 from wmspider.store.database import Store, chunks
@@ -16,20 +19,24 @@ from wmspider.store.tables.clips import clips
 from wmspider.store.tables.delivery import batches, outbox
 
 
-def decide(store: Store, policy: Policy, ids: Sequence[int], state: State) -> int:
+def decide(store: Store, policy: Policy, ids: Sequence[int], state: State, step: Step | None = None) -> int:
     """Put these clips of the policy's topic in a state, and return how many were in another.
 
     Approval queues the alert that a clip is owed. Any other state takes back what has not been sent.
     """
-    changed = 0
+    changed, step = 0, step or Step()
     for part in chunks(ids, 200):
         chosen = (clips.c.id.in_(part), clips.c.topic == policy.topic, clips.c.state != state.value)
-        change = update(clips).where(*chosen).values(state=state.value)
-        change = change.returning(clips.c.dated_at, clips.c.id, clips.c.story_id, clips.c.alert)
         with store.write() as connection:
             lock(connection)
             lock_queues(connection, topic_key(policy.topic))
-            rows = sorted(connection.execute(change))
+            old = dict(connection.execute(select(clips.c.id, clips.c.state).where(*chosen)).all())
+            free = actions.uncontested(connection, step, "state", list(old))
+            actions.record(connection, step, "state", [(n, old[n], state) for n in free], store.clock())
+            with recounting(connection, these := clips.c.id.in_(free)):
+                change = update(clips).where(these).values(state=state.value)
+                told = (clips.c.dated_at, clips.c.id, clips.c.story_id, clips.c.alert)
+                rows = sorted(connection.execute(change.returning(*told)))
             for _, clip_id, story_id, alert in rows:
                 if state is State.APPROVED:
                     if alert in ("owed", "reprint"):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from wmspider.store.archive.writing import lock
+from wmspider.store.clips.counting import recounting
 from wmspider.store.database import Store, chunks
 from wmspider.store.delivery import audiences
 from wmspider.store.delivery.audiences import Record
@@ -148,7 +149,8 @@ def _move(connection: Connection, old: str, new: str) -> None:
         connection.execute(update(table).where(table.c.job == topic_key(old)).values(job=topic_key(new)))
     other = clips.alias()
     is_there = exists().where(other.c.topic == new, other.c.article_id == clips.c.article_id)
-    connection.execute(update(clips).where(clips.c.topic == old, ~is_there).values(topic=new))
+    with recounting(connection, clips.c.topic.in_((old, new))):
+        connection.execute(update(clips).where(clips.c.topic == old, ~is_there).values(topic=new))
     has_both = user_topics.c.user_id.in_(select(user_topics.c.user_id).where(user_topics.c.topic == new))
     connection.execute(delete(user_topics).where(user_topics.c.topic == old, has_both))
     for table in (unsearched, topic_faults, user_topics, credentials):

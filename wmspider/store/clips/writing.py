@@ -13,6 +13,8 @@ from sqlalchemy import Connection, bindparam, delete, exists, insert, select, up
 from wmspider.items import Copy
 from wmspider.store.archive.articles import StoredArticle, Version
 from wmspider.store.archive.stories import story_of
+from wmspider.store.clips import actions
+from wmspider.store.clips.counting import count_new, recounting
 from wmspider.store.clips.reading import ClipMention, PageCopy, State, Status
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies
@@ -63,8 +65,9 @@ def add(
 ) -> int:
     """Make a clip for each topic that has none of this article, and return how many.
 
-    A clip of a teaser takes the whole article's mentions and copy, with no second alert. `keep_copies`
-    stores the article's pages; if it has none, the version's text is the copy.
+    A clip of a teaser takes the whole article's mentions and copy, with no second alert, and keeps an
+    analyst's corrections. `keep_copies` stores the article's pages; if it has none, the version's
+    text is the copy.
     """
     if not hits:
         return 0
@@ -80,7 +83,11 @@ def add(
         content |= {"version_id": version.id, "mentions": json.dumps(mentions, separators=(",", ":"))}
         if old:
             clip_id = old.id
-            connection.execute(update(clips).where(clips.c.id == clip_id).values(content))
+            kept = actions.corrected(connection, clip_id)
+            kept |= {"dated_at"} if "published" in kept else set()
+            content = {name: value for name, value in content.items() if name not in kept}
+            with recounting(connection, clips.c.id == clip_id):
+                connection.execute(update(clips).where(clips.c.id == clip_id).values(content))
             connection.execute(delete(clip_pages).where(clip_pages.c.clip_id == clip_id))
         else:
             clip_id = _add(connection, article, policy, origin, content, now)
@@ -114,6 +121,7 @@ def _add(
         "found_at": now,
     }
     clip_id = int(_INSERT(connection, row | content)[0][0])
+    count_new(connection, clip_id)
     if is_news and not policy.review:
         queue_alert(connection, clip_id, story_id, policy, origin.run_id, now)
     return clip_id

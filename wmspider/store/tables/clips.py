@@ -32,6 +32,8 @@ clips = Table(
     Column("copy_url", AnyText),  # where it was read; null if the copy is the archive's text
     Column("copied_at", Double, nullable=False),
     Column("mentions", Text, nullable=False),  # JSON
+    Column("tone", Text),
+    Column("tags", Names),
     UniqueConstraint("article_id", "topic"),
     Index(None, "topic", "state", "dated_at", "id"),
     Index(None, "state", "dated_at", "id"),
