@@ -225,6 +225,16 @@ def test_marks_outputs_comments_and_a_subgraph_of_a_selection(opened, tab):
         tab.get_by_role("button", name="Export as SVG").click()
     picture = ElementTree.parse(download.value.path())
     assert {"cena", "iznos", "Cene u evrima"} < {each.text for each in picture.iter()}
+    strokes = [each.get("stroke") for each in picture.iterfind(".//*[@data-link]/*")]
+    assert [stroke[:3] for stroke in strokes] == ["rgb"] * 7
+
+
+def test_a_link_goes_around_a_box_in_its_way(opened, tab):
+    opened(boxes=[DrawnBox("<E>", 0, 0, (1, 2)), DrawnBox("", 400, 0), DrawnBox("a+b+c", 200, 0, (1,))])
+    link, box = (
+        tab.locator(each).last.bounding_box() for each in ('[data-link="0 1"] path', '[data-box="2"] .body')
+    )
+    assert link["y"] + link["height"] > box["y"] + box["height"]
 
 
 def test_a_conflict_loses_neither_side(opened, tab, home):
@@ -259,4 +269,5 @@ def test_500_boxes_are_all_in_view_and_a_drag_redraws_only_its_own(opened, tab):
     }""")
     x, y = sheet.middle(100)
     sheet.drag((x, y), (x + 30, y + 30))
-    assert 3 <= tab.evaluate("touched.size") <= 12
+    assert sheet.middle(100) == pytest.approx((x + 30, y + 30), abs=1)
+    assert 3 <= tab.evaluate("touched.size") <= 15

@@ -262,3 +262,16 @@ def test_an_edited_upload_is_neither_swept_nor_taken_for_a_new_upload_of_the_ori
         chain("b"),
         chain("a"),
     ]
+
+
+def test_an_analyst_draws_for_topics_but_cannot_change_a_job(as_user, home, workspace):
+    analyst = as_user("analyst")
+    (file,) = ask(analyst, "save", files=[row("a")])["files"]
+    workspace.job(url=dead_url(), query=None, graph="graphs/main.grf")
+    file["boxes"][2]["text"] = "b"
+    assert "Only an administrator" in ask(analyst, "save", files=[file])["error"]
+    assert (
+        analyst.send("/graphs/entry", data=json.dumps({"reading": "job:news", "typed": "a,b.N"})).status_code
+        == 403
+    )
+    assert as_user("client").get("/graphs").status_code == 403

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from wmspider.errors import Message
 from wmspider.fst.engine.program import Program
 from wmspider.fst.languages.hbs.codes import is_known, is_likely
+from wmspider.fst.languages.hbs.lexicon import HbsLexicon
+from wmspider.fst.languages.hbs.word_list import word_list
 from wmspider.fst.notation.boxes import ANGLED, BRACED
 from wmspider.fst.notation.grammar import NOWHERE
 from wmspider.fst.resources import Resources
@@ -61,6 +63,10 @@ def _lemma_meant(name: str, resources: Resources) -> str | None:
         return None
     dictionaries, fold = resources.dictionaries, resources.alphabet.fold
     lexicons = [*dictionaries.dela, *dictionaries.built_in, *dictionaries.morphological]
+    # Every run checks its query, and the word list loads far sooner than the grammar.
+    has_list = isinstance(resources.lemmas, HbsLexicon) and not dictionaries.dela
+    if has_list and word_list().get(fold(name)) in (None, fold(name)):
+        return None
     entries = [entry for lexicon in lexicons for entry in lexicon.read(name)[0] if is_likely(entry)]
     if dictionaries.graphs or any(fold(entry.lemma).lower() == name.lower() for entry in entries):
         return None

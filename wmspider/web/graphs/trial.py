@@ -29,8 +29,8 @@ from wmspider.web.graphs import faults
 from wmspider.web.graphs.faults import Fault
 
 MOST_MATCHES = 1000
-SEARCH_SECONDS = 5
-_TRACE_SECONDS = 0.5
+_QUICK_SECONDS = 0.45, 0.25  # to search and to trace, for the answer that follows an edit
+_FULL_SECONDS = 5, 2
 _CONTEXT = 120  # characters
 _BATCH = 200  # blocks
 
@@ -84,11 +84,24 @@ class Outcome:
     counted: int = 0
     why: Report | None = None
 
+    @property
+    def ran_out_of_time(self) -> bool:
+        count = len(self.lines or ())
+        return self.counted < count or (self.reached is not None and count < MOST_MATCHES)
+
 
 def try_graph(
-    drafts: Mapping[Path, bytes], home: Path, options: dict[str, Any], sample: Sample, why: str
+    drafts: Mapping[Path, bytes],
+    home: Path,
+    options: dict[str, Any],
+    sample: Sample,
+    why: str,
+    is_quick: bool,
 ) -> Outcome:
-    """The first of the `drafts` is the main graph. `why` is a text to explain."""
+    """The first of the `drafts` is the main graph. `why` is a text to explain.
+
+    A quick trial answers in under a second, with what it has by then.
+    """
     explainer, files, main = _explainer(options), Files(home, drafts), next(iter(drafts))
     drawn = {path: GrfFile(data, path) for path, data in drafts.items()}
     outcome = Outcome(list(faults.of_boxes(drawn, explainer.loader(files), explainer.resources.alphabet)))
@@ -106,7 +119,8 @@ def try_graph(
         outcome.faults = list(dict.fromkeys([fault, *outcome.faults]))
         return outcome
     blocks, outcome.articles = _blocks(sample)
-    _list(explainer, blocks, _search(explainer, blocks, outcome), outcome)
+    to_search, to_trace = _QUICK_SECONDS if is_quick else _FULL_SECONDS
+    _list(explainer, blocks, _search(explainer, blocks, to_search, outcome), to_trace, outcome)
     if asked := plain_blocks(why.splitlines()):
         outcome.why = explain(Question(Term(Kind.GRAPH, str(main)), options), asked, explainer)
     return outcome
@@ -165,9 +179,11 @@ def _words(sample: Sample) -> list[str]:
     return [word for word, _ in counts.most_common(20_000)]
 
 
-def _search(explainer: Explainer, blocks: list[Block], outcome: Outcome) -> dict[int, list[Match]]:
+def _search(
+    explainer: Explainer, blocks: list[Block], seconds: float, outcome: Outcome
+) -> dict[int, list[Match]]:
     found: dict[int, list[Match]] = {}
-    deadline, total, outcome.reached = time.monotonic() + SEARCH_SECONDS, 0, (0, -1)
+    deadline, total, outcome.reached = time.monotonic() + seconds, 0, (0, -1)
     with suppress(Interrupted), until(lambda: time.monotonic() > deadline):
         for first in range(0, len(blocks), _BATCH):
             check()
@@ -186,8 +202,10 @@ def _search(explainer: Explainer, blocks: list[Block], outcome: Outcome) -> dict
     return found
 
 
-def _list(explainer: Explainer, blocks: list[Block], found: dict[int, list[Match]], outcome: Outcome) -> None:
-    outcome.lines, deadline = [], time.monotonic() + _TRACE_SECONDS
+def _list(
+    explainer: Explainer, blocks: list[Block], found: dict[int, list[Match]], seconds: float, outcome: Outcome
+) -> None:
+    outcome.lines, deadline = [], time.monotonic() + seconds
     for index, matches in found.items():
         key, text, title = blocks[index]
         ways = explainer.ways(text, matches) if time.monotonic() < deadline else {}

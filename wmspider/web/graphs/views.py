@@ -50,6 +50,7 @@ class _Request(BaseModel):
     articles: int = Field(0, ge=0, le=10_000)
     opened: float = 0
     why: str = ""
+    quick: bool = False
     typed: str = Field("", max_length=200)
 
 
@@ -188,7 +189,7 @@ def _trial(asked: _Request) -> object:
     drafts = {
         files.allowed(each.path): blank.with_boxes(files.redrawn(blank, each.boxes)) for each in asked.files
     }
-    arguments = files.root(), queries.options_of(asked.reading), _sample(asked), asked.why
+    arguments = files.root(), queries.options_of(asked.reading), _sample(asked), asked.why, asked.quick
     outcome = _worker.call(_SECONDS, trial.try_graph, drafts or abort(400), *arguments)
     name_of = cache(files.name_of)
     faults = [
@@ -210,6 +211,7 @@ def _trial(asked: _Request) -> object:
         "lines": lines,
         "counts": counts,
         "reached": outcome.reached,
+        "goes_on": asked.quick and outcome.ran_out_of_time,
         "summary": _summary(asked, outcome),
         "why": why or "",
     }
@@ -222,6 +224,8 @@ def _summary(asked: _Request, outcome: trial.Outcome) -> str:
     parts = [_n("{n} match", "{n} matches", count)]
     if asked.text is None and not outcome.reached:
         parts[0] += " " + _n("in {n} article", "in {n} articles", outcome.articles)
+    if asked.quick and outcome.ran_out_of_time:
+        return parts[0] + " …"
     if outcome.reached:
         parts.append(_("stopped at the limit of 1,000 matches or 5 seconds"))
     if outcome.counted < count:

@@ -27,14 +27,18 @@ export class Canvas {
     this.sketch = svg("path", { class: "sketch" });
     this.world = svg("g", {}, this.linkLayer, this.boxLayer, this.sketch);
     element.append(this.world);
+    // What is being dragged is lifted to a sheet of its own, so that the browser need not paint the rest again.
+    this.lifted = svg("g");
+    element.after(svg("svg", { class: "picture lifted", "aria-hidden": true }, this.lifted));
   }
 
   // `notes` hold, by box id: counts, faults, the words that a lit path read, and the boxes that refused.
   draw(graph, notes) {
+    for (const each of [...this.lifted.children]) (each.dataset.box ? this.boxLayer : this.linkLayer).append(each);
     if (graph !== this.graph) this.#start(graph);
     const byId = new Map(graph.boxes.map((box) => [box.id, box]));
     const [live, linked] = [useful(graph.boxes), new Set()];
-    if (this.avoided !== graph.boxes && !this.isDragging) {
+    if (this.avoided !== graph.boxes) {
       this.avoided = graph.boxes;
       this.obstacles = graph.boxes.length > MOST_AVOIDED ? [] : graph.boxes.filter((box) => box.links.length).map((box) => bounds(box, graph.font));
     }
@@ -50,6 +54,17 @@ export class Canvas {
     for (const [drawn, kept] of [[this.boxes, byId], [this.links, linked]]) {
       for (const [key, { element }] of drawn) if (!kept.has(key) && drawn.delete(key)) element.remove();
     }
+  }
+
+  // Shows where the selected boxes are now, and nothing else. Their links go straight until they are dropped.
+  drag() {
+    const moved = new Map(this.graph.chosen.map((box) => [box.id, box]));
+    const lift = (element) => element.parentNode === this.lifted || this.lifted.append(element);
+    for (const [key, { source, target }] of this.links) {
+      if (moved.has(source.id) || moved.has(target.id)) lift(this.#link(key, moved.get(source.id) ?? source, moved.get(target.id) ?? target, []));
+    }
+    for (const box of moved.values()) lift(this.#box(box));
+    for (const { name, value } of this.world.attributes) set(this.lifted, name, value);
   }
 
   #start(graph) {
@@ -72,15 +87,15 @@ export class Canvas {
     return drawn.element;
   }
 
-  #link(key, source, target) {
+  #link(key, source, target, obstacles = this.obstacles) {
     if (!this.links.has(key)) {
-      this.links.set(key, { element: this.linkLayer.appendChild(svg("g", { "data-link": key }, svg("path"), svg("path"))) });
+      this.links.set(key, { element: this.linkLayer.appendChild(svg("g", { "data-link": key }, svg("path", { class: "grip" }), svg("path"))) });
     }
     const drawn = this.links.get(key);
-    if (drawn.source !== source || drawn.target !== target || drawn.obstacles !== this.obstacles) {
-      const way = route(source, target, this.graph.font, this.isDragging ? [] : this.obstacles);
+    if (drawn.source !== source || drawn.target !== target || drawn.obstacles !== obstacles) {
+      const way = route(source, target, this.graph.font, obstacles);
       for (const path of drawn.element.children) set(path, "d", way);
-      Object.assign(drawn, { source, target, obstacles: this.obstacles });
+      Object.assign(drawn, { source, target, obstacles });
     }
     return drawn.element;
   }

@@ -40,6 +40,11 @@ export class Entry {
     this.lines.setSelectionRange(this.shown[0] === "<E>" ? 0 : this.shown[0].length, this.shown[0].length);
   }
 
+  // The graph then has a box with no text yet.
+  get isAdding() {
+    return !this.panel.hidden && Boolean(this.before);
+  }
+
   #place() {
     if (this.panel.hidden) return;
     const { graph, canvas } = this.editor;
@@ -62,7 +67,8 @@ export class Entry {
       editor.edit(clearOfEnd(boxes, id, graph.font), [id], before ?? graph.boxes);
     } else if (before) {
       graph.boxes = before;
-      editor.select([]);
+      graph.select([]);
+      editor.refresh();
     }
   }
 

@@ -72,7 +72,7 @@ export function exportPicture(editor) {
   const [width, height] = [right - left + 2 * MARGIN, bottom - top + 2 * MARGIN].map(Math.ceil);
   const world = canvas.world.cloneNode(true);
   world.setAttribute("transform", `translate(${MARGIN - left} ${MARGIN - top})`);
-  for (const each of world.querySelectorAll(".halo, .port, .open, .count, .read, .sketch, title, .link > :first-child")) each.remove();
+  for (const each of world.querySelectorAll(".halo, .port, .open, .count, .read, .sketch, title, .grip")) each.remove();
   for (const each of world.querySelectorAll(".box, .link")) each.classList.remove("selected", "lit", "refused", "fault", "doubt");
   const picture = root.appendChild(svg("svg", { class: "picture exported", width, height, viewBox: `0 0 ${width} ${height}` }, world));
   for (const each of world.querySelectorAll(":not(g)")) {

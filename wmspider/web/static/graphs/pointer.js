@@ -45,13 +45,9 @@ function dragging(editor, id, from, event) {
       const y = held.y + to.y - from.y;
       const level = levels.find((each) => Math.abs(each - y) * graph.view.zoom < SNAP) ?? y;
       graph.boxes = moved(before, graph.selection, to.x - from.x, level - held.y);
-      editor.canvas.isDragging = true;
-      editor.draw();
+      editor.canvas.drag();
     },
-    end() {
-      editor.canvas.isDragging = false;
-      editor.edit(graph.boxes, graph.selection, before);
-    },
+    end: () => editor.edit(graph.boxes, graph.selection, before),
     click() {
       if (wasSelected) editor.select(adds ? [...graph.selection].filter((each) => each !== id) : [id]);
     },

@@ -37,18 +37,21 @@ export class Trial {
   }
 
   async #ask() {
+    if (this.editor.entry.isAdding) return;
     const isDraft = (graph) => graph === this.editor.main || !graph.digest || graph.past.length || graph.future.length;
     const graphs = [...this.editor.graphs.values()].filter(isDraft);
     const files = graphs.map(({ path, boxes }) => ({ path, boxes: toFile(boxes).map(({ text, links }) => ({ text, links })) }));
     const why = byId("results").querySelector("[name=shown]:checked").value === "why" ? byId("why-text").value : "";
     const question = { ...this.setting, files, why };
     const [asked, setting] = [JSON.stringify(question), JSON.stringify(this.setting)];
-    if (asked === this.asked) return;
+    // A quick answer comes first. If it ran out of time and no edit has followed, the full one is asked for.
+    const quick = asked !== this.asked;
+    if (!quick && !this.result?.goes_on) return;
     const numbering = new Map(graphs.map(({ path, boxes }) => [path, boxes.map((box) => box.id)]));
     this.asked = asked;
     this.isBusy = byId("results").ariaBusy = true;
     try {
-      const result = await post("trial", question);
+      const result = await post("trial", { ...question, quick });
       this.numbering = numbering;
       this.#show(result, setting, JSON.stringify(files));
     } catch (error) {
@@ -66,8 +69,9 @@ export class Trial {
     byId("faults").replaceChildren(...result.faults.map((fault) => this.#fault(fault)));
     byId("results").classList.toggle("stale", !result.lines);
     if (result.lines) {
-      if (setting !== this.last?.setting) this.changes = new Map();
-      else if (drawing !== this.last.drawing) this.#compare(this.last, result);
+      if (setting !== this.last?.setting) this.before = null;
+      else if (drawing !== this.last.drawing) this.before = this.last;
+      this.changes = this.before ? this.#compare(this.before, result) : new Map();
       this.last = { ...result, setting, drawing };
       this.#list();
       byId("why-answer").innerHTML = result.why; // the server's own template
@@ -83,7 +87,7 @@ export class Trial {
       return these.lines.filter((line) => !keys.has(line.key) && !(others.reached && isAfter(line.place, others.reached)));
     };
     const marked = (lines, change) => lines.map((line) => [line.key, { ...line, change }]);
-    this.changes = new Map([...marked(only(result, old), "gained"), ...marked(only(old, result), "lost")]);
+    return new Map([...marked(only(result, old), "gained"), ...marked(only(old, result), "lost")]);
   }
 
   #list(most = SHOWN) {
@@ -106,7 +110,7 @@ export class Trial {
       html("span", { className: "rest" }, html("mark", {}, line.match), line.output !== line.match && line.output && html("code", {}, line.output), line.right));
     const button = html("button", { className: `match ${line.change ?? ""}`, title: line.change === "lost" ? texts.why : line.title }, kwic);
     if (line.key === this.chosen && line.way) button.ariaCurrent = "true";
-    // The server traces matches for half a second. A later one is explained by itself.
+    // The server traces matches for a limited time. A later one is explained by itself.
     const isExplained = line.change === "lost" || !line.way;
     button.onclick = () => (isExplained ? this.#explain(line.left + line.match + line.right) : this.#light(button, line.way, line.key));
     return html("li", {}, button);
