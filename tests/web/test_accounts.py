@@ -17,6 +17,7 @@ from wmspider.store.accounts import credentials, users
 from wmspider.store.accounts.credentials import Kind
 from wmspider.store.accounts.roles import Role
 from wmspider.store.clips.writing import Policy
+from wmspider.store.tables import findings
 from wmspider.web.auth.throttle import ATTEMPTS
 
 THEIRS = "duga lozinka č"
@@ -301,6 +302,16 @@ class TestReadMarks:
         for each in (ana, bora):
             users.remove(db, each.user)
         assert self.unread(client) == [2, 3]
+
+    def test_a_long_backlog_is_listed_like_a_short_one(self, as_user, db):
+        self.found(db, 1)
+        with db.write() as connection:
+            row = dict(connection.execute(findings.mentions.select()).one()._mapping)
+            connection.execute(findings.mentions.insert(), [row | {"id": n} for n in range(2, 10_005)])
+        ana = as_user("analyst")
+        ana.send("/mentions/mark", id=10_003)
+        listed = ana.get("/api/mentions?unread=1&limit=2").json["items"]
+        assert [each["id"] for each in listed] == [10_004, 10_002]
 
     def test_they_go_with_their_mentions(self, as_user, db):
         ana = as_user("analyst")

@@ -125,7 +125,10 @@ def page_of(
 ) -> list[StoredMention]:
     """Up to `limit` mentions, newest first, that come after the cursor in that order."""
     order = (mentions.c.found_at, mentions.c.id)
-    query = _mentions(wanted.reader).where(*wanted.conditions()).limit(limit)
+    query = _mentions(wanted.reader).limit(limit)
+    if wanted.unread and reads.has_many_unread(store, wanted.reader):
+        query, wanted = query.where(~reads.is_read(wanted.reader)), replace(wanted, unread=False)
+    query = query.where(*wanted.conditions())
     query = query.order_by(*(column if oldest_first else column.desc() for column in order))
     if after:
         query = query.where(tuple_(*order) > after if oldest_first else tuple_(*order) < after)

@@ -23,6 +23,7 @@ from wmspider.store.tables.accounts import unread_mentions, users
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.findings import mentions
 
+_MANY = 10_000
 _COLUMNS = unread_mentions.c.keys()
 _ADD_FOR_STAFF = Prepared(
     insert(unread_mentions).from_select(
@@ -58,12 +59,19 @@ def is_unread(reader: int | None) -> ColumnElement[bool]:
     return ~mentions.c.is_read if reader is None else mentions.c.id.in_(theirs)
 
 
+def has_many_unread(store: Store, reader: int | None) -> bool:
+    """Whether a page of them is found sooner by passing over the read ones than by sorting them all."""
+    query = select(unread_mentions.c.mention_id).where(unread_mentions.c.user_id == reader)
+    with store.read() as connection:
+        return connection.scalar(query.offset(_MANY).limit(1)) is not None
+
+
 def mark(store: Store, reader: int, conditions: Sequence[ColumnElement[bool]], *, read: bool) -> list[int]:
     """Mark the mentions that meet the conditions, and return the ids of those that changed."""
     marked = unread_mentions.c.mention_id
     with store.write() as connection:
         if read:
-            chosen = exists().where(mentions.c.id == marked, *conditions)
+            chosen = marked.in_(select(mentions.c.id).where(*conditions))
             gone = delete(unread_mentions).where(unread_mentions.c.user_id == reader, chosen)
             return list(connection.scalars(gone.returning(marked)))
         # SQLite needs a WHERE before ON CONFLICT.
