@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import sys
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wmspider.cli.period import Since, Until, period
-from wmspider.cli.writing import separator_of, write_chunks
+from wmspider.cli.writing import Output, separator_of, write_chunks
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 
@@ -29,9 +28,7 @@ _ENDINGS = {"ndjson": "jsonl", "htm": "html"}
 @commands.command()
 def clips(
     topic: TopicName,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. By default, standard output.")
-    ] = None,
+    output: Output = None,
     form: Annotated[
         str | None,
         typer.Option("--format", "-f", help="Such as jsonl or csv. By default the file's ending, or jsonl."),

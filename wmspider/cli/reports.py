@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 import sys
 from datetime import datetime, tzinfo
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wmspider.cli.period import Since, Until, period
-from wmspider.cli.writing import separator_of, write_chunks
+from wmspider.cli.writing import Output, separator_of, write_chunks
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 
@@ -86,9 +85,7 @@ def pages(
 @commands.command()
 def export(
     job: JobName,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. By default, standard output.")
-    ] = None,
+    output: Output = None,
     form: Annotated[
         str | None,
         typer.Option(

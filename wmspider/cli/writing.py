@@ -6,8 +6,15 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from wmspider.errors import WmspiderError
+
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="The file to write. By default, standard output.")
+]
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
