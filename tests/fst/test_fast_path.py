@@ -9,7 +9,7 @@ import pytest
 
 from tests.fst.reference import Pair
 from tests.fst.support import chain, found, grf, save
-from wmspider.fst import GraphError, Matcher
+from wmspider.fst import GraphError, Match, Matcher
 from wmspider.fst.interrupt import Interrupted, until
 
 LABELS = [
@@ -112,6 +112,7 @@ def plain_matcher(dice, folder, dela, **limits):
 def capturing_matcher(dice, folder, dela):
     """A grammar with output variables and left contexts, whose events are replayed without the reference."""
     marks = ["$|x(", "$|x)", "$|y(", "$|y)", "$*", "$z(", "$z)", "<E>/$x$", "<E>/A", "<E>/$y$B", "\\ /C"]
+    marks += ["$z(", "$z)", "<E>/$z$", "$y("]
     words = ["<TOKEN>", "<WORD>/D", "<N>/$x$", "<TOKEN>+<E>/E", "<TOKEN>/$z$"]
     boxes = [dice.choice(words[:4]), *dice.choices(marks + words, k=dice.randint(2, 6))]
     dice.shuffle(boxes)
@@ -132,13 +133,15 @@ def lemma_matcher(dice, folder, dela):
         ["<WORD>", "<E>/,ki\\\\tten.X"],
         ["$|y(", "<E>/kit", "$|y)", "<WORD>", "<E>/,$y$ten.X"],
         ["$x(", "hot", "$x)", "<E>/,$x$$x$.X"],
+        ["$x(", "<WORD>", "$x)", "$z(", "<WORD>", "$z)", "<E>/,$z$$x$.X"],
+        ["$<", "$x(", "ca", "$x)", "t", "$>", "<E>/,$x$$x$.X"],
         ["hot", "<E>/,.X+Rare"],
         ["<E>/cat,", "zork", "<E>/.X"],
         ["hot dog+cat", "<E>/,other.X"],
     ]
     graph = save(folder, dice.choice(["g.grf", "g.grf", "g-.grf", "g+.grf"]), chain(*dice.choice(ways)))
     queries = ["<kitten>", "<hothot.X>", "<zork>", "<Rare>", "<X+Rare>", "<cat>", "<!kitten>", "<hot dog>"]
-    query = save(folder, "main.grf", chain(dice.choice(queries)))
+    query = save(folder, "main.grf", chain(dice.choice([*queries, "<doghot>", "<caca>"])))
     return Pair(query, dictionaries=[dela, graph], language=dice.choice([None, None, "sr"]))
 
 
@@ -158,6 +161,26 @@ def test_the_fast_path_equals_the_reference(tmp_path, dela, size):
 @pytest.mark.parametrize("make", [plain_matcher, capturing_matcher, lemma_matcher])
 def test_each_shortcut_equals_the_reference(tmp_path, dela, make):
     assert [wrong for seed in range(100) for wrong in disagreements(seed, tmp_path, dela, make)] == []
+
+
+@pytest.mark.parametrize(
+    ("boxes", "lemma", "match"),
+    [
+        (["cat", "<E>/,kit", "<E>/ten.N"], "kitten", "cat"),
+        (["$x(", "hot", "$x)", "$y(", "dog", "$y)", "<E>/,$y$$x$.N"], "doghot", "hot dog"),
+        (["$<", "$x(", "ca", "$x)", "t", "$>", "<E>/,$x$$x$.N"], "caca", "cat"),
+    ],
+)
+def test_a_dictionary_graph_can_give_a_lemma_that_the_text_lacks(tmp_path, boxes, lemma, match):
+    matcher = Matcher.from_expression(f"<{lemma}>", dictionaries=[save(tmp_path, "g.grf", chain(*boxes))])
+    assert found(matcher, "a hot dog and a cat") == [match]
+
+
+def test_a_dictionary_graph_is_not_run_where_the_query_cannot_see_its_entries(tmp_path):
+    endless = save(tmp_path, "g.grf", grf(("<E>", [2, 3]), ("a/X", [2, 3, 1]), ("a/Y", [2, 3, 1])))
+    matcher = Matcher.from_expression("<cat> + dog", dictionaries=[endless])
+    located = matcher.locate(matcher.tokenize(["a " * 60 + "dog"]))
+    assert located == ({0: [Match(120, 123)]}, [])
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ class Alphabet:
         self._upper, self._lower = frozenset(self._smalls), frozenset(self._capitals)
         self._letters = self._upper | self._lower
         # With the usual ASCII letters, the tests of `str` hold for an ASCII word, and are much quicker.
-        self._usual_ascii = pairs is None or (
+        self.usual_ascii = pairs is None or (
             "".join(sorted(filter(str.isascii, self._upper))) == ascii_uppercase
             and "".join(sorted(filter(str.isascii, self._lower))) == ascii_lowercase
         )
@@ -53,13 +53,13 @@ class Alphabet:
         """The tokens of a text."""
         if self.is_word(text):
             return [text]
-        if text and text[-1] in ",." and self.is_word(text[:-1]):
-            return [text[:-1], text[-1]]
+        if self.is_word(text[:-1]):
+            return [text[:-1], text[-1]]  # most often a word and a comma
         tokens: list[str] = self.token.findall(text)
         return tokens
 
     def is_word(self, text: str) -> bool:
-        if self._usual_ascii and text.isascii():
+        if self.usual_ascii and text.isascii():
             return text.isalpha()
         if self.pairs is None:
             return self.word.fullmatch(text) is not None
@@ -112,7 +112,7 @@ class Alphabet:
         """Whether only the form spelt exactly like `token` accepts it."""
         if self.pairs is None:
             return token.islower()
-        return (self._usual_ascii and token.isascii() and token.islower()) or self._upper.isdisjoint(token)
+        return (self.usual_ascii and token.isascii() and token.islower()) or self._upper.isdisjoint(token)
 
     def spellings(self, token: str) -> list[tuple[str, ...]]:
         """For each part of `token` in turn, how a dictionary form that accepts the token may spell it."""

@@ -51,7 +51,7 @@ class Resources:
         self.language = None if language is None else language_code(language)
         self._repository = None if repository is None else Path(repository)
         self._cache = None if cache_dir is None else Path(cache_dir)
-        self._contents: list[bytes | str] = []
+        self._contents: list[object] = []
         paths = paths_of(dictionaries)
         if unitex_folder is not None:
             paths = self._default_dictionaries(Path(unitex_folder)) + paths
@@ -79,7 +79,8 @@ class Resources:
         return GraphLoader(self.files, self.alphabet, self._repository)
 
     def revision(self) -> str:
-        return digest(*self._contents, self.lemmas.version() if self.lemmas else "")
+        parts = [part if isinstance(part, bytes | str) else repr(part) for part in self._contents]
+        return digest(*parts, self.lemmas.version() if self.lemmas else "")
 
     def look_up(self, form: str) -> list[tuple[str, list[Entry]]]:
         """Each dictionary's name, and its entries for a word or compound, whatever its priority."""
@@ -112,7 +113,7 @@ class Resources:
         validate(program)
         switches = _SWITCHES.search(path.stem)
         mode, feeds, policy = switches.groups() if switches else ("", "", "")
-        self._contents.append(repr((mode, feeds, policy, [graph.states for graph in grammar.graphs])))
+        self._contents.append((mode, feeds, policy, [graph.states for graph in grammar.graphs]))
         outputs = "replace" if mode == "r" else "merge"
         return DictionaryGraph(path.name, program, outputs, _POLICIES.get(policy, "longest"), feeds)
 

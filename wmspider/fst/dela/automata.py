@@ -34,8 +34,16 @@ class Automaton:
         """The entries of `form`, which led to `state`."""
         raise NotImplementedError
 
-    def items(self) -> set[tuple[str, str]] | None:
-        """The recipe and the codes of every item, as written. None if they cannot be listed cheaply."""
+    def line(self, state: int) -> int:
+        """A number that final states share if their entries differ only by the form; else NOWHERE."""
+        return NOWHERE
+
+    def longest_cut(self, line: int) -> int:
+        """How many characters a word of such a line can lose, at its end, to become its lemma."""
+        raise NotImplementedError
+
+    def items(self, *, sample: bool = False) -> set[tuple[str, str]] | None:
+        """The recipe and the codes of every item, or of a few. None if they cannot be listed cheaply."""
         raise NotImplementedError
 
     def follow(self, state: int, text: str) -> int:
@@ -68,7 +76,7 @@ class Trie(Automaton):
     def entries(self, state: int, form: str) -> tuple[Entry, ...]:
         return tuple(self._entries.get(state, ()))
 
-    def items(self) -> set[tuple[str, str]] | None:
+    def items(self, *, sample: bool = False) -> set[tuple[str, str]] | None:
         return {("", format_codes(entry)) for entries in self._entries.values() for entry in entries}
 
 
@@ -79,7 +87,7 @@ class BinDictionary(Automaton):
         self._path = path
         self._data = data
         self._inf = inf
-        self._lines: dict[int, list[Item]] = {}
+        self._lines: list[list[Item] | None] = [None] * len(inf)
         self._tables: dict[int, dict[int, int]] = {}
         self.root = int.from_bytes(data[5:9])
         if data[:1] == b"\0" and int.from_bytes(data[:4]) == len(data) > 4:
@@ -107,24 +115,39 @@ class BinDictionary(Automaton):
 
     def characters(self, state: int) -> list[int]:
         try:
-            return list(self._tabulate(state))
+            count, _, at = self._header(state)
+            found: list[int] = []
+            for _ in range(count):
+                char, _, at = self._arc(at)
+                found.append(char)
         except IndexError:
             raise self._damaged() from None
+        return found
 
     def entries(self, state: int, form: str) -> tuple[Entry, ...]:
         try:
             line = self._header(state)[1]
             if line == NOWHERE:
                 return ()
-            items = read_items(self._line_on_path(form)) if self._is_bin2 else self._lines.get(line)
+            items = read_items(self._line_on_path(form)) if self._is_bin2 else self._lines[line]
             if items is None:
                 items = self._lines[line] = read_items(self._inf[line])
         except (IndexError, ValueError, OverflowError, Malformed):
             raise self._damaged() from None
         return tuple([item.entry(form) for item in items])
 
-    def items(self) -> set[tuple[str, str]] | None:
-        return None if self._is_bin2 else set(ITEM.findall("\n".join(self._inf)))
+    def items(self, *, sample: bool = False) -> set[tuple[str, str]] | None:
+        lines = self._inf[:: 1 + len(self._inf) // 100] if sample else self._inf
+        return None if self._is_bin2 else set(ITEM.findall("\n".join(lines)))
+
+    def line(self, state: int) -> int:
+        try:
+            return NOWHERE if self._is_bin2 else self._header(state)[1]
+        except IndexError:
+            raise self._damaged() from None
+
+    def longest_cut(self, line: int) -> int:
+        return max([item.recipe.first.removed for item in self._lines[line] or ()])
 
     def _damaged(self) -> DictionaryError:
         return DictionaryError("the dictionary is damaged; compress it again", path=self._path)

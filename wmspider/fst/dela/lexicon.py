@@ -67,36 +67,49 @@ class DelaLexicon:
 
     def __init__(self, name: str, automaton: Automaton, alphabet: Alphabet) -> None:
         self.name = name
-        self._automaton = automaton
+        self.automaton = automaton
         self._alphabet = alphabet
-        self._start: Cursors = ((automaton.root, ""),)
+        self.start: Cursors = ((automaton.root, ""),)
+        # With a language, a character that is no letter may still stand for one.
+        self._has_small_ascii = alphabet.usual_ascii and not alphabet.tolerant
         self._index: _Index | None = None
 
     def read(self, token: str) -> Reading:
-        return self.read_on(self._start, token)
+        return self.read_on(self.start, token)
 
     def read_on(self, cursors: Cursors, token: str) -> Reading:
-        if token == " " or self._alphabet.is_plain(token):
-            cursors = self._follow(cursors, token)
-        else:
-            for spellings in self._alphabet.spellings(token):
-                found: Cursors = ()
-                for spelling in spellings:
-                    found += self._follow(cursors, spelling)
-                if not (cursors := found):
-                    break
+        cursors = self.walk(cursors, token)
         entries: tuple[Entry, ...] = ()
         for state, form in cursors:
-            entries += self._automaton.entries(state, form)
+            entries += self.automaton.entries(state, form)
         return entries, cursors
 
+    def walk(self, cursors: Cursors, token: str) -> Cursors:
+        if token == " " or self._alphabet.is_plain(token):
+            return self._follow(cursors, token)
+        for spellings in self._alphabet.spellings(token):
+            found: Cursors = ()
+            for spelling in spellings:
+                found += self._follow(cursors, spelling)
+            if not (cursors := found):
+                break
+        return cursors
+
     def next_characters(self, cursors: Cursors) -> str:
-        return "".join([chr(char) for state, _ in cursors for char in self._automaton.characters(state)])
+        return "".join([chr(char) for state, _ in cursors for char in self.automaton.characters(state)])
+
+    def ends_with_word(self, cursors: Cursors) -> bool:
+        """A quick test. If it passes, the forms under way go on only with letters, so none is a compound."""
+        for state, _ in cursors:
+            for char in self.automaton.characters(state):
+                if not (97 <= char <= 122 and self._has_small_ascii):
+                    return False
+        return True
 
     def _follow(self, cursors: Cursors, spelling: str) -> Cursors:
         found: Cursors = ()
         for first, form in cursors:
-            state = self._automaton.follow(first, spelling)
+            state = self.automaton.follow(first, spelling)
             if state != NOWHERE:
                 found += ((state, form + spelling),)
         return found
@@ -107,13 +120,16 @@ class DelaLexicon:
 
     def _indexed(self) -> _Index:
         if self._index is None:
-            self._index = _Index(self._automaton.items(), self._alphabet)
+            self._index = _Index(self.automaton.items(), self._alphabet)
         return self._index
 
     def gate(self, masks: list[Mask], *, spaced: bool) -> Gate:
         """The recipes tell how the forms of a lemma can start, or else how long they can be."""
+        common = _Index(self.automaton.items(sample=True), self._alphabet).codes or frozenset()
+        if any(mask.lemma is None or (mask.bare and mask.lemma in common) for mask in masks):
+            return lambda token: True  # without the index, which takes long to make
         for mask in masks:
-            if mask.lemma is None or (codes := self.codes) is None or (mask.bare and mask.lemma in codes):
+            if (codes := self.codes) is None or (mask.bare and mask.lemma in codes):
                 return lambda token: True
         gate = _FormStarts(self._alphabet)
         for mask in masks:

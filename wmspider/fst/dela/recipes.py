@@ -56,11 +56,11 @@ class Item:
         found = ITEM.fullmatch(written)
         if not (found and found[2]):
             raise Malformed
-        self._recipe = Recipe(found[1])
+        self.recipe = Recipe(found[1])
         self._codes, self._inflections = parse_codes(found[2])
 
     def entry(self, form: str) -> Entry:
-        return _new(Entry, (form, self._recipe.lemma(form), self._codes, self._inflections))
+        return _new(Entry, (form, self.recipe.lemma(form), self._codes, self._inflections))
 
 
 def read_items(line: str) -> list[Item]:

@@ -47,8 +47,8 @@ class Events:
 
 
 def _is_simple(arc: Arc) -> bool:
-    """Whether an event cannot fail, and writes only fixed texts and output variables."""
-    if arc.kind is Kind.OPEN_OUTPUT or arc.kind is Kind.CLOSE_OUTPUT or arc.kind is Kind.LEFT_CONTEXT:
+    """Whether an event cannot fail, and writes only fixed texts and variables."""
+    if arc.kind in _VARIABLES or arc.kind is Kind.LEFT_CONTEXT:
         return True
     return arc.kind <= Kind.TEXT_END and all(
         isinstance(piece, str) or (isinstance(piece, Command) and not piece.action) for piece in arc.output
@@ -99,6 +99,7 @@ class Dfa:
             or not kinds.isdisjoint([Kind.CONTEXT, Kind.LEFT_CONTEXT])
             or any(arc.output for arc in program.arcs)
         )
+        self.is_plain = not (self._has_events or Kind.SPACE in kinds)  # so is every state with endings
         first: frozenset[Waiting] = frozenset([(program.start, None, None, 0)])
         self.start = State(first, frozenset(), 0, False)
         self.text_start = State(first, frozenset(), 0, False) if Kind.TEXT_START in kinds else self.start

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wmspider.fst.alphabet import Alphabet
+from wmspider.fst.dela.automata import NOWHERE
 from wmspider.fst.dela.lexicon import Cursors, DelaLexicon, Gate, Lexicon
 from wmspider.fst.dela.lines import Entry
 from wmspider.fst.dela.masks import Mask
@@ -16,6 +17,14 @@ Move = tuple[int, int]  # a label, and the number of tokens that it reads
 Compounds = tuple[tuple[int, Cursors], ...]  # the forms under way, by an index into `Lookups.dela`
 _NO_MOVES: Final[frozenset[Move]] = frozenset()
 _MAX_CODES: Final = 20_000
+
+
+class _Line:
+    """What the entries of one line of a dictionary fit by their codes alone."""
+
+    def __init__(self, moves: frozenset[Move], longest_cut: int) -> None:
+        self.moves = moves
+        self.longest_cut = longest_cut
 
 
 class Gates:
@@ -46,7 +55,7 @@ class Lookups:
         self.dela: list[DelaLexicon] = [each.lexicon for each in fixed] if arcs else []
         self._built_in = lexicons.built_in if arcs else []  # single words only
         self._lexicons: list[Lexicon] = [*self.dela, *self._built_in]
-        self._levels = [each.level for each in fixed]
+        self.levels = [each.level for each in fixed]
         self._has_levels = len({each.level for each in lexicons.ranked}) > 1
         self._with_codes = lexicons.for_tokens + lexicons.morphological
         self.first = [arc for arc in arcs if arc.label in first]
@@ -64,34 +73,57 @@ class Lookups:
         for arc in arcs:
             self._by_lemma.setdefault(arc.mask.lemma if arc.mask else None, []).append(arc)
         self._by_code = self._by_lemma.pop(None, [])
+        self._initials = {lemma[0] for lemma in self._by_lemma if lemma}
+        self._lines: list[dict[int, _Line]] = [{} for _ in self.dela]
         self._known_codes: dict[tuple[tuple[str, ...], tuple[str, ...]], frozenset[Move]] = {}
 
     def may_start(self, word: str) -> bool:
         """A test that looks nothing up. If it fails, no first label reads `word` or a compound from it."""
-        return self._starts_negated or any(
-            self.first_gates.passes(index, word) for index in range(len(self._lexicons))
-        )
+        for index in range(len(self._lexicons) if self.first else 0):
+            if self.first_gates.passes(index, word):
+                return True
+        return self._starts_negated
 
-    def look_up(self, token: str) -> tuple[tuple[Entry, ...], Compounds, bool]:
-        """The entries that matter, the forms that may go on, and whether priorities must decide."""
+    def look_up(
+        self, token: str, is_word: bool
+    ) -> tuple[frozenset[Move], tuple[Entry, ...], Compounds, bool]:
+        """The moves of some entries, the other entries, the forms that go on, and if priorities decide."""
         if token[0] == "{":
-            return tuple(filter(None, [tag_entry(token)])), (), False
+            return _NO_MOVES, tuple(filter(None, [tag_entry(token)])), (), False
+        moves = _NO_MOVES
         entries: tuple[Entry, ...] = ()
         compounds: Compounds = ()
         owner, is_contested = -1, False
         for index, dela in enumerate(self.dela):
-            if self._has_levels or self.gates.passes(index, token):  # any entry hides those of lower levels
-                found, cursors = dela.read(token)
-                if cursors:
-                    compounds += ((index, cursors),)
-                if found:
-                    is_contested |= 0 <= owner < self._levels[index]
-                    owner = self._levels[index]
+            if not (self._has_levels or self.gates.passes(index, token)):  # any entry hides lower ones
+                continue
+            cursors = dela.walk(dela.start, token)
+            if cursors and not (is_word and dela.ends_with_word(cursors)):
+                compounds += ((index, cursors),)
+            for state, form in cursors:
+                fitting = self._fitting_line(index, state, form) if is_word and not self._has_levels else None
+                if fitting is not None:
+                    moves = moves | fitting if moves else fitting
+                elif found := dela.automaton.entries(state, form):
+                    is_contested |= 0 <= owner < self.levels[index]
+                    owner = self.levels[index]
                     entries += found
         for index, lexicon in enumerate(self._built_in):
             if self.gates.passes(len(self.dela) + index, token):
                 entries += lexicon.read(token)[0]
-        return entries, compounds, is_contested and any(self.fitting(entry) for entry in entries)
+        return moves, entries, compounds, is_contested and any(self.fitting(entry) for entry in entries)
+
+    def _fitting_line(self, index: int, state: int, form: str) -> frozenset[Move] | None:
+        """What the entries of a word fit, without making them. None if their lemmas may matter."""
+        automaton = self.dela[index].automaton
+        number = automaton.line(state)
+        if number == NOWHERE or (self._initials and self._alphabet.fold(form[0])[0] in self._initials):
+            return None
+        line = self._lines[index].get(number)
+        if line is None:
+            moves = _NO_MOVES.union(*[self._by_codes(entry) for entry in automaton.entries(state, form)])
+            line = self._lines[index][number] = _Line(moves, automaton.longest_cut(number))
+        return line.moves if len(form) > line.longest_cut else None
 
     def has_bare_lemma(self, entries: tuple[Entry, ...]) -> bool:
         return bool(self._bare) and any(self._alphabet.fold(entry.lemma) in self._bare for entry in entries)
@@ -101,9 +133,8 @@ class Lookups:
         names = {self._alphabet.fold(entry.lemma) for entry in entries}
         return any(name in self._bare and may_have_code(self._with_codes, name) for name in names)
 
-    def moves(self, word: str, entries: tuple[Entry, ...]) -> frozenset[Move] | None:
-        """The labels that read a word with these entries. None if that takes the whole text to tell."""
-        moves = _NO_MOVES
+    def moves(self, word: str, moves: frozenset[Move], entries: tuple[Entry, ...]) -> frozenset[Move] | None:
+        """The labels that read a word, given `look_up`. None if that takes the whole text to tell."""
         for entry in entries:
             fitting = self.fitting(entry)
             moves = moves | fitting if moves else fitting
@@ -121,21 +152,25 @@ class Lookups:
     def reading_compound(self, entry: Entry) -> list[int] | None:
         """The labels that can read a compound. None if more than its entry decides that."""
         labels = [label for label, _ in self.fitting(entry)]
-        if self._has_levels or self.has_bare_lemma((entry,)) or not self._plain_masks.issuperset(labels):
+        if self.has_bare_lemma((entry,)) or not self._plain_masks.issuperset(labels):
             return None
         return labels
 
     def fitting(self, entry: Entry) -> frozenset[Move]:
         """The labels that `entry` fits, whatever their negation and filter. A bare name may be a lemma."""
+        moves = self._by_codes(entry)
+        if self._by_lemma and (arcs := self._by_lemma.get(self._alphabet.fold(entry.lemma))):
+            fold = self._alphabet.fold
+            return moves.union([(arc.label, 1) for arc in arcs if arc.mask and arc.mask.fits(entry, fold)])
+        return moves
+
+    def _by_codes(self, entry: Entry) -> frozenset[Move]:
         key = entry.codes, entry.inflections
         moves = self._known_codes.get(key)
         if moves is None:
             if len(self._known_codes) > _MAX_CODES:
                 self._known_codes.clear()
             moves = self._known_codes[key] = self._fitting_codes(entry)
-        if self._by_lemma and (arcs := self._by_lemma.get(self._alphabet.fold(entry.lemma))):
-            fold = self._alphabet.fold
-            return moves.union([(arc.label, 1) for arc in arcs if arc.mask and arc.mask.fits(entry, fold)])
         return moves
 
     def _fitting_codes(self, entry: Entry) -> frozenset[Move]:

@@ -23,7 +23,7 @@ class Replay:
         self._outputs = outputs
         self._protect = protect
 
-    def matches(self, start: int, finals: list[tuple[State, int]], weighted: bool) -> list[Candidate]:
+    def matches(self, start: int, finals: list[tuple[State, int]], allows_simple: bool) -> list[Candidate]:
         """`finals` pairs states with the end of their last token. `Exhausted`: the reference must decide."""
         ends = [start]  # of the tokens from `start`
         found: list[Candidate] = []
@@ -35,7 +35,7 @@ class Replay:
                 if self._budget.steps <= 0:
                     raise Exhausted
                 steps = self._steps(events, ends)
-                if weighted or (events and not events.are_simple):
+                if not allows_simple or (events and not events.are_simple):
                     paths += self._search.replay(start, steps, end)
                 elif (match := self._simple_match(start, steps, end))[0] < end:
                     found.append(match)
@@ -59,8 +59,14 @@ class Replay:
         output, done = "", start
         captures: dict[str, str] = {}
         opened: set[str] = set()
+        firsts: dict[str, int] = {}  # of the input variables
+        lasts: dict[str, int] = {}
         for arc, at, _ in steps:
-            if arc.kind is Kind.OPEN_OUTPUT:
+            if arc.kind is Kind.OPEN_INPUT:
+                firsts[arc.name] = self._text.skip_space(at)
+            elif arc.kind is Kind.CLOSE_INPUT:
+                lasts[arc.name] = at
+            elif arc.kind is Kind.OPEN_OUTPUT:
                 captures[arc.name] = ""
                 opened.add(arc.name)
             elif arc.kind is Kind.CLOSE_OUTPUT:
@@ -72,7 +78,12 @@ class Replay:
                 at = self._text.skip_space(at) if arc.kind <= Kind.MASK else at
                 output, done = output + self._copied(done, at), at
                 for piece in arc.output:
-                    written = captures.get(piece.variable, "") if isinstance(piece, Command) else str(piece)
+                    if not isinstance(piece, Command):
+                        written = str(piece)
+                    elif piece.variable in firsts:
+                        written = self._text.chars[firsts[piece.variable] : lasts.get(piece.variable, 0)]
+                    else:
+                        written = captures.get(piece.variable, "")
                     for name in opened:
                         captures[name] = _bounded(captures[name] + written)
                     output = _bounded(output if opened else output + written)

@@ -45,6 +45,9 @@ class Scanner:
         self.ranks_by_end = policy != "all" and not (
             program.start.weighted or any(arc.kind is Kind.LEFT_CONTEXT for arc in program.arcs)
         )
+        inputs = {arc.name for arc in program.arcs if arc.kind in (Kind.OPEN_INPUT, Kind.CLOSE_INPUT)}
+        captures = {arc.name for arc in program.arcs if arc.kind in (Kind.OPEN_OUTPUT, Kind.CLOSE_OUTPUT)}
+        self.allows_simple_replay = inputs.isdisjoint(captures) and not program.start.weighted
         self._names = {arc.mask.lemma for arc in program.labels if arc.mask and arc.mask.bare}
         self._looks_up_inside = any(inside and arc.looks_up for arc, inside in arcs_by_mode(program))
 
@@ -104,6 +107,7 @@ class _Scan:
         self._found: list[Candidate] = []
         self._matches_left = budget.matches_left
         self._is_longest = scanner.ranks_by_end and scanner.policy == "longest"
+        self._only_ends_count = self._is_longest and scanner.outputs == "ignore" and scanner.dfa.is_plain
         self.is_selected = self._is_longest  # whether the policy has nothing left to drop
         self._reach = 0  # the end of the last match, if no other match can end before it
         self._unpaid = 0  # tokens read, and not yet taken from the budget
@@ -129,26 +133,31 @@ class _Scan:
 
     def _word_start(self) -> int:
         """The position of the word in which the present match starts. Most attempts never need it."""
-        words, last, index = self._words, self._placed, self._index
-        if index > last:
-            self._offset += 1 + len(words[last] if index == last + 1 else " ".join(words[last:index]))
-            self._placed = index
-        return self._offset
+        words, offset = self._words, self._offset + self._index - self._placed
+        for index in range(self._placed, self._index):
+            offset += len(words[index])
+        self._placed, self._offset = self._index, offset
+        return offset
 
     def _match(self, state: State, first: Token, start: int) -> None:
         """Add the matches that start at one token. Positions count from the start of its word."""
         words, vocabulary, is_special = self._words, self._vocabulary, self._is_special
         token, index, at, end, count = first, self._index, start, start, 0
-        finals: list[_Final] = []
+        finals: list[_Final] | None = None
+        plain_end = -1  # of the longest match so far, while all that counts of the matches is that end
         while True:
             symbol = token.symbol
-            if symbol is None and token.dead_ends is not None and words[index + 1] in token.dead_ends:
+            if symbol is None and vocabulary.is_alone(token, words, index):
                 symbol = token.alone
             if symbol is None or is_special:
                 symbol = self._symbol(token, index, at)
             state = state.next.get(symbol) or self._step(state, symbol)
             if state.has_endings:
-                finals.append((state, self._word_start() + end))
+                if self._only_ends_count:
+                    plain_end = end
+                else:
+                    finals = finals or []
+                    finals.append((state, self._word_start() + end))
             count += 1
             if not state.is_live:
                 break
@@ -166,11 +175,19 @@ class _Scan:
             interrupt.check()
         if state is GIVEN_UP:
             self._keep(self._by_reference(first, self._word_start() + start))
+        elif plain_end >= 0:
+            self._add_longest(self._word_start() + start, self._word_start() + plain_end)
         elif finals:
             try:
                 self._finish(self._word_start() + start, finals)
             except Exhausted:
                 self._keep(self._by_reference(first, self._word_start() + start))
+
+    def _add_longest(self, start: int, end: int) -> None:
+        if end > self._reach:
+            self._found.append((start, end, None))
+            self._matches_left -= 1
+            self._reach = end
 
     def _step(self, state: State, symbol: Symbol) -> State:
         work = self._dfa.work
@@ -192,23 +209,13 @@ class _Scan:
         if self._keys and self._is_changed(token):
             return self._symbol_in_text(token, at, False)
         alone = None if self._is_special and token.is_named else token.alone
-        dead_ends = token.dead_ends
-        if dead_ends is not None and alone is not None:
-            if words[index + 1] in dead_ends:
-                return alone
-            if token.looks_far and " ".join(words[index + 1 : index + 3]) in dead_ends:
-                return alone
+        if alone is not None and (token.symbol is not None or vocabulary.is_alone(token, words, index)):
+            return alone
         more = vocabulary.look_ahead(token, words, index)
         if alone is None:
             return self._symbol_in_text(token, at, more >= 0)
         if more < 0:
             return vocabulary.with_compounds(token, words, index) or self._symbol_in_text(token, at, False)
-        if 0 < more <= 2:
-            vocabulary.grow(150)
-            if dead_ends is None:
-                dead_ends = token.dead_ends = {}
-            dead_ends[words[index + 1] if more == 1 else " ".join(words[index + 1 : index + 3])] = None
-            token.looks_far |= more == 2
         return alone
 
     def _symbol_in_text(self, token: Token, at: int, holds_throughout: bool) -> Symbol:
@@ -230,7 +237,7 @@ class _Scan:
     def _finish(self, start: int, finals: list[_Final]) -> None:
         """Keep what the policy takes of the matches from `start`, and replay no more of them than needed."""
         if not self._scanner.ranks_by_end:
-            self._keep(self._replay.matches(start, finals, self._scanner.program.start.weighted))
+            self._keep(self._replay.matches(start, finals, self._scanner.allows_simple_replay))
             return
         if self._is_longest:
             finals.reverse()
@@ -241,7 +248,7 @@ class _Scan:
             if state.is_plain and self._scanner.outputs == "ignore":
                 self._found.append((start, end, None))
                 self._matches_left -= 1
-            elif found := self._replay.matches(start, [final], False):
+            elif found := self._replay.matches(start, [final], self._scanner.allows_simple_replay):
                 self._keep(found)
             else:
                 continue

@@ -32,10 +32,12 @@ class Reading:
     """What holds for a spelling wherever it stands. `moves` is None if that takes the whole text to tell.
 
     `is_named` says that one of its lemmas is a bare name of the grammar, which a text can turn into a code.
+    Without `may_start`, no match starts with the token, unless as a part of a compound or a number.
     """
 
-    def __init__(self, moves: frozenset[Move] | None, is_named: bool) -> None:
+    def __init__(self, moves: frozenset[Move] | None, is_named: bool, may_start: bool) -> None:
         self.moves = moves
+        self.may_start = may_start
         self.is_named = is_named
         self.spaced = None if moves is None else Symbol(moves, True)
         self.unspaced = None if moves is None else Symbol(moves, False)
@@ -70,13 +72,12 @@ class Labels:
         moves = self._by_spelling(token) if is_word else []
         if if_first and not self._may_start(token, moves if is_word else self._moves_alone(token)):
             return None
-        entries, compounds, is_contested = lookups.look_up(token)
+        fitting, entries, compounds, is_contested = lookups.look_up(token, is_word)
         is_named = lookups.has_bare_lemma(entries)
         found: frozenset[Move] | None = None
         if not (is_contested or (is_named and lookups.may_be_code(entries))):
-            if not is_word:
-                found = self._moves_alone(token)
-            elif (found := lookups.moves(token, entries)) is not None and (moves or self._later_filters):
+            found = lookups.moves(token, fitting, entries) if is_word else self._moves_alone(token)
+            if is_word and found is not None and (moves or self._later_filters):
                 found = found.union(moves, self._filtered(self._later_filters, token))
         return self.reading(found, is_named), compounds
 
@@ -92,7 +93,8 @@ class Labels:
         if reading is None:
             if len(self._readings) > _MAX_KNOWN:
                 self._readings.clear()
-            reading = self._readings[moves, is_named] = Reading(moves, is_named)
+            may_start = moves is None or is_named or not self._first.isdisjoint(moves)
+            reading = self._readings[moves, is_named] = Reading(moves, is_named, may_start)
         return reading
 
     def moves_at(self, start: int, entries: TextEntries) -> frozenset[Move]:

@@ -8,6 +8,8 @@ from typing import Final
 
 from wmspider.fst import interrupt
 from wmspider.fst.alphabet import TAG
+from wmspider.fst.compiled import IS_COMPILED
+from wmspider.fst.dela.automata import NOWHERE
 from wmspider.fst.dela.lexicon import Cursors, DelaLexicon
 from wmspider.fst.dela.lines import Entry
 from wmspider.fst.engine.dfa import Dfa
@@ -22,7 +24,7 @@ from wmspider.fst.errors import Exhausted
 
 LAST: Final = "\n"  # is added to the last word of a text, which no space follows
 _LONGEST_NUMBER: Final = 30  # digits that the automaton steps over
-_UNFIT: Final = Reading(None, False)  # stands in for that of a token which no first label can read
+_UNFIT: Final = Reading(None, False, False)  # stands in for that of a token which no first label can read
 _WORDS: Final = re.compile(rf"(?:^| )((?:[^ {{]++|{TAG}|\{{)*+)")
 
 
@@ -49,22 +51,28 @@ class Token:
     """One token of one word. `next` is None if the next token is the first of the next word."""
 
     def __init__(self, spelling: str, following: Token | None) -> None:
-        self.spelling = spelling
-        self.length = len(spelling)
+        # A search reads the first few fields of every token, so they lie together in memory.
+        self.word = ""  # on the first token of a word
         self.next = following
-        self.digits = 0  # how many stand in a row from here
+        self.length = len(spelling)
+        self.symbol: Symbol | None = None  # set by `Vocabulary.resolve`, if `alone` holds everywhere
         self.starts = False  # whether a match may start here
-        self.key: str | None = None
-        # The rest is set by `Vocabulary.resolve`.
+        self.is_plain = False  # as `Alphabet.is_plain` says
+        self.spelling = spelling
+        # `Vocabulary.resolve` sets these.
+        self.alone: Symbol | None = None  # its symbol where it starts no compound, if all texts agree on it
+        self.onward = NOWHERE  # the state of the one cursor in `compounds`, if there is only one
+        self.onward_in = 0  # and the index of its dictionary
         self.is_resolved = False
         self.is_named = False
         self.is_compound = False  # one starts here and ends in the same word
-        self.alone: Symbol | None = None  # its symbol where it starts no compound, if all texts agree on it
-        self.symbol: Symbol | None = None  # the same, if no compound can start here
         self.compounds: Compounds = ()  # those that go on after the word
+        # These are learnt from texts.
         self.dead_ends: dict[str, None] | None = None  # the next word or two, where they complete none
         self.looks_far = False  # some dead end has two words
         self.answer: Answer | None = None
+        self.key: str | None = None
+        self.digits = 0  # how many stand in a row from here
 
 
 class Vocabulary:
@@ -81,24 +89,27 @@ class Vocabulary:
         self._lookups = self.labels.lookups
         self.start_looks_up = bool(self._lookups.first) or self._starts_anywhere
         self._sees_spaces = any(arc.kind in (Kind.SPACE, Kind.NO_SPACE) for arc in program.arcs)
-        self._words: dict[str, Token] = {}  # the first token of each
+        self._words: dict[str | None, Token] = {}  # the first token of each
         self._non_starters: set[str] = set()  # the words in which no match can start
-        self._readings: dict[str, Reading] = {}  # by token
+        self._readings: dict[str | None, Reading] = {}  # by token
         self._compounds: dict[str, Compounds] = {}
         self._end = Token("", None)
         self._end.alone = self._end.symbol = END
         self._end.is_resolved = True
+        self._forget()
+
+    def _forget(self) -> None:
+        # A table with a key that is no string keeps the hashes, so a lookup reads less memory.
+        self._words, self._readings, self._compounds = {None: self._end}, {None: _UNFIT}, {}
+        self._non_starters.clear()
+        self._size = 0
 
     def grow(self, size: int) -> None:
         self._size += size
         if self._size & 0x7FFF < size:  # about once in a hundred words
             interrupt.check()
         if self._size > self._limit:
-            self._size = 0
-            self._words.clear()
-            self._non_starters.clear()
-            self._readings.clear()
-            self._compounds.clear()
+            self._forget()
 
     def starts(self, words: list[str], *, is_clean: bool = True) -> list[int]:
         """The indexes of the words in which a match may start.
@@ -112,7 +123,10 @@ class Vocabulary:
             index = last - length_hint(rest)
             word: str | None = words[index]
             while word is not None and word not in self._non_starters:
-                if word in self._words or self._can_start_in(word, is_clean):
+                token = self._words.get(word)
+                if token is not None:
+                    words[index] = token.word  # a table finds the very string that it holds sooner
+                if token is not None or self._can_start_in(word, is_clean):
                     found.append(index)
                 word = next(rest, None)
                 index += 1
@@ -136,24 +150,31 @@ class Vocabulary:
         if self._starts_anywhere:
             return True
         try:
-            return (self._readings.get(spelling) or self._read(spelling, if_first=True)) is not _UNFIT
+            reading = self._readings.get(spelling) or self._read(spelling, if_first=True)
         except Exhausted:
             return True
+        if reading.may_start or reading is _UNFIT:
+            return reading.may_start
+        return spelling in self._compounds or spelling.isdigit()
 
     def first_token(self, word: str) -> Token:
         return self._words.get(word) or self._link(word, self._alphabet.split(word.removesuffix(LAST)))
 
     def _link(self, word: str, spellings: list[str]) -> Token:
         self.grow(100 + 300 * len(spellings) + 4 * len(word))
-        token, digits, starts = self._end if word.endswith(LAST) else None, 0, False
+        token = self._end if word.endswith(LAST) else None
+        if len(spellings) == 2:  # many words can share a last comma
+            token, spellings = self.first_token(word[len(spellings[0]) :]), spellings[:1]
+        digits, starts = (token.digits, token.starts) if token else (0, False)
         for spelling in reversed(spellings):
             token = Token(spelling, token)
+            token.is_plain = self._alphabet.is_plain(spelling)
             token.digits = digits = digits + 1 if token.length == 1 and spelling in "0123456789" else 0
             token.starts = self._starts_anywhere or self._starts(token)
             starts |= token.starts
         first = token or self._end
         if word:  # an empty one shows that a text is not clean
-            self._words[word] = first
+            self._words[word], first.word = first, word
             if not starts:
                 self._non_starters.add(word)
         return first
@@ -219,7 +240,22 @@ class Vocabulary:
         token.is_compound = onward is None
         for index, cursors in onward or ():
             if self._lookups.gates.passes(index, token.spelling, spaced=True):
+                is_only = IS_COMPILED and len(cursors) == 1 and not token.compounds
+                token.onward, token.onward_in = cursors[0][0] if is_only else NOWHERE, index
                 token.compounds += ((index, cursors),)
+
+    def is_alone(self, token: Token, words: list[str], index: int) -> bool:
+        """Quick tests that the next words complete no compound. If they fail, `look_ahead` decides."""
+        if token.onward != NOWHERE:  # machine code walks a dictionary sooner than it reads `dead_ends`
+            following = self.first_token(words[index + 1])
+            automaton = self._lookups.dela[token.onward_in].automaton
+            if following.is_plain and automaton.follow(token.onward, following.spelling) == NOWHERE:
+                return True
+        if token.dead_ends is None:
+            return False
+        return words[index + 1] in token.dead_ends or (
+            token.looks_far and " ".join(words[index + 1 : index + 3]) in token.dead_ends
+        )
 
     def look_ahead(self, token: Token, words: list[str], index: int) -> int:
         """How many words after the one at `index` show that `token` starts no compound; -1 if it does."""
@@ -228,6 +264,11 @@ class Vocabulary:
         while compounds:
             at += 1
             compounds = self._read_rest(compounds, self.first_token(words[at]))
+        if compounds is not None and 0 < at - index <= 2:
+            self.grow(150)
+            token.dead_ends = token.dead_ends or {}
+            token.dead_ends[" ".join(words[index + 1 : at + 1])] = None
+            token.looks_far |= at - index == 2
         return -1 if compounds is None else at - index
 
     def with_compounds(self, token: Token, words: list[str], index: int) -> Symbol | None:
@@ -236,10 +277,12 @@ class Vocabulary:
         if compounds is None or token.alone is None or token.alone is UNDECIDED:
             return None
         longest: dict[int, int] = {}  # by label: a mask reads only the longest compound that fits it
+        owners: dict[int, int] = {}  # the level that has a form, by the form's number of tokens
         for number, cursors in compounds:
+            level = lookups.levels[number]
             for count, entry in self._forms(lookups.dela[number], cursors, token, words, index):
                 labels = lookups.reading_compound(entry)
-                if labels is None or not count:
+                if labels is None or not count or owners.setdefault(count, level) != level:
                     return None
                 for label in labels:
                     longest[label] = max(count, longest.get(label, 0))
