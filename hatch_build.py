@@ -1,4 +1,4 @@
-"""Compiles the engine's inner loops with mypyc during `pip install`. If that fails, they run uncompiled."""
+"""Compiles the inner loops with mypyc during `pip install`. If that fails, they run uncompiled."""
 
 import os
 import runpy
@@ -12,7 +12,7 @@ from pathlib import Path
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).resolve().parent
-ENGINE = runpy.run_path(str(ROOT / "wmspider/fst/compiled.py"))
+ENGINE = runpy.run_path(str(ROOT / "wmspider/compiled.py"))
 
 
 class CompileEngine(BuildHookInterface):

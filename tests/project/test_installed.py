@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from tests.support.site import page
-from wmspider.fst.compiled import IS_COMPILED, SWITCH
+from wmspider.compiled import IS_COMPILED, SWITCH
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -49,7 +49,7 @@ for _module in (
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from wmspider.fst.compiled import IS_COMPILED
+        from wmspider.compiled import IS_COMPILED
 
         print(f"wmspider {__version__} ({'compiled' if IS_COMPILED else 'uncompiled'} engine)")
         raise typer.Exit

@@ -1,5 +1,6 @@
 """Bytes to blocks of text and links. Nothing here touches the network, the disk or the store."""
 
+from wmspider import compiled as compiled  # first, since it chooses the code of the other modules
 from wmspider.extract.block import Block, normalized
 from wmspider.extract.dispatch import extract, may_take_long
 from wmspider.extract.document import Document, Metadata, Unreadable

@@ -1,6 +1,6 @@
 """Unitex graphs and expressions, matched in memory. This package needs neither Scrapy nor the store."""
 
-from wmspider.fst import compiled as compiled  # first, since it chooses the code of the other modules
+from wmspider import compiled as compiled  # first, since it chooses the code of the other modules
 from wmspider.fst.errors import (
     BudgetWarning,
     DictionaryError,

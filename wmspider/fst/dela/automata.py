@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Final
 
-from wmspider.fst.compiled import IS_COMPILED
+from wmspider.compiled import IS_COMPILED
 from wmspider.fst.dela.lines import Entry, format_codes
 from wmspider.fst.dela.recipes import ITEM, Item, read_items
 from wmspider.fst.errors import DictionaryError, Malformed

@@ -1,4 +1,4 @@
-"""The engine's inner loops as machine code, which an installation builds from the same source.
+"""The inner loops of matching and reading as machine code, built on installation from the same source.
 
 A build lies in a folder that is named after the source, so one that an edit has outdated is never loaded.
 The build hook reads this file alone, so it imports nothing of the project.
@@ -16,14 +16,18 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 BUILDS = PACKAGE / "_builds"
 SWITCH = "WMSPIDER_UNCOMPILED"
-MODULES = [
+_ENGINE = [
     *("alphabet.py", "serbian.py", "dela/automata.py", "dela/lexicon.py", "dela/recipes.py"),
     *("engine/dfa.py", "engine/lookups.py", "engine/openings.py", "engine/program.py"),
     *("engine/replay.py", "engine/scanner.py", "engine/symbols.py", "engine/vocabulary.py"),
 ]
+_ARTICLES = ["body.py", "comments.py", "layout.py", "marks.py", "paging.py", "roles.py", "teasers.py"]
+MODULES = [f"fst/{name}" for name in _ENGINE] + [f"extract/article/{name}" for name in _ARTICLES]
+MODULES += ["extract/formats/walker.py"]
 # Machine code also relies on the types that it imports, such as the order of a named tuple.
-_SOURCES = [*MODULES, "dela/lines.py", "dela/masks.py", "notation/grammar.py"]
-_SOURCES += ["engine/entries.py", "engine/outputs.py", "engine/search.py", "engine/transitions.py"]
+_SOURCES = [*MODULES, "fst/dela/lines.py", "fst/dela/masks.py", "fst/notation/grammar.py"]
+_SOURCES += [f"fst/engine/{name}.py" for name in ("entries", "outputs", "search", "transitions")]
+_SOURCES += [f"extract/{name}.py" for name in ("block", "outline", "article/declared", "article/model")]
 
 
 def build_folder() -> Path:
