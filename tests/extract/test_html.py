@@ -1,6 +1,8 @@
 import gzip
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from tests.extract.samples import URL, read, texts
 from wmspider.errors import WmspiderError
 from wmspider.extract import Block, Unreadable, check_selector, limits, normalized
+from wmspider.extract.limits import MAX_BLOCKS
 
 
 def page(markup, **options):
@@ -259,3 +262,25 @@ def test_real_articles_are_kept_with_and_without_a_tree(shared):
 def test_a_million_tags_are_refused_unread(opening):
     with pytest.raises(Unreadable, match="more than 1,000,000 tags"):
         read(opening + b"<b>a" * 1_000_000)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "<script>x",
+        "<template><p>x",
+        "<a href=/a><b>1",
+        "<noscript><svg>",
+        "<!-- x",
+        "<p title='",
+        "<plaintext>",
+        None,
+    ],
+)
+def test_a_page_that_breaks_off_or_is_refused_leaves_nothing_to_the_next(ending):
+    page = "<title>Vest</title><p>Prvi <a href=/b>pasus</a><iframe src=/c></iframe><p>Drugi"
+    with ThreadPoolExecutor(1) as new_thread:
+        alone = new_thread.submit(read, page).result()
+    with nullcontext() if ending else pytest.raises(Unreadable):
+        read("<title>Stara</title><base href=/x/>" + (ending or "<p>x" * (MAX_BLOCKS + 2)))
+    assert read(page) == alone

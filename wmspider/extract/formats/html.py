@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+import threading
 from collections.abc import Mapping, Sequence
 from html import unescape
 from typing import Any
@@ -32,6 +33,8 @@ _STUB_BLOCKS, _STUB_LENGTH = 10, 300
 _SHELL_BLOCK, _SHELL_LENGTH = 150, 1500
 _TITLE_PARTS = re.compile(r" (?:[-–—|•·»«>/]|::) ")
 _WORD = re.compile(r"[^\W\d_]{3,}")
+# Each thread's parser. A new one inspects its target, which can cost a tenth of a page.
+_idle = threading.local()
 
 
 def read_html(
@@ -140,9 +143,12 @@ def _walk(markup: bytes, seconds: float = limits.MARKUP_SECONDS) -> Walker:
     limits.check_tags(markup)
     markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode()) or b" "
     chunks = (markup[start : start + _CHUNK] for start in range(0, len(markup), _CHUNK))
-    return stream(
-        chunks, Walker(), limits.MarkupClock(seconds), etree.HTMLParser, encoding="utf-8", huge_tree=True
-    )
+    if (parser := vars(_idle).pop("parser", None)) is None:
+        target: Any = Walker()
+        parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+    walker: Walker = stream(chunks, parser, parser.target, limits.MarkupClock(seconds))
+    _idle.parser = parser  # not after an error, which leaves it in the middle of a page
+    return walker
 
 
 def base_url(url: str, href: str | None) -> str:

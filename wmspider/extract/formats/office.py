@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import IO
+from typing import IO, Any
 from urllib.parse import unquote
 
 from lxml import etree
@@ -127,9 +127,9 @@ class _Package:
         self._charge(name)
         with self._open(name) as member:
             chunks = iter(partial(member.read, _CHUNK), b"")
-            paragraphs = stream(
-                chunks, _Paragraphs(vocabulary), self._clock, etree.XMLParser, no_network=True
-            )
+            target: Any = _Paragraphs(vocabulary)
+            parser = etree.XMLParser(target=target, no_network=True)
+            paragraphs: _Paragraphs = stream(chunks, parser, target, self._clock)
         return paragraphs.blocks
 
     def read(self, name: str) -> bytes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from copy import copy
 from typing import Any, Protocol, TypeVar
 
@@ -19,11 +19,8 @@ class _Target(Protocol):
 T = TypeVar("T", bound=_Target)
 
 
-def stream(
-    chunks: Iterable[bytes], target: T, clock: limits.MarkupClock, kind: Callable[..., Any], **options: object
-) -> T:
-    """The filled target, as a copy. lxml's parser is a reference cycle, and would keep the text alive."""
-    parser = kind(target=target, **options)
+def stream(chunks: Iterable[bytes], parser: Any, target: T, clock: limits.MarkupClock) -> T:
+    """The parser's filled target, as a copy. The parser is a reference cycle, and would keep the text."""
     try:
         # Stray end tags under deep nesting cost libxml2 quadratic time, so the clock is read between chunks.
         for chunk in chunks:

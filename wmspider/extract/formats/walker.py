@@ -66,6 +66,13 @@ class Walker:
     """
 
     def __init__(self) -> None:
+        # The text of the open block. A parser keeps `data`, so the list is never replaced.
+        self._pieces: list[str] = []
+        self.data = self._pieces.append
+        self.forget()
+
+    def forget(self) -> None:
+        """Be ready for another page. A copy of the walker still holds the last one."""
         self.blocks: list[Block] = []
         self.hrefs: list[str] = []
         self.embedded: list[str] = []
@@ -80,8 +87,7 @@ class Walker:
         self.shows_frame = False
 
         # The open block. Each `_at` is an index into its pieces, or -1.
-        self._pieces: list[str] = []
-        self.data = self._pieces.append
+        self._pieces.clear()
         self._links: list[tuple[str, str]] = []
         self._times: list[str] = []
         self._labels: list[str] = []
@@ -147,12 +153,6 @@ class Walker:
             self._hidden_depth = 0
             del self._pieces[self._hidden.at :]
         self.flush()
-
-    def forget(self) -> None:
-        """Let go of the page, which a copy of the walker may still hold."""
-        self.blocks, self.hrefs, self.elements, self.inlines, self.declarations = [], [], [], [], []
-        self.scripts, self.linked_data = [], []
-        self._pieces.clear()
 
     def flush(self) -> None:
         """End the open block. A link that is still open goes on in the next one."""

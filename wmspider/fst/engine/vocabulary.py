@@ -6,9 +6,9 @@ import re
 from operator import length_hint
 from typing import Final
 
+from wmspider.compiled import IS_COMPILED
 from wmspider.fst import interrupt
 from wmspider.fst.alphabet import TAG
-from wmspider.fst.compiled import IS_COMPILED
 from wmspider.fst.dela.automata import NOWHERE
 from wmspider.fst.dela.lexicon import Cursors, DelaLexicon
 from wmspider.fst.dela.lines import Entry
