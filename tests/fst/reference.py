@@ -25,6 +25,9 @@ class EagerEntries(TextEntries):
                     if (of_graph is None or spelt == entry.form) and owners.setdefault(spelt, level) == level:
                         self.admitted.add(entry)
 
+    def compound_starts(self):
+        return self.text.token_starts()
+
     def by_priority(self, start, token):
         pairs = [pair for each in self.lexicons.ranked for pair in self.look_up(each.lexicon, start, token)]
         return [pair for pair in pairs if pair[1] in self.admitted]

@@ -65,7 +65,7 @@ def random_text(dice):
 
 
 def random_matcher(dice, folder, dela, **limits):
-    high = save(folder, "high-.dic", "Bill,.X\nhot dog,.X\n")
+    high = save(folder, "high-.dic", "Bill,.X\nhot dog,.X\ncat,.A\n")
     names = save(folder, "names.grf", chain("<FIRST>+<A> <N>", "<E>/,.N+Hum"))
     rare = save(folder, "rare-.grf", chain("zork+7 7", "<E>/,.A"))
     with_graphs = [[dela, names], [dela, rare], [rare, names], [rare], [dela, high, rare, names]]
@@ -90,6 +90,9 @@ def random_matcher(dice, folder, dela, **limits):
 def plain_matcher(dice, folder, dela, **limits):
     """A grammar of the kind that the automaton answers alone."""
 
+    high = save(folder, "high-.dic", "Bill,.X\nhot dog,.X\ncat,.A\nDog,.A\n")
+    low = save(folder, "low+.dic", "bill,.A\nhot dog,.A\nzork,.N\nwell known,.N\nCat,.A\n")
+
     def boxes(calls):
         for _ in range(dice.randint(1, 3)):
             box = "+".join(dice.sample(PLAIN, dice.randint(2, 8)) + calls * (dice.random() < 0.3))
@@ -100,7 +103,7 @@ def plain_matcher(dice, folder, dela, **limits):
         try:
             return Pair(
                 save(folder, "main.grf", chain(*boxes([":sub"]))),
-                dictionaries=dice.choice([[], [dela], [dela], [dela]]),
+                dictionaries=dice.choice([[], [dela], [dela], [dela, high], [dela, low]]),
                 policy=dice.choice(["all", "all", "longest", "shortest"]),
                 language=dice.choice([None, None, "sr"]),
                 **limits,

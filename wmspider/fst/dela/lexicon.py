@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Final, Protocol
 
+from wmspider.fst import interrupt
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.automata import NOWHERE, Automaton
 from wmspider.fst.dela.lines import Entry, parse_codes
@@ -97,6 +98,21 @@ class DelaLexicon:
 
     def next_characters(self, cursors: Cursors) -> str:
         return "".join([chr(char) for state, _ in cursors for char in self.automaton.characters(state)])
+
+    def compound_starts(self, tokens: list[str]) -> list[int]:
+        """The indexes at which a form of several tokens starts."""
+        found: list[int] = []
+        for first, token in enumerate(tokens):
+            if not first % 256:
+                interrupt.check()
+            cursors, index = () if token == " " else self.walk(self.start, token), first + 1
+            while cursors and index < len(tokens):
+                entries, cursors = self.read_on(cursors, tokens[index])
+                index += 1
+                if entries:
+                    found.append(first)
+                    break
+        return found
 
     def ends_with_word(self, cursors: Cursors) -> bool:
         """A quick test. If it passes, the forms under way go on only with letters, so none is a compound."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from wmspider.fst import interrupt
@@ -155,7 +156,8 @@ class TextEntries:
             return False
         self.used_whole_text = True
         if name not in self._used_codes:
-            self._used_codes[name] = any(name in each.codes for _, _, each in self._everything())
+            found = self._entries_from(self.text.token_starts())
+            self._used_codes[name] = any(name in entry.codes for _, _, entry in found)
         return self._used_codes[name]
 
     def is_unknown(self, start: int, token: str) -> bool:
@@ -165,12 +167,19 @@ class TextEntries:
             return False
         self.used_whole_text = True
         if self._parts_of_compounds is None:
-            forms = {self.text.chars[at:end] for at, end, entry in self._everything() if entry.codes}
+            found = self._entries_from(self.compound_starts())
+            forms = {self.text.chars[at:end] for at, end, entry in found if entry.codes}
             self._parts_of_compounds = {part for form in forms for part in self.text.alphabet.split(form)}
         return token not in self._parts_of_compounds
 
-    def _everything(self) -> Iterator[tuple[int, int, Entry]]:
-        for start in self.text.token_starts():
+    def compound_starts(self) -> Iterable[int]:
+        """The positions at which a compound may start."""
+        tokens = self.text.alphabet.split(self.text.chars)
+        positions = [0, *accumulate(map(len, tokens))]
+        return {positions[at] for each in self.lexicons.ranked for at in each.lexicon.compound_starts(tokens)}
+
+    def _entries_from(self, starts: Iterable[int]) -> Iterator[tuple[int, int, Entry]]:
+        for start in starts:
             for end, entry in self.at(start, self.text.token(start)):
                 yield start, end, entry
 

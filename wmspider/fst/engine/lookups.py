@@ -93,7 +93,8 @@ class Lookups:
         moves = _NO_MOVES
         entries: tuple[Entry, ...] = ()
         compounds: Compounds = ()
-        owner, is_contested = -1, False
+        owners: dict[str, int] = {}  # the first level that has each form
+        is_contested = False
         for index, dela in enumerate(self.dela):
             if not (self._has_levels or self.gates.passes(index, token)):  # any entry hides lower ones
                 continue
@@ -105,9 +106,10 @@ class Lookups:
                 if fitting is not None:
                     moves = moves | fitting if moves else fitting
                 elif found := dela.automaton.entries(state, form):
-                    is_contested |= 0 <= owner < self.levels[index]
-                    owner = self.levels[index]
-                    entries += found
+                    level = self.levels[index]
+                    if owners.setdefault(form, level) == level:  # or else it is hidden in every spelling
+                        is_contested |= self._has_levels and min(owners.values()) < level
+                        entries += found
         for index, lexicon in enumerate(self._built_in):
             if self.gates.passes(len(self.dela) + index, token):
                 entries += lexicon.read(token)[0]
