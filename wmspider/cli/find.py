@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, tzinfo
@@ -52,6 +51,7 @@ def find(
     from tzlocal import get_localzone
 
     from wmspider.search.query import Queries
+    from wmspider.search.usual import usual_language
     from wmspider.store import Store
     from wmspider.store.archive import stories
     from wmspider.store.archive.articles import Filter
@@ -61,7 +61,7 @@ def find(
     start, end = period(since, until, zone)
     if not (home.database_url or home.var.is_dir() or home.jobs.is_dir()):
         raise WmspiderError(f"no archive in {home.path}; run a job first, or name a home in WMSPIDER_HOME")
-    query = Queries(home).typed(_query(words), language or _usual_language(home))
+    query = Queries(home).typed(_query(words), language or usual_language(home))
     for warning in query.analysis.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     with Store.open(home) as store:
@@ -98,18 +98,6 @@ def _query(words: list[str]) -> str:
     if len(words) == 1:
         return words[0]
     return " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in words)
-
-
-def _usual_language(home: Home) -> str:
-    from wmspider.job import load_job
-    from wmspider.job.topic import load_topic
-
-    counts: Counter[str | None] = Counter()
-    for load, names in ((load_topic, home.topic_files()), (load_job, home.job_files())):
-        for name in islice(names, 10):
-            with suppress(WmspiderError):
-                counts[load(home, name).language] += 1
-    return next((language for language, _ in counts.most_common() if language), "sr")
 
 
 def _private_jobs(home: Home) -> list[str]:

@@ -8,12 +8,13 @@ from datetime import datetime, time, tzinfo
 
 from wmspider.job import Job
 from wmspider.job.fields import listed
+from wmspider.job.query import Query
 from wmspider.store.findings.mentions import Filter
 
 _ORDERS = {"left": "the left context", "match": "the match", "right": "the right context"}
 
 
-def query_of(job: Job) -> str:
+def query_of(job: Query) -> str:
     return job.graph.name if job.graph else job.query or ", ".join(job.phrases)
 
 

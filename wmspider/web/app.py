@@ -25,6 +25,7 @@ from wmspider.web.i18n import _, formatting
 # Each is a package with a `views.routes`, and its own templates. `templates/` here holds the shared ones.
 _BLUEPRINTS = (
     "api",
+    "archive",
     "auth",
     "editor",
     "feeds",
@@ -34,6 +35,7 @@ _BLUEPRINTS = (
     "mentions",
     "phrases",
     "report",
+    "topics",
     "users",
     "why",
     "workbench",

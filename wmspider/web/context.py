@@ -32,6 +32,10 @@ def job_file(name: str) -> Path:
     return centre().home.job_files().get(name) or abort(404)
 
 
+def topic_file(name: str) -> Path:
+    return centre().home.topic_files().get(name) or abort(404)
+
+
 def overview_of(name: str) -> JobOverview:
     rows = overview(centre().home, centre().store)
     return next((row for row in rows if row.name == name), None) or abort(404)

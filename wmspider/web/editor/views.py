@@ -13,7 +13,9 @@ from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from wmspider.errors import WmspiderError
-from wmspider.job import JobError, Problem, editing, parse_job, syntax
+from wmspider.job import Job, JobError, Problem, editing, syntax
+from wmspider.job.loading import parse
+from wmspider.job.query import Query
 from wmspider.scheduler import control
 from wmspider.store.crawling import runs
 from wmspider.text.folding import fold
@@ -45,14 +47,14 @@ def is_locked(field: str) -> bool:
     return field in rules.ADMINS_FIELDS and not viewer().is_admin
 
 
-def form_of(path: Path) -> Form:
+def form_of(path: Path, model: type[Query] = Job) -> Form:
     """A broken file has no form: the user is sent to mend its text."""
     try:
         text = syntax.read_text(path)
-        parse_job(text, path, centre().home)
+        parse(model, text, path, centre().home)
     except JobError:
-        abort(redirect(url_for("editing.text", name=path.stem), 303))
-    return Form(text)
+        abort(redirect(url_for("editing.text" if model is Job else "topics.text", name=path.stem), 303))
+    return Form(text, model)
 
 
 @routes.route("/new", methods=["GET", "POST"])
@@ -71,7 +73,7 @@ def copy(name: str) -> ResponseReturnValue:
 
 def _create(form: Form, copied: str) -> ResponseReturnValue:
     home, store = centre().home, centre().store
-    name = request.form.get("name", _free_name(copied) if copied else "").strip()
+    name = request.form.get("name", free_name(copied) if copied else "").strip()
     deleted = None if name in home.job_files() else runs.job_states(store).get(name)
     if request.method == "POST":
         form.receive()
@@ -79,7 +81,7 @@ def _create(form: Form, copied: str) -> ResponseReturnValue:
         if request.form.get("target") == "address" and not form.values["url"]:  # from the workbench
             form.values["url"] = request.form.get("address", "")
     if saving.is_saving():
-        chosen, leftovers = name or _free_name(_name_for(form)), request.form.get("leftovers")
+        chosen, leftovers = name or free_name(_name_for(form)), request.form.get("leftovers")
         form.blame(saving.name_faults(chosen, home.job_files(), _("Another job has this name.")))
         if deleted and leftovers not in ("erase", "keep"):
             form.blame([Problem("name", _("A deleted job had this name. Choose another, or answer below."))])
@@ -128,7 +130,7 @@ def _name_for(form: Form) -> str:
     return re.sub(r"[^\w-]", "", "-".join(words))[:40].strip("-") or "job"
 
 
-def _free_name(stem: str) -> str:
+def free_name(stem: str) -> str:
     """One that no job has had, so that the new job does not inherit a deleted one's mentions."""
     names = {*centre().home.job_files(), *runs.job_states(centre().store)}
     candidates = (stem if number == 1 else f"{stem[:90]}-{number}" for number in count(1))
@@ -139,19 +141,22 @@ def _free_name(stem: str) -> str:
 @allow(ADMIN)
 @drafts.once
 def text(name: str) -> ResponseReturnValue:
-    path = job_file(name)
+    return edit_text(job_file(name), Job, url_for("report.report", name=name))
+
+
+def edit_text(path: Path, model: type[Query], its_page: str) -> ResponseReturnValue:
     digest, original = editing.digest(path), syntax.read_text(path)
     shown = current = source.masked(original)
     problems: list[Problem] = []
     conflict = request.method == "POST" and request.form.get("digest") != digest
     try:
         if request.method != "POST":
-            parse_job(original, path, centre().home)
+            parse(model, original, path, centre().home)
         else:
             shown = syntax.mend(request.form.get("text", ""))
             if saving.is_saving() and not conflict:
-                saving.announce(name, _save_text(shown, original, path, digest))
-                return redirect(url_for("report.report", name=name), 303)
+                saving.announce(path.stem, _save_text(shown, original, path, digest, model))
+                return redirect(its_page, 303)
     except JobError as error:
         for each in error.problems:
             line = (
@@ -166,7 +171,9 @@ def text(name: str) -> ResponseReturnValue:
     return drafts.page(
         "text.html",
         status,
-        name=name,
+        name=path.stem,
+        is_job=model is Job,
+        its_page=its_page,
         text=shown,
         digest=digest,
         problems=problems,
@@ -174,6 +181,7 @@ def text(name: str) -> ResponseReturnValue:
     )
 
 
-def _save_text(typed: str, original: str, path: Path, digest: str) -> list[str]:
-    secrets = {name: value for name, value in source.written(typed).items() if name in source.SECRET_FIELDS}
-    return checks.save(source.unmasked(typed, original, path), original, secrets, path, digest)
+def _save_text(typed: str, original: str, path: Path, digest: str, model: type[Query]) -> list[str]:
+    written = source.written(typed, model)
+    secrets = {name: value for name, value in written.items() if name in source.SECRET_FIELDS}
+    return checks.save(source.unmasked(typed, original, path), original, secrets, path, digest, model)

@@ -13,6 +13,7 @@ from wmspider.alerts import Audience, timing
 from wmspider.alerts.channels import CHANNELS
 from wmspider.alerts.redaction import redact
 from wmspider.job import Job
+from wmspider.job.topic import Topic
 from wmspider.run import artifacts
 from wmspider.store.cluster import schedule
 from wmspider.store.crawling import runs
@@ -22,7 +23,8 @@ from wmspider.store.findings.mentions import Filter
 from wmspider.web.arguments import back, whole_number
 from wmspider.web.auth.access import ADMIN, ANALYST, allow, viewer
 from wmspider.web.context import centre, overview_of
-from wmspider.web.i18n import _, _n, cause
+from wmspider.web.i18n import _
+from wmspider.web.report import alerts
 
 routes = Blueprint("report", __name__, template_folder="templates")
 _RUNS = 10
@@ -61,7 +63,7 @@ def report(name: str) -> ResponseReturnValue:
 
 
 @routes.app_template_global()
-def digest_time(job: Job | None, delivery: outbox.Delivery) -> float | None:
+def digest_time(job: Job | Topic | None, delivery: outbox.Delivery) -> float | None:
     """When the alerts that are being gathered will leave, if an hourly or a daily digest holds them."""
     digest = job and CHANNELS[delivery.route.channel].for_people and job.alarm.digest
     if not (job and digest and delivery.id is None):
@@ -114,24 +116,13 @@ def feed(name: str, run_id: int) -> ResponseReturnValue:
 @routes.post("/jobs/<name>/retry")
 @allow(ADMIN)
 def retry(name: str) -> ResponseReturnValue:
-    count = outbox.retry(centre().store, overview_of(name).name, whole_number("delivery"))
-    flash(_n("{n} alert will be tried again now.", "{n} alerts will be tried again now.", count))
+    alerts.retry(overview_of(name).name)
     return back(url_for(".report", name=name))
 
 
 @routes.post("/jobs/<name>/test-alert")
 @allow(ADMIN)
 def test_alert(name: str) -> ResponseReturnValue:
-    from wmspider.alerts.trial import send_trial
-
-    job = overview_of(name).job
-    outcomes = send_trial(centre().home, job) if job else []
-    # Failures first: the session's cookie has room for only a few messages.
-    for label, error in sorted(outcomes, key=lambda outcome: not outcome[1])[:6]:
-        if error:
-            flash(f"{cause(label)}: {cause(error)}"[:300], "error")
-        else:
-            flash(_("A test alert went to {recipient}.", recipient=cause(label)))
-    if not outcomes:
+    if not alerts.send_test(overview_of(name).job):
         flash(_("This job has nobody to alert."), "warning")
     return back(url_for(".report", name=name))

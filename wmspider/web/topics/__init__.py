@@ -1,0 +1,1 @@
+"""Topics: their list, page and form."""
