@@ -105,15 +105,16 @@ def test_max_pages_starves_nothing_behind_unchanged_parents(workspace, site):
     assert len(set(site.fetched()) & set(sections)) == 5
 
 
-def test_an_endless_site_leaves_turns_for_overdue_pages(workspace, site):
+def test_an_endless_site_leaves_turns_for_overdue_pages_and_for_the_backlog(workspace, site):
     site.fallback = lambda request: page(links=[f"{request.path}{n}" for n in range(5)])
-    workspace.job(url=f"{site.url}/p", levels=20, max_pages=7)
+    workspace.job(url=f"{site.url}/p", levels=20, max_pages=13)
     found(workspace.crawl())
     known = set(site.fetched())
     age(workspace, 86400)
     site.hits.clear()
     found(workspace.crawl())
-    assert len(set(site.fetched()) & known) == 4 and len(site.fetched()) == 7
+    again = set(site.fetched())
+    assert (len(again & known), len(again - known)) == (10, 3)
 
 
 def test_a_baseline_stays_silent_until_a_run_has_done_its_work(workspace, site, mail):

@@ -97,8 +97,9 @@ class PageQueue(Generic[R]):
         heap = self._choose(free) if free else None
         if heap is None:
             return None
-        self._is_oldests_turn = self._traversal.frontier.catching_up and not self._is_oldests_turn
-        step = heapq.heappop(heap).step
+        rank, *_, step = heapq.heappop(heap)
+        if rank is not _Rank.DUE_HUB:  # or those and the oldest together would leave the backlog no turn
+            self._is_oldests_turn = self._traversal.frontier.catching_up and not self._is_oldests_turn
         self._traversal.dequeue(step)
         return self._requests.pop(step)
 
@@ -155,7 +156,7 @@ class PageQueue(Generic[R]):
         if node.updated and not node.backlog_date and node.level == 1:
             return _Rank.NEW, 0
         is_due = is_mixed or traversal.clock() - known.checked_at > self._job.interval / 2
-        has_room = self._due_hubs < self._job.max_pages // 2
+        has_room = self._due_hubs < (self._job.max_pages - len(traversal.first_seeds)) // 2
         return _Rank.DUE_HUB if is_due and has_room and not node.backlog_date else _Rank.HUB, known.checked_at
 
     def _is_overdue(self, node: Node) -> bool:
