@@ -86,4 +86,5 @@ def test_every_word_of_a_mail_has_its_serbian():
     with (PACKAGE / "reports/sr.po").open("rb") as file:
         catalog = read_po(file)
     found = list(extract_from_dir(PACKAGE / "alerts/templates", [("*", "jinja2")]))
+    found += extract_from_dir(PACKAGE / "reports/client", [("*.py", "python"), ("**.txt", "jinja2")])
     assert found and [text for _, _, text, *_ in found if text not in catalog] == []

@@ -235,7 +235,8 @@ def test_on_a_phone_mentions_start_on_the_first_screen_and_targets_fit_a_finger(
         .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
         .map((each) => each.outerHTML.slice(0, 120))"""
     paths = ["/", "/mentions?unread=1", "/mentions/1", "/workbench", "/why", "/graphs"]
-    paths.append("/graphs/edit?path=jobs/a.grf")
+    paths += ["/graphs/edit?path=jobs/a.grf", "/reports", "/reports/agency"]
+    workspace.topic("banka")
     for path in paths + [f"/jobs/news{part}" for part in ("", "/edit", "/text", "/delete", "/pages")]:
         tab.goto(served + path)
         tab.evaluate(

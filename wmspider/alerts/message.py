@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from wmspider.errors import WmspiderError
 from wmspider.items import Copy
@@ -26,6 +26,12 @@ class Progress:
     down: dict[str, str] = field(default_factory=dict)
 
 
+class Attachment(NamedTuple):
+    name: str
+    media_type: str
+    body: bytes
+
+
 @dataclass(frozen=True, slots=True)
 class Outgoing:
     """One message for one recipient: mentions, clips, or a notice's `title` and `note`. A resend is equal."""
@@ -42,6 +48,7 @@ class Outgoing:
     progress: Progress = field(default_factory=Progress)
     clips: Sequence[Clip] = ()
     pages_of: Callable[[Clip], Sequence[PageCopy]] = lambda clip: ()
+    attachments: Sequence[Attachment] = ()
 
 
 class ChannelDown(WmspiderError):

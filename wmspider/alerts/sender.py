@@ -12,12 +12,14 @@ from functools import partial
 from wmspider.alerts import recipients, timing
 from wmspider.alerts.audience import Audience
 from wmspider.alerts.channels import CHANNELS
-from wmspider.alerts.message import Outgoing, PartlySent, Progress, Refused
+from wmspider.alerts.message import Attachment, Outgoing, PartlySent, Progress, Refused
 from wmspider.alerts.redaction import redact
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
+from wmspider.reports.client import MEDIA_TYPES
 from wmspider.store import Store, StoreError
 from wmspider.store.clips import reading as clips
+from wmspider.store.clips import reports
 from wmspider.store.delivery import batches
 from wmspider.store.delivery.batches import Batch, Cutoff
 from wmspider.store.delivery.outbox import Route
@@ -113,6 +115,7 @@ class Sender(threading.Thread):
             self._progress_at = time.monotonic()
             batches.save_progress(self._store, batch, done)
 
+        files = reports.attached(self._store, batch.report_id) if batch.report_id else {}
         return Outgoing(
             batch.token,
             batch.kind,
@@ -126,6 +129,7 @@ class Sender(threading.Thread):
             Progress(set((batch.progress or "").split()), save, self._down),
             clips.by_id(self._store, batches.clip_ids(self._store, batch), clips.Filter()),
             partial(clips.copies_of, self._store),
+            [Attachment(name, MEDIA_TYPES[name.rpartition(".")[2]], body) for name, body in files.items()],
         )
 
     @contextmanager

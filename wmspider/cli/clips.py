@@ -31,7 +31,11 @@ def clips(
     output: Output = None,
     form: Annotated[
         str | None,
-        typer.Option("--format", "-f", help="Such as jsonl or csv. By default the file's ending, or jsonl."),
+        typer.Option(
+            "--format",
+            "-f",
+            help="jsonl, csv, xlsx, html, pdf or warc. By default the file's ending, or jsonl.",
+        ),
     ] = None,
     since: Since = None,
     until: Until = None,
@@ -40,7 +44,7 @@ def clips(
     ] = None,
     separator: Annotated[str, typer.Option(help="Between CSV cells.")] = ",",
 ) -> None:
-    """Write a topic's clips, newest first."""
+    """Write a topic's clips, newest first, or a report of them."""
     from tzlocal import get_localzone
 
     from wmspider.alerts.topics import register
@@ -61,7 +65,8 @@ def clips(
         loaded = _topic(store, home, topic)
         name, zone = (loaded.name, loaded.zone) if loaded else (topic, get_localzone())
         wanted = Filter([name], states, *period(since, until, zone), zone=zone)
-        export = Export(store, wanted, name, zone, loaded.alarm.language if loaded else "en", separator)
+        title, language = (loaded.report_title, loaded.alarm.language) if loaded else (name, "en")
+        export = Export(store, wanted, title, zone, language, separator, home)
         write_chunks(FORMATS[form].write(export), output)
 
 

@@ -20,7 +20,8 @@ MAX_BYTES = 1_000_000
 # Any other guess, from the one or two words of a query, would make a job that never matches.
 _ENCODINGS = ("utf-", "cp1250", "cp1251", "iso8859-2")
 # "alarm" can be the paper's "address; location", and a table's field stands with or without its table.
-_PATHS = ["alarm", *(name for name, each in settings(Job).items() if each.is_path)]
+# "logo" is in the agency's file.
+_PATHS = ["alarm", "logo", *(name for name, each in settings(Job).items() if each.is_path)]
 _PATH_FIELDS = "|".join(re.sub(r"(\w+)\.", r"(?:\1\\.)?", name) for name in _PATHS)
 _PATH_VALUE = re.compile(rf'(?im)^([ \t]*(?:{_PATH_FIELDS})[ \t]*=[ \t]*)("[^"\n]*"|\[[^\]]*\])')
 _ESCAPED_OR_LONE = re.compile(r"""'[^'\n]*'|\\\\|\\u[0-9a-fA-F]{4}|(\\)""")

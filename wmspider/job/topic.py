@@ -24,11 +24,25 @@ from wmspider.job.query import Query
 from wmspider.job.schedule import zone_named
 
 Part = Annotated[Literal["article", "comments", "captions"], t.Lowercase]
+Ending = Annotated[Literal["pdf", "xlsx", "html"], t.Lowercase]
 
 
 # fmt: off
 class TopicAlarm(Alarm):
     changes: bool = setting(False, "Also alert when a clip's sentence changes or its article is deleted")
+    report: t.ReportTime = setting(
+        "off", "Mail a report", "Such as daily 08:00, weekly monday 08:00, or monthly 08:00.")
+    report_title: t.Text | None = setting(
+        None, "Title of reports", "By default the topic's name.", example="Banka Morava")
+    report_files: Annotated[tuple[Ending, ...], t.Several, Field(min_length=1)] = setting(
+        ("pdf", "xlsx"), "Attach the report as", choices={"pdf": "PDF", "xlsx": "Excel", "html": "HTML"})
+    report_only: bool = setting(False, "Mail the reports, but no alerts")
+
+    @model_validator(mode="after")
+    def _something_is_mailed(self) -> Self:
+        if self.report_only and not self.report:
+            raise FieldError("alarm.report_only", "needs a time for the report, or nothing would be mailed")
+        return self
 
 
 class Topic(Query):
@@ -63,6 +77,10 @@ class Topic(Query):
     @property
     def has_query(self) -> bool:
         return True
+
+    @property
+    def report_title(self) -> str:
+        return self.alarm.report_title or self.name
 
     @property
     def zone(self) -> tzinfo:

@@ -34,6 +34,7 @@ _LONGEST = 100 * 365 * DAY
 # "1,000" could be one or a thousand, so a decimal comma takes two digits at most.
 _AMOUNT = r"(\d+(?:\.\d+|,\d\d?)?)\s*([a-z]+)\s*"
 _CLOCK = r"(\d\d?)(?:[:.](\d\d))?h?"
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _ADDRESS = re.compile(r"""[^\s@<>(),;:"\\]+@[^\s@<>(),;:"\\.]+(\.[^\s@<>(),;:"\\.]+)*""")
 
 
@@ -42,6 +43,14 @@ class Digest(NamedTuple):
 
     every: Literal["run", "hour", "day"]
     at: time | None = None
+
+
+class ReportTime(NamedTuple):
+    """When a report is mailed, in local time. `weekday` counts from Monday."""
+
+    every: Literal["daily", "weekly", "monthly"]
+    at: time
+    weekday: int = 0
 
 
 class Hours(NamedTuple):
@@ -125,6 +134,25 @@ def digest(value: object) -> Digest | None:
     if found := re.fullmatch(rf"daily\s+(?:at\s+)?{_CLOCK}", text):
         return Digest("day", _time_of_day(found[1], found[2]))
     raise Invalid('{value!r} is not one of "off", "run", "hourly" and "daily 08:00"', value=value)
+
+
+def report_time(value: object) -> ReportTime | None:
+    words = [word for word in str(value).lower().replace(",", " ").split() if word not in ("on", "at")]
+    if words in (["off"], ["false"]):
+        return None
+    at = time(8)
+    if words and (clock := re.fullmatch(_CLOCK, words[-1])) and (clock[2] or words[0] != "monthly"):
+        at, words = _time_of_day(clock[1], clock[2]), words[:-1]
+    match words:
+        case ["daily" | "weekly" | "monthly" as every]:
+            return ReportTime(every, at)
+        case ["weekly", day]:
+            for number, name in enumerate(_WEEKDAYS):
+                if day in (name, name[:3], f"{name}s"):
+                    return ReportTime("weekly", at, number)
+    raise Invalid(
+        '{value!r} is not one of "off", "daily 08:00", "weekly monday 08:00" and "monthly 08:00"', value=value
+    )
 
 
 def web_url(value: str) -> str:

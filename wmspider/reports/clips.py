@@ -8,7 +8,8 @@ from datetime import tzinfo
 from functools import partial
 from typing import Any, NamedTuple
 
-from wmspider.reports import warc
+from wmspider.home import Home
+from wmspider.reports import client, warc
 from wmspider.reports.export import csv_line, csv_time, encoded, json_line
 from wmspider.store import Store
 from wmspider.store.clips import reading
@@ -41,7 +42,10 @@ def as_json(clip: Clip) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Export:
-    """What a file is to hold. `language` is an `alarm.language`, and `separator` is for CSV."""
+    """What a file is to hold. `language` is an `alarm.language`, and `separator` is for CSV.
+
+    A report bears the name and logo of the agency whose `home` is given.
+    """
 
     store: Store
     wanted: Filter
@@ -49,6 +53,7 @@ class Export:
     zone: tzinfo
     language: str = "en"
     separator: str = ","
+    home: Home | None = None
 
     def clips(self) -> Iterator[Clip]:
         """Newest first."""
@@ -82,6 +87,16 @@ def _warc(export: Export, gzip: bool = False) -> Iterator[bytes]:
     return warc.records(export.store, export.clips(), as_json, gzip=gzip)
 
 
+def _report(export: Export, ending: str) -> Iterator[bytes]:
+    from wmspider.reports.client import agency, contents, files
+
+    wanted = export.wanted
+    frame = contents.Frame(export.title, wanted.since, wanted.until, export.zone, export.language)
+    maker = agency.load(export.home) if export.home else agency.Agency()
+    report = contents.compose(frame, maker, export.clips(), export.store.clock())
+    return files.write(report, ending, export.clips())
+
+
 class Format(NamedTuple):
     media_type: str
     write: Callable[[Export], Iterator[bytes]]
@@ -91,6 +106,7 @@ class Format(NamedTuple):
 FORMATS = {
     "jsonl": Format("application/x-ndjson", _json_lines),
     "csv": Format("text/csv; charset=utf-8", _csv),
+    **{end: Format(kind, partial(_report, ending=end)) for end, kind in client.MEDIA_TYPES.items()},
     "warc": Format("application/warc", _warc),
     "warc.gz": Format("application/gzip", partial(_warc, gzip=True)),
 }

@@ -12,6 +12,7 @@ from io import BytesIO
 _CYRILLIC = dict(
     zip([*"abvgdđežzijklmnoprstćufhcčš", "lj", "nj", "dž"], "абвгдђежзијклмнопрстћуфхцчшљњџ", strict=True)
 )
+LOCALES = {"en": "en_GB", "sr": "sr_Latn", "sr-Cyrl": "sr_Cyrl"}
 _LETTER = re.compile(r"%\(\w+\)[sd]|wmspider|\b[A-Z]{3,}\b|[LlNn]j|[Dd]ž|\w")  # or what stays in Latin
 
 
@@ -44,8 +45,7 @@ def day(moment: datetime, language: str) -> str:
     """As in 28 December 2026, or 28. decembar 2026."""
     from babel.dates import format_date
 
-    locale = {"en": "en_GB", "sr": "sr_Latn", "sr-Cyrl": "sr_Cyrl"}[language]
-    return format_date(moment.date(), "long", locale)
+    return format_date(moment.date(), "long", LOCALES[language])
 
 
 def publication(published: str | None, zone: tzinfo, language: str) -> str | None:

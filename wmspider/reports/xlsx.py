@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
@@ -26,12 +26,16 @@ Cell = str | float | date | Link | None
 
 
 def workbook(
-    columns: Mapping[str, int], rows: Iterable[Sequence[Cell]], name: str, most_rows: int = _MOST_ROWS
+    columns: Mapping[str, int],
+    rows: Iterable[Sequence[Cell]],
+    name: str,
+    most_rows: int = _MOST_ROWS,
+    finish: Callable[[Any], None] = lambda book: None,
 ) -> Iterator[bytes]:
     """The file in pieces, in bounded memory. `columns` gives each heading's width in characters.
 
     A time is written as its own clock shows it. Rows that a sheet has no room for go to further sheets,
-    and text that a cell has no room for goes on after the last column.
+    and text that a cell has no room for goes on after the last column. `finish` may add sheets of its own.
     """
     from xlsxwriter import Workbook
 
@@ -43,6 +47,7 @@ def workbook(
                 if sheet.rows == most_rows:
                     sheet = _Sheet(book, f"{name} {len(book.worksheets()) + 1}", columns)
                 sheet.add(row)
+            finish(book)
         file.seek(0)
         while piece := file.read(65_536):
             yield piece
@@ -90,8 +95,12 @@ class _Sheet:
         return True
 
     def _text(self, column: int, text: str, shape: Any = None) -> None:
-        text = text.encode(errors="replace").decode()
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
-            self._sheet.write_rich_string(self.rows, column, text[:1], self._plain, text[1:])
-        elif text:
-            self._sheet.write_string(self.rows, column, text, shape)
+        write_text(self._sheet, self.rows, column, text, shape or self._plain)
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, shape: Any) -> None:
+    text = text.encode(errors="replace").decode()
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
+        sheet.write_rich_string(row, column, text[:1], shape, text[1:])
+    elif text:
+        sheet.write_string(row, column, text, shape)

@@ -35,6 +35,7 @@ _BLUEPRINTS = (
     "mentions",
     "phrases",
     "report",
+    "reports",
     "topics",
     "users",
     "why",

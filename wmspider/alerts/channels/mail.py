@@ -54,6 +54,10 @@ def compose(audience: Audience, origin: Address, target: Address, message: Outgo
     mail.set_content(texts.plain, cte="quoted-printable")
     if texts.html is not None:
         mail.add_alternative(texts.html, subtype="html", cte="quoted-printable")
+    for name, media_type, body in message.attachments:
+        main, _, sub = media_type.partition(";")[0].partition("/")
+        mail.add_attachment(body, main, sub, filename=name)
+    if mail.is_multipart():
         mail.set_boundary(f"=_{message.token}")
     return mail
 

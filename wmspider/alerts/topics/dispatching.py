@@ -12,6 +12,7 @@ from wmspider.alerts.audience import Audience
 from wmspider.alerts.delivery import Delivered
 from wmspider.alerts.sender import Sender
 from wmspider.alerts.topics.changes import queue_due
+from wmspider.alerts.topics.reporting import queue_reports
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job.topic import read_topic
@@ -24,6 +25,7 @@ from wmspider.store.delivery.outbox import TOPIC, Route
 
 # A mail server refuses a thousand connections at 08:00. A slow sender gives up its place.
 _PLACES, _SLOW_AFTER = 8, 1.0  # senders; seconds
+_FOR_REPORTS = 2.0  # seconds of a call, so that alerts do not wait for a thousand reports
 
 
 class TopicDispatcher:
@@ -54,6 +56,7 @@ class TopicDispatcher:
             self._expire_at = time.monotonic() + 3600
             outbox.expire(self._store, TOPIC)
         self._queue_changes(result, is_final)
+        result.errors += queue_reports(self._store, self._home, None if is_final else _FOR_REPORTS)
         for key, queues in batches.queues_of_topics(self._store).items():
             with _reporting(result, key):
                 if (audience := self._audience(key)) and self._may_be_due(audience, queues, is_final):

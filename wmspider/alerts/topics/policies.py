@@ -19,7 +19,8 @@ from wmspider.store.clips.writing import Policy
 
 def policy(topic: Topic) -> Policy:
     once_per_story, in_comments = topic.once_per == "story", "comments" in topic.within
-    return Policy(topic.name, routes(topic), topic.review, topic.max_age, once_per_story, in_comments)
+    told = [route for route in routes(topic) if not (topic.alarm.report_only and route.channel == "email")]
+    return Policy(topic.name, told, topic.review, topic.max_age, once_per_story, in_comments)
 
 
 def review(store: Store, home: Home, ids: Sequence[int], state: State, step: Step | None = None) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wmspider.alerts import recipients
 from wmspider.alerts.audience import Audience
+from wmspider.alerts.topics.periods import plan_of
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import syntax
@@ -54,4 +55,6 @@ def _seen(home: Home, path: Path, data: bytes, skew: float) -> topics.Seen:
     topic, status = parse_topic(syntax.text_of(data, path), path, home), path.stat()
     # A file that is copied or moved here may keep an old time of change.
     saved_at = max(status.st_mtime, status.st_ctime) + skew
-    return topics.Seen(source_hash(data), saved_at, recipients.record_of(Audience.of(topic)))
+    return topics.Seen(
+        source_hash(data), saved_at, recipients.record_of(Audience.of(topic)), plan_of(topic, saved_at)
+    )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from wmspider.store.archive.writing import lock
+from wmspider.store.clips import reports
 from wmspider.store.clips.counting import recounting
 from wmspider.store.database import Store, chunks
 from wmspider.store.delivery import audiences
@@ -28,6 +29,7 @@ class Seen(NamedTuple):
     source: str
     saved_at: float
     record: Record
+    plan: reports.Plan | None = None
 
 
 class Moves(NamedTuple):
@@ -71,6 +73,7 @@ def update_all(store: Store, seen: Mapping[str, Seen], gone: Collection[str], ru
             if row or old:
                 _edit(connection, name, each.record, rule, is_renamed=bool(old), is_new=name in changed)
         audiences.add_new(connection, {topic_key(name): each.record for name, each in changed.items()})
+        reports.replan(connection, {name: each.plan for name, each in changed.items()})
         new = [
             {"name": n, "source": s.source, "saved_at": s.saved_at, "is_gone": False}
             for n, s in changed.items()
@@ -147,6 +150,7 @@ def _move(connection: Connection, old: str, new: str) -> None:
     connection.execute(delete(delivery.audiences).where(delivery.audiences.c.job == topic_key(new)))
     for table in (delivery.audiences, delivery.outbox, delivery.batches):
         connection.execute(update(table).where(table.c.job == topic_key(old)).values(job=topic_key(new)))
+    reports.move(connection, old, new)
     other = clips.alias()
     is_there = exists().where(other.c.topic == new, other.c.article_id == clips.c.article_id)
     with recounting(connection, clips.c.topic.in_((old, new))):

@@ -50,6 +50,7 @@ class Batch:
     created_at: float
     heartbeat_at: float
     progress: str | None
+    report_id: int | None
 
 
 @dataclass(slots=True)

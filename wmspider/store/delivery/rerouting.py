@@ -14,7 +14,18 @@ from wmspider.store.tables.delivery import batches, outbox
 
 _ORPHANED = "no longer in the job; add a recipient of this kind and the alerts go there"
 _CANCELLED = "the job was deleted, or replaced by another of the same name"
-_CONTENT = ("kind", "title", "note", "size", "part", "parts", "first_run", "last_run", "progress")
+_CONTENT = (
+    "kind",
+    "title",
+    "note",
+    "size",
+    "part",
+    "parts",
+    "first_run",
+    "last_run",
+    "progress",
+    "report_id",
+)
 _NEVER_SENT = ("moved", "cancelled")
 
 
@@ -80,7 +91,9 @@ def _copy_alerts(connection: Connection, batch: Row[Any], successor: Route, now:
 
 
 def _copy_notice(connection: Connection, batch: Row[Any], successor: Route, now: float) -> None:
-    same = [batches.c[name] == getattr(batch, name) for name in ("kind", "title", "note", "last_run")]
+    same = [
+        batches.c[name] == getattr(batch, name) for name in ("kind", "title", "note", "last_run", "report_id")
+    ]
     had = exists().where(on_route(batches, batch.job, successor), batches.c.state.not_in(_NEVER_SENT), *same)
     if not connection.scalar(select(had)):
         _copy_batch(connection, batch, successor, now)

@@ -46,6 +46,7 @@ batches = Table(
     Column("title", AnyText),  # a notice's subject
     Column("progress", Text),  # names of the requests that were accepted, where it takes several
     Column("partly_sent", Boolean, nullable=False, server_default=false()),  # some targets have all of it
+    Column("report_id", Id),  # of the report that a notice carries
     Index(None, "state", "job"),
     Index(None, "job", "created_at"),
     sqlite_autoincrement=True,
