@@ -8,7 +8,7 @@ from tests.crawl.support import redirect, said
 from tests.frontier.conftest import SITE
 from tests.frontier.samples import DAY, HOUR, MAINTENANCE, article, feed, front, index, sitemap
 from tests.support.site import Reply, page
-from wmspider.crawl.middlewares.robots import parse_rules
+from wmspider.net.robots import parse_rules
 from wmspider.store.crawling import pages
 
 

@@ -75,6 +75,11 @@ def same_process(monkeypatch):
     monkeypatch.setattr(bounded, "call", call)
 
 
+@pytest.fixture
+def resident_in_process(monkeypatch):
+    monkeypatch.setattr(bounded.Resident, "call", lambda _self, *arguments: bounded.call(*arguments))
+
+
 @pytest.fixture(scope="session")
 def lemma_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")

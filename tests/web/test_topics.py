@@ -18,11 +18,7 @@ from wmspider.web.archive import searching
 from wmspider.web.topics import backfills
 
 BANK = '"Banka Morava" AND NOT title:oglas'
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    monkeypatch.setattr(bounded.Resident, "call", lambda _self, *arguments: bounded.call(*arguments))
+pytestmark = pytest.mark.usefixtures("resident_in_process")
 
 
 @pytest.fixture

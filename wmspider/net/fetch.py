@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import socket
 import ssl
 import threading
 import urllib.request
+from collections.abc import Callable
 from contextlib import suppress
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple
@@ -29,7 +32,17 @@ _MOST_REDIRECTS = 10
 
 
 class FetchError(WmspiderError):
-    """The page could not be downloaded."""
+    """The page could not be downloaded. `status` is that of the site's answer, if it was the cause."""
+
+    status: int | None = None
+
+    def with_status(self, status: int | None) -> FetchError:
+        self.status = status
+        return self
+
+    @property
+    def may_lack_https(self) -> bool:
+        return self.cause in (addresses.NO_HTTPS, os.strerror(errno.ECONNREFUSED))
 
 
 class Download(NamedTuple):
@@ -38,9 +51,18 @@ class Download(NamedTuple):
     url: str
 
 
-def fetch(url: str, job: Job | None = None) -> Download:
-    """`url` is the user's choice, like a seed, and may be private. With `job`, its access fields apply."""
-    client = _Client(job)
+def fetch(
+    url: str,
+    job: Job | None = None,
+    *,
+    trusted: bool = True,
+    before: Callable[[str], None] = lambda _url: None,
+) -> Download:
+    """A `trusted` URL is the user's choice, like a seed, and may be private. `job` gives the access fields.
+
+    `before` is called with each address that is about to be asked for, and may raise WmspiderError.
+    """
+    client = _Client(job, trusted, before)
     timer = threading.Timer(client.timeout, client.time_out)
     timer.daemon = True
     timer.start()
@@ -52,7 +74,7 @@ def fetch(url: str, job: Job | None = None) -> Download:
             return download
     except (WmspiderError, OSError, HTTPError, ValueError) as error:
         if not client.timed_out:
-            raise FetchError(_explain(error), path=url) from None
+            raise FetchError(_explain(error), path=url).with_status(getattr(error, "status", None)) from None
     finally:
         timer.cancel()
         client.close()
@@ -72,7 +94,8 @@ def _explain(error: BaseException) -> str:
 
 
 class _Client:
-    def __init__(self, job: Job | None) -> None:
+    def __init__(self, job: Job | None, trusted: bool, before: Callable[[str], None]) -> None:
+        self._starts_trusted, self._before = trusted, before
         self.credentials = Credentials(job, USER_AGENT)
         self.timeout: float = (job or Limits()).timeout
         self.timed_out = False
@@ -110,17 +133,20 @@ class _Client:
         headers: dict[str, str] | None = None,
         any_status: bool = False,
     ) -> Download:
-        self._trusted = True
+        self._trusted = self._starts_trusted
         for _ in range(_MOST_REDIRECTS + 1):
             canonical = canonical_url(url)
             if canonical is None:
                 raise FetchError("it is not an http or https address, or redirects to one that is not")
             url = as_written(url, canonical)
+            self._before(url)
             with self._open(url, body, headers or {}) as response:
                 location = response.headers.get("Location")
                 if response.status not in (301, 302, 303, 307, 308) or not location:
                     if response.status >= 300 and not any_status:
-                        raise FetchError(f"HTTP {response.status} {response.reason}".strip())
+                        raise FetchError(f"HTTP {response.status} {response.reason}".strip()).with_status(
+                            response.status
+                        )
                     return Download(self._body(response), response.headers.get("Content-Type"), url)
             url = urljoin(url, quote(location, safe=PRINTABLE, encoding="latin-1"))
             body = headers = None

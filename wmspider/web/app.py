@@ -33,6 +33,7 @@ _BLUEPRINTS = (
     "health",
     "jobs",
     "mentions",
+    "outlets",
     "phrases",
     "report",
     "reports",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from typing import Self
 
 from protego import Protego
@@ -15,26 +14,12 @@ from wmspider.crawl import errors
 from wmspider.crawl.meta import Fetch, context_of, fetch_of
 from wmspider.crawl.responses import RedirectFault, download, header
 from wmspider.errors import WmspiderError
-from wmspider.extract import decode_text
 from wmspider.net.addresses import PrivateAddress, site_of
 from wmspider.net.identity import PRODUCT
 from wmspider.net.pacing import Paused
+from wmspider.net.robots import closes_host, read_rules
 
-_READ, _LARGEST = 512 * 1024, 100_000_000  # bytes
-_AGENT = re.compile(r"^([ \t]*user[ -]?agent[ \t]*:?[ \t]*)([^#\r\n]*)", re.IGNORECASE | re.MULTILINE)
-_OUR_NAME = re.compile(
-    rf"{PRODUCT}(?![\w-])", re.IGNORECASE
-)  # site owners copy it from logs, version and all
-
-
-def parse_rules(text: str) -> Protego:
-    """Protego takes a group to be ours if its name is any part of ours, so the others are renamed first."""
-
-    def renamed(line: re.Match[str]) -> str:
-        name = line[2].strip()
-        return line[1] + (PRODUCT if _OUR_NAME.match(name) else "*" if name.startswith("*") else "other")
-
-    return Protego.parse(_AGENT.sub(renamed, text.replace("\r", "\n")))
+_LARGEST = 100_000_000  # bytes
 
 
 class Robots:
@@ -72,14 +57,11 @@ class Robots:
             return error
         except Exception as error:
             return WmspiderError(f"{errors.explain(error, self._context.job)} (when asking for robots.txt)")
-        if response.status >= 500 or response.status == 429:
+        if closes_host(response.status):
             return WmspiderError(
                 f"robots.txt answered {errors.status(response.status)}, which closes the host"
             )
-        body = response.body[:_READ] if 200 <= response.status < 300 else b""
-        if len(body) == _READ:
-            body = body.rpartition(b"\n")[0]  # half a path would close more than the whole one
-        text = decode_text(body, header(response, "Content-Type")) if body else ""
-        rules = parse_rules(text)
+        body = response.body if 200 <= response.status < 300 else b""
+        rules = read_rules(body, header(response, "Content-Type"))
         self._context.pacer.slow_down(site_of(origin), rules.crawl_delay(PRODUCT) or 0)
         return rules

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import errno
-import os
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +14,6 @@ from wmspider.home import Home
 from wmspider.items import Mention
 from wmspider.job import Job, JobError, Problem, build_matcher, matcher_options, parse_job
 from wmspider.job.query import query_matcher
-from wmspider.net.addresses import NO_HTTPS
 from wmspider.web.editor.checks import language_advice, require_confined
 from wmspider.web.editor.inputs import with_scheme
 from wmspider.web.workbench.drawing import Drawing, draw
@@ -125,7 +122,7 @@ def _download(typed: str, outcome: Outcome) -> Download:
     try:
         download = fetch(address)
     except FetchError as error:
-        if address == typed or error.cause not in (NO_HTTPS, os.strerror(errno.ECONNREFUSED)):
+        if address == typed or not error.may_lack_https:
             raise
         download = fetch(address := f"http://{typed}")
     outcome.address = address

@@ -1,0 +1,1 @@
+"""Outlets: adding many at once, and how each is doing."""
