@@ -100,6 +100,7 @@ def test_the_paper_s_orlovi_is_drawn_from_nothing_and_its_job_finds_mentions(
     sheet = Sheet(tab)
     tab.set_viewport_size({"width": 1300, "height": 900})
     tab.goto(served)
+    tab.get_by_text("More", exact=True).click()
     tab.get_by_role("link", name="Graphs").click()
     tab.get_by_label("Name").fill("orlovi")
     tab.get_by_role("button", name="Draw it").click()

@@ -144,7 +144,7 @@ def test_serbian_has_three_plural_forms(in_serbian, form, counts):
     [("sr-Cyrl-RS,en;q=0.5", "Poslovi"), ("de,hr;q=0.8", "Poslovi"), ("en,sr;q=0.5", "Jobs"), ("ja", "Jobs")],
 )
 def test_the_browser_s_language_is_the_default(client, accepted, heading):
-    assert client.page("/", headers={"Accept-Language": accepted}).findtext(".//h1") == heading
+    assert client.page("/", headers={"Accept-Language": accepted}).findtext(".//title").startswith(heading)
 
 
 def test_a_choice_of_language_and_colours_lasts(client):

@@ -118,7 +118,8 @@ def test_no_line_is_dropped_in_silence():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1250"])
 def test_opml_is_read_as_feed_readers_write_it(encoding):
-    opml = f"""<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?><opml><head><title>Moje</title></head>
+    opml = f"""<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>
+        <opml><head><title>Moje</title></head>
         <body><outline text="Dnevne"><outline text="Večernje > Sport" xmlUrl="http://a.test/?r=1&region=2&amp;x=3"/>
         <!-- <outline xmlUrl="http://old.test/"/> -->
         <outline title='B.test' htmlUrl='http://b.test'></outline></outline>"""

@@ -50,10 +50,12 @@ def table() -> ResponseReturnValue:
     hours = defaultdict(list)
     for name, start, count in mentions.hourly_counts(store, None, days.edges):
         hours[name].append((start, count))
-    rows = overview(home, store)
+    rows, has_topics = overview(home, store), bool(home.topic_files())
     return render_template(
         "jobs.html",
         rows=rows,
+        has_topics=has_topics,
+        is_new=not rows or not (has_topics or any(not row.job or row.job.has_query for row in rows)),
         unread=reads.unread_by_job(store, viewer().id),
         charts={row.name: days.bars(hours[row.name]) for row in rows},
         backlog=outbox.backlog(store),
