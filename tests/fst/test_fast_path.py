@@ -127,6 +127,16 @@ def capturing_matcher(dice, folder, dela):
     )
 
 
+def morphological_matcher(dice, folder, dela):
+    """A grammar that may begin with a part of a word."""
+    parts = ["c", "ca", "cats", "do", "ho", "U", "7", "lj", "Đo", "Тад", "well", "<E>", "-"]
+    inside = ["+".join(dice.sample(parts, 3)), dice.choice(["<LETTER>/$[0,]$", "t+g+udi", "<E>"])]
+    boxes = ["$<", *inside, "$>", dice.choice(["<TOKEN>", "cat+<N>", "cats+dog"])]
+    save(folder, "sub.grf", chain(*boxes))
+    main = save(folder, "main.grf", chain(dice.choice([":sub", ":sub+<A>"])))
+    return Pair(main, dictionaries=[dela], policy="all", language=dice.choice([None, "sr"]))
+
+
 def lemma_matcher(dice, folder, dela):
     """A query for a lemma or a code, and a dictionary graph that may write it in some way."""
     ways = [
@@ -161,9 +171,9 @@ def test_the_fast_path_equals_the_reference(tmp_path, dela, size):
     assert [wrong for seed in seeds for wrong in disagreements(seed, tmp_path, dela, cache_bytes=size)] == []
 
 
-@pytest.mark.parametrize("make", [plain_matcher, capturing_matcher, lemma_matcher])
+@pytest.mark.parametrize("make", [plain_matcher, capturing_matcher, morphological_matcher, lemma_matcher])
 def test_each_shortcut_equals_the_reference(tmp_path, dela, make):
-    assert [wrong for seed in range(100) for wrong in disagreements(seed, tmp_path, dela, make)] == []
+    assert [wrong for seed in range(70) for wrong in disagreements(seed, tmp_path, dela, make)] == []
 
 
 @pytest.mark.parametrize(

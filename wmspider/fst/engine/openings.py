@@ -9,6 +9,23 @@ from wmspider.fst.engine.program import Arc, GraphState, Kind, Program
 ANY = -1  # stands for the label of the morphological mode, which may start with any token
 
 
+class WordStarts:
+    """The tokens at which the morphological mode can begin, for the `arcs` among the first that enter it."""
+
+    def __init__(self, program: Program, arcs: list[Arc]) -> None:
+        self._alphabet = program.alphabet
+        states = [program.opening(arc.target) for arc in arcs if arc.kind is Kind.ENTER_MORPHOLOGY]
+        self.is_any = any(state is None or state.tests or state.named for state in states)
+        self._keys = tuple({key for state in states if state for key in state.words})
+        self._parts = {key[:length] for key in self._keys for length in range(1, len(key))}
+
+    def holds_for(self, token: str) -> bool:
+        if self.is_any or not self._keys:
+            return self.is_any
+        key = self._alphabet.key(token)
+        return key.startswith(self._keys) or key in self._parts or token[0] == "{"
+
+
 class Openings:
     """A graph is named by its initial state. `skippable` holds those that may end before any token."""
 
@@ -40,14 +57,14 @@ class Openings:
                     waiting.append(start)
         return found
 
-    def labels(self, start: GraphState) -> set[int]:
-        """The labels that can read the first token of a graph."""
-        found: set[int] = set()
+    def first_arcs(self, start: GraphState) -> list[Arc]:
+        """The arcs that can read the first token of a graph, or enter the morphological mode before it."""
+        found: list[Arc] = []
         waiting, seen = [start], {start}
         while waiting:
             for arc in self._arcs[waiting.pop()]:
                 if arc.kind <= Kind.MASK or arc.kind is Kind.ENTER_MORPHOLOGY:
-                    found.add(arc.label)
+                    found.append(arc)
                 elif arc.callee and arc.callee not in seen:
                     seen.add(arc.callee)
                     waiting.append(arc.callee)

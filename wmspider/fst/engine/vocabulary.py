@@ -15,7 +15,7 @@ from wmspider.fst.dela.lines import Entry
 from wmspider.fst.engine.dfa import Dfa
 from wmspider.fst.engine.entries import Lexicons
 from wmspider.fst.engine.lookups import Compounds
-from wmspider.fst.engine.openings import ANY
+from wmspider.fst.engine.openings import WordStarts
 from wmspider.fst.engine.program import Kind, Program
 from wmspider.fst.engine.search import Candidate
 from wmspider.fst.engine.symbols import END, UNDECIDED, Labels, Reading, Symbol
@@ -83,11 +83,11 @@ class Vocabulary:
         self._dfa = dfa
         self._limit = limit
         self._size = 0
-        first = dfa.openings.labels(program.start)
-        self._starts_anywhere = ANY in first
-        self.labels = Labels(program, first, lexicons)
+        first = dfa.openings.first_arcs(program.start)
+        self._word_starts = WordStarts(program, first)
+        self.labels = Labels(program, {arc.label for arc in first}, lexicons)
         self._lookups = self.labels.lookups
-        self.start_looks_up = bool(self._lookups.first) or self._starts_anywhere
+        self.start_looks_up = bool(self._lookups.first) or self._word_starts.is_any
         self._sees_spaces = any(arc.kind in (Kind.SPACE, Kind.NO_SPACE) for arc in program.arcs)
         self._words: dict[str | None, Token] = {}  # the first token of each
         self._non_starters: set[str] = set()  # the words in which no match can start
@@ -147,7 +147,7 @@ class Vocabulary:
         return False
 
     def _may_start(self, spelling: str) -> bool:
-        if self._starts_anywhere:
+        if self._word_starts.holds_for(spelling):
             return True
         try:
             reading = self._readings.get(spelling) or self._read(spelling, if_first=True)
@@ -170,7 +170,7 @@ class Vocabulary:
             token = Token(spelling, token)
             token.is_plain = self._alphabet.is_plain(spelling)
             token.digits = digits = digits + 1 if token.length == 1 and spelling in "0123456789" else 0
-            token.starts = self._starts_anywhere or self._starts(token)
+            token.starts = self._word_starts.holds_for(spelling) or self._starts(token)
             starts |= token.starts
         first = token or self._end
         if word:  # an empty one shows that a text is not clean
