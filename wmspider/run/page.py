@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from wmspider.extract import Document
@@ -44,6 +44,10 @@ class PageItem:
     topics: ArticleSearch | None = None
     text_hash: bytes = b""
     is_recorded: bool = False
+
+    def __post_init__(self) -> None:
+        # The outline has served. Pages wait for the store in dozens, and the collector would walk each.
+        self.document = self.document and replace(self.document, outline=None)
 
     @property
     def is_unchanged(self) -> bool:

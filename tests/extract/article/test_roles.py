@@ -1,3 +1,4 @@
+import gc
 import gzip
 import json
 import re
@@ -274,6 +275,18 @@ def test_any_markup_gets_a_role_for_each_block(pieces, url):
 
 def test_depth_loses_no_text():
     assert text(read("<div>" * 20_000 + BODY)) == TEXT
+
+
+def test_a_page_is_freed_without_the_collector():
+    """Compiled, an inner function is a cycle, which would keep each page's whole outline."""
+    read(BODY)
+    gc.collect()
+    gc.disable()
+    try:
+        read(BODY)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_real_articles_are_found(shared):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -32,10 +33,6 @@ class Teaser(NamedTuple):
 def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: bool) -> list[Teaser]:
     """`site` is the page's own. A page that `is_declared` an article has no long teasers, and no foreign
     ones: an article that lists things links them to other sites."""
-
-    def is_teased(href: str) -> bool:
-        return not is_declared or _is_on(site, href)
-
     headlines = [headline for headline in _headlines(layout) if headline[0] != title]
     teasers = [
         Teaser(range(at, at + 1), href, _is_on(site, href) and layout.linked[at] >= 0.3)
@@ -44,7 +41,8 @@ def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: b
     cards: list[tuple[int, str]] = []
     bare: list[tuple[int, str]] = []
     for at, href, room in _with_room(headlines, len(layout.blocks), title):
-        if len(room) > 1 and max(layout.weights[room.start : room.stop]) > _MIN_EXCERPT and is_teased(href):
+        has_excerpt = len(room) > 1 and max(layout.weights[room.start : room.stop]) > _MIN_EXCERPT
+        if has_excerpt and (not is_declared or _is_on(site, href)):
             card = _card(layout, at, room, any_length=not is_declared)
             if card is None or len(layout.span(card)) == 1:
                 bare.append((at, href))
@@ -158,16 +156,15 @@ def _is_cut(layout: Layout, span: range) -> bool:
     )
 
 
+def _parent(layout: Layout, headline: tuple[int, str]) -> int:
+    return layout.around(headline[0], min(headline[0] + 1, len(layout.blocks) - 1))
+
+
 def _side_by_side(
     layout: Layout, headlines: list[tuple[int, str]], boundaries: set[int], is_declared: bool
 ) -> Iterator[Teaser]:
     """Teasers with no element of their own: headline, excerpt, headline, excerpt, in one parent."""
-
-    def parent(headline: tuple[int, str]) -> int:
-        at = headline[0]
-        return layout.around(at, min(at + 1, len(layout.blocks) - 1))
-
-    for element, run in groupby(headlines, parent):
+    for element, run in groupby(headlines, partial(_parent, layout)):
         teasers = []
         for at, href in run:
             end = at + 1
