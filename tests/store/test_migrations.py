@@ -29,7 +29,10 @@ MOVED = {("pages", "text")}
 
 def constraints(connection):
     found = inspect(connection)
-    return {name: (found.get_pk_constraint(name), found.get_foreign_keys(name)) for name in metadata.tables}
+    return {
+        name: (found.get_pk_constraint(name), {key["name"]: key for key in found.get_foreign_keys(name)})
+        for name in metadata.tables
+    }
 
 
 def test_the_migrations_build_the_schema_that_a_new_store_gets(store):

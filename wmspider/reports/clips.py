@@ -34,6 +34,7 @@ def as_json(clip: Clip) -> dict[str, Any]:
         "state": clip.state,
         "status": clip.status,
         "partial": clip.partial,
+        "tone": clip.tone,
         "sha256": clip.copy,
         "copied_at": iso(clip.copied_at),
         "mentions": [mention._asdict() for mention in clip.mentions],

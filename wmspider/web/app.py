@@ -27,6 +27,7 @@ _BLUEPRINTS = (
     "api",
     "archive",
     "auth",
+    "desk",
     "editor",
     "feeds",
     "graphs",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -93,8 +93,8 @@ def last_step(store: Store, actor: str) -> list[Action]:
         return _read(connection, _c.step == theirs.order_by(_c.id.desc()).limit(1).scalar_subquery())
 
 
-def mark_undone(store: Store, key: str, erased: Collection[str] = ("comment",)) -> None:
-    """Its actions stay on record, but for those on the `erased` fields."""
+def mark_undone(store: Store, key: str) -> None:
+    """Its actions stay on record, but for comments."""
     with store.write() as connection:
-        connection.execute(delete(clip_actions).where(_c.step == key, _c.field.in_(erased)))
+        connection.execute(delete(clip_actions).where(_c.step == key, _c.field == "comment"))
         connection.execute(update(clip_actions).where(_c.step == key).values(can_undo=False))

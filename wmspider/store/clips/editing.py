@@ -22,6 +22,7 @@ from wmspider.store.tables.clips import clips
 Field = Literal["tone", "tags", "title", "published", "authors"]
 MOST_TAGS = 12
 LONGEST_TAG = 40
+LONGEST_COMMENT = 2000
 _ITS_ARTICLE = articles.c.id == clips.c.article_id
 
 
@@ -70,10 +71,10 @@ def _dated(published: str | None) -> dict[str, Any]:
     return {"dated_at": moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()}
 
 
-def note(store: Store, ids: Sequence[int], name: Literal["comment", "added"], text: str, step: Step) -> int:
+def comment(store: Store, ids: Sequence[int], text: str, step: Step) -> int:
     with store.write() as connection:
         lock(connection)
-        actions.record(connection, step, name, [(n, None, text) for n in ids], store.clock())
+        actions.record(connection, step, "comment", [(n, None, text) for n in ids], store.clock())
     return len(ids)
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,8 +17,10 @@ from wmspider.job.topic import Topic
 from wmspider.reports.clips import as_json
 from wmspider.run.topics.overview import TopicOverview, overview
 from wmspider.store import erasure
-from wmspider.store.clips import reading
-from wmspider.store.clips.reading import Filter, State
+from wmspider.store.clips import actions, editing, reading
+from wmspider.store.clips.actions import Step
+from wmspider.store.clips.editing import LONGEST_COMMENT, LONGEST_TAG, MOST_TAGS
+from wmspider.store.clips.reading import Clip, Filter, State, Tone
 from wmspider.store.database import StoreError
 from wmspider.web import concordance
 from wmspider.web.api import writing
@@ -28,6 +33,7 @@ from wmspider.web.i18n.formatting import zone
 
 routes = Blueprint("clips", __name__)
 MOST_REVIEWED = 1000
+_BROKEN = re.compile("[\ud800-\udfff]")
 
 
 def _topic(row: TopicOverview) -> Json:
@@ -158,37 +164,70 @@ def _requested_filter() -> Filter:
     )
 
 
+def _clip(clip: Clip) -> Json:
+    return as_json(clip) | ({"tags": list(clip.tags)} if viewer().is_staff else {})
+
+
 @routes.get("/api/clips")
 @allow(CLIENT)
 def list_clips() -> Json:
     limit, after, oldest_first = page_size(), concordance.requested_cursor(), concordance.wants_oldest_first()
     rows = reading.page_of(centre().store, _requested_filter(), limit + 1, after, oldest_first=oldest_first)
     following = len(rows) > limit and f"{rows[limit - 1].dated_at!r}_{rows[limit - 1].id}"
-    return page([as_json(clip) for clip in rows[:limit]], following)
+    return page([_clip(clip) for clip in rows[:limit]], following)
 
 
 @routes.get("/api/clips/<id:clip_id>")
 @allow(CLIENT)
 def one_clip(clip_id: int) -> Json:
     (clip,) = reading.by_id(centre().store, [clip_id], viewer().clips) or abort(404)
-    return as_json(clip)
+    return _clip(clip)
+
+
+def _is_tag(tag: object) -> bool:
+    return isinstance(tag, str) and 0 < len(tag) <= LONGEST_TAG and tag == tag.strip() and tag.isprintable()
+
+
+_REVIEWED: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "state": (lambda state: state in list(State), "must be approved, rejected or held"),
+    "tone": (lambda tone: tone in [*Tone, None], "must be positive, neutral, negative or null"),
+    "tags": (
+        lambda tags: isinstance(tags, list) and len(tags) <= MOST_TAGS and all(map(_is_tag, tags)),
+        f"must be a list of up to {MOST_TAGS} texts, each of 1 to {LONGEST_TAG} characters",
+    ),
+    "comment": (
+        lambda text: isinstance(text, str) and 0 < len(text) <= LONGEST_COMMENT and not _BROKEN.search(text),
+        f"must be a text of 1 to {LONGEST_COMMENT:,} characters",
+    ),
+}
 
 
 def _review(ids: list[int], sent: Json) -> int:
     """Returns how many clips changed. If one of them cannot, none does."""
-    problems = [Problem(name[:100], "no such field") for name in list(sent)[:20] if name != "state"]
-    if sent.get("state") not in list(State):
-        problems.append(Problem("state", "must be approved, rejected or held"))
+    problems = [Problem(name[:100], "no such field") for name in list(sent)[:20] if name not in _REVIEWED]
+    for name in sent.keys() & _REVIEWED.keys() or ["state"]:
+        is_valid, rule = _REVIEWED[name]
+        if not is_valid(sent.get(name)):
+            problems.append(Problem(name, rule))
     if problems:
         writing.reject(problems)
     if unknown := set(ids) - {clip.id for clip in reading.by_id(centre().store, ids)}:
         abort(404, f"There is no clip {min(unknown)}.")
+    store, step = centre().store, Step(viewer().name)
     try:
-        return review(centre().store, centre().home, ids, State(sent["state"]))
+        if "state" in sent:
+            review(store, centre().home, ids, State(sent["state"]), step)
     except StoreError:
         raise
     except WmspiderError as error:  # the topic is broken or deleted, so nobody knows whom to alert
         abort(409, str(error))
+    if "tone" in sent:
+        editing.put(store, ids, "tone", sent["tone"], step)
+    if "tags" in sent:
+        editing.put(store, ids, "tags", list(dict.fromkeys(sent["tags"])), step)
+    if "comment" in sent:
+        editing.comment(store, ids, sent["comment"], step)
+    return len({action.clip_id for action in actions.of_clips(store, ids) if action.step == step.key})
 
 
 @routes.patch("/api/clips/<id:clip_id>")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from flask import current_app, request
 
 from wmspider import __version__
-from wmspider.store.clips.reading import State
+from wmspider.store.clips.reading import State, Tone
 from wmspider.web.api import schemas
 from wmspider.web.api.clips import MOST_REVIEWED
 from wmspider.web.api.paging import Json
-from wmspider.web.api.schemas import SWITCH, TEXT, WHOLE, choice, each, many, page_of, record, ref
+from wmspider.web.api.schemas import SWITCH, TEXT, WHOLE, choice, each, many, maybe, page_of, record, ref
 from wmspider.web.auth import access
 
 
@@ -32,7 +32,7 @@ _PAGING = {"limit": WHOLE | {"minimum": 1, "maximum": 1000, "default": 100}, "af
 _BY_TIME = _PAGING | each("since until", TEXT) | {"order": choice("newest", "oldest")}
 _OF_MENTIONS = _BY_TIME | each("job text role outlet author published_since published_until", TEXT)
 _OF_CLIPS = _BY_TIME | {"topic": TEXT, "state": choice(*State, "all"), "story": WHOLE}
-_REVIEW = {"state": choice(*State)}
+_REVIEW = {"state": choice(*State), "tone": maybe(choice(*Tone)), "tags": many(TEXT), "comment": TEXT}
 _IDS = {"ids": many(WHOLE) | {"minItems": 1, "maxItems": MOST_REVIEWED}}
 _JOB, _TOPIC, _ERASE = ref("Job"), ref("Topic"), {"erase": SWITCH}
 _ATOM: Json = {"type": "string", "contentMediaType": "application/atom+xml"}
@@ -76,9 +76,9 @@ OPERATIONS = {
     "POST /api/topics/{name}/resume": Operation("resumeTopic", "Make clips again", _TOPIC),
     "GET /api/clips": Operation("listClips", "List clips, by default approved", page_of("Clip"), _OF_CLIPS),
     "GET /api/clips/{id}": Operation("getClip", "Get a clip", ref("Clip")),
-    "PATCH /api/clips/{id}": Operation("reviewClip", "Review a clip", ref("Clip"), takes=record(_REVIEW)),
+    "PATCH /api/clips/{id}": Operation("reviewClip", "Review a clip", ref("Clip"), takes=record({}, _REVIEW)),
     "POST /api/clips/review": Operation(
-        "reviewClips", "Review many clips", record({"changed": WHOLE}), takes=record(_IDS | _REVIEW)),
+        "reviewClips", "Review many clips", record({"changed": WHOLE}), takes=record(_IDS, _REVIEW)),
     "GET /api/openapi.json": Operation("getDescription", "Get this description", {"type": "object"}),
     "GET /feeds/{name}.atom": Operation("getJobFeed", "A job's mentions, as Atom", _ATOM, {"after": TEXT}),
     "GET /feeds/topics/{name}.atom": Operation(

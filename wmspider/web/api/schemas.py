@@ -5,7 +5,7 @@ from __future__ import annotations
 from wmspider.job import Job
 from wmspider.job.fields import File, Setting, settings
 from wmspider.job.topic import Topic
-from wmspider.store.clips.reading import State, Status
+from wmspider.store.clips.reading import State, Status, Tone
 from wmspider.web.api.paging import Json
 
 TEXT: Json = {"type": "string"}
@@ -146,8 +146,10 @@ def components() -> Json:
                 "state": choice(*State),
                 "status": choice(*Status),
                 "partial": SWITCH,
+                "tone": maybe(choice(*Tone)),
                 "mentions": many(record(line)),
-            }
+            },
+            {"tags": many(TEXT)},
         ),
         "Health": record(
             {"ok": SWITCH},

@@ -12,7 +12,7 @@ from wmspider.store.accounts.roles import Role, User
 View = TypeVar("View", bound=Callable[..., Any])
 
 CLIENT, ANALYST, ADMIN = Role.CLIENT, Role.ANALYST, Role.ADMIN
-CLIENTS_PAGE = "users.account"  # in place of the table of jobs
+CLIENTS_PAGE = "desk.queue"  # in place of the table of jobs
 READING = ("GET", "HEAD", "OPTIONS")
 
 

@@ -1,0 +1,1 @@
+"""The desk: clips, their review and their charts."""
