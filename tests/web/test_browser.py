@@ -14,6 +14,14 @@ from wmspider.items import Copy
 from wmspider.store.crawling import runs
 from wmspider.store.findings import mentions
 
+NAMELESS = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
+    .filter((each) => !(each.labels.length || each.ariaLabel || each.textContent.trim())).length"""
+TOO_SMALL = """[...document.querySelectorAll("a:not(svg a, .skip), button, summary, select, textarea, input")]
+    .map((each) => (each.matches("[type=checkbox], [type=radio], [type=file]") ? each.labels[0] : each))
+    .filter((each) => each.checkVisibility())
+    .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+    .map((each) => each.outerHTML.slice(0, 120))"""
+
 
 def test_the_paper_s_five_steps(workspace, site, mail, tab, home):
     site.pages["/"] = page("Naslovna", links=["/vest", "/nema", "/spora"])
@@ -139,9 +147,7 @@ def test_every_page_fits_the_screen_and_names_its_controls(served, db, tab, work
         tab.goto(served + path)
         tab.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
         assert tab.evaluate("document.documentElement.scrollWidth") == width, path
-        nameless = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button")]
-            .filter((each) => !(each.labels.length || each.ariaLabel || each.textContent.trim())).length"""
-        assert tab.evaluate(nameless) == 0, path
+        assert tab.evaluate(NAMELESS) == 0, path
 
 
 def test_slips_of_the_finger_lose_nothing(guarded, db, tab, workspace, home):
@@ -229,11 +235,6 @@ def test_on_a_phone_mentions_start_on_the_first_screen_and_targets_fit_a_finger(
     assert tab.locator(".kwic").first.bounding_box()["y"] < 520
     tab.locator(".unfold").click()
     assert tab.locator("[name=since]").is_visible()
-    small = """[...document.querySelectorAll("a:not(svg a, .skip), button, summary, select, textarea, input")]
-        .map((each) => (each.matches("[type=checkbox], [type=radio], [type=file]") ? each.labels[0] : each))
-        .filter((each) => each.checkVisibility())
-        .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
-        .map((each) => each.outerHTML.slice(0, 120))"""
     paths = ["/", "/mentions?unread=1", "/mentions/1", "/workbench", "/why", "/graphs"]
     paths += ["/graphs/edit?path=jobs/a.grf", "/reports", "/reports/agency"]
     workspace.topic("banka")
@@ -242,4 +243,4 @@ def test_on_a_phone_mentions_start_on_the_first_screen_and_targets_fit_a_finger(
         tab.evaluate(
             "for (each of document.querySelectorAll('details, .unfold input')) each.open = each.checked = 1"
         )
-        assert tab.evaluate(small) == [], path
+        assert tab.evaluate(TOO_SMALL) == [], path
