@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support import stored
+from tests.support.reports import pdf_text
 from tests.support.waiting import dead_url, eventually
 from tests.web.test_browser import NAMELESS, TOO_SMALL
 from tests.web.test_outlets import TEXT, article, chosen, feed, portal
@@ -61,9 +62,13 @@ def test_from_an_empty_home_to_a_client_reading_a_clip_and_its_report(workspace,
     tab.get_by_text("A test alert went to pr@example.org").wait_for()
 
     tab.locator("#held").get_by_role("link", name="2").click()
-    # DESK
+    for title, decision in (("Turnir u malom fudbalu", "Reject"), ("Otvorena poslovnica", "Approve")):
+        tab.locator(".clip").get_by_text(title).click()
+        tab.locator("#reading h2", has_text=title).wait_for()
+        with tab.expect_response("**/clips/act"):
+            tab.get_by_role("button", name=decision).click()
 
-    tab.get_by_text("More", exact=True).click()
+    tab.get_by_role("navigation").get_by_text("More").click()
     follow("Users")
     for name, role in (("vesna", "Admin"), ("morava", "Client")):
         tab.get_by_label("User name").fill(name)
@@ -78,7 +83,19 @@ def test_from_an_empty_home_to_a_client_reading_a_clip_and_its_report(workspace,
     tab.get_by_label("User name").fill("morava")
     tab.get_by_label("Password").fill(PASSWORD)
     press("Log in")
-    # CLIENT
+    assert tab.locator("#reading .prose mark").all_inner_texts() == ["Banka Morava"]
+    assert TEXT[2] in tab.inner_text("#reading") and "Turnir" not in tab.content()
+    assert tab.get_by_role("navigation").get_by_role("link").all_inner_texts() == [
+        "Clips",
+        "Charts",
+        "Reports",
+    ]
+    follow("Reports")
+    with tab.expect_download() as download:
+        press("PDF")
+    report = " ".join(pdf_text(download.value.path().read_bytes()).split())
+    assert "Otvorena poslovnica u Kragujevcu" in report and "Turnir" not in report
+    assert (tab.goto(f"{url}/topics").status, len(mail.messages)) == (403, 1)
     server.terminate()
     assert server.wait(60) == 0
 

@@ -9,8 +9,9 @@ from flask import flash, request
 
 from wmspider.alerts.channels import smtp
 from wmspider.errors import WmspiderError
-from wmspider.job import JobError, Problem
+from wmspider.job import Job, JobError, Problem
 from wmspider.job.loading import NAME
+from wmspider.job.query import Query
 from wmspider.web.editor import checks
 from wmspider.web.editor.form import Form
 from wmspider.web.i18n import _, cause
@@ -35,7 +36,8 @@ def saved(form: Form, path: Path, digest: str, before_writing: Callable[[], None
         text, typed = form.draft(path)
         if form.source == "folder" and request.form.get("make-folder"):
             checks.make_folder(text, form.original, typed, path)
-        announce(path.stem, checks.save(text, form.original, typed, path, digest, form.model, before_writing))
+        warnings = checks.save(text, form.original, typed, path, digest, form.model, before_writing)
+        announce(path.stem, form.model, warnings)
     except JobError as error:
         form.blame(map(_for_analysts, error.problems))
     except WmspiderError as error:
@@ -56,8 +58,8 @@ def _for_analysts(problem: Problem) -> Problem:
     return problem._replace(cause=no_mail_server()) if unsendable else problem
 
 
-def announce(name: str, warnings: list[str]) -> None:
-    flash(_("{name} is saved.", name=name))
+def announce(name: str, model: type[Query], warnings: list[str]) -> None:
+    flash(_("{name} is saved.", name=name) if model is Job else _("The topic {name} is saved.", name=name))
     # They travel in the session's cookie, which holds 4 KB.
     for warning in warnings[:3]:
         flash(cause(warning)[:300], "warning")

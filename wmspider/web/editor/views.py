@@ -155,7 +155,7 @@ def edit_text(path: Path, model: type[Query], its_page: str) -> ResponseReturnVa
         else:
             shown = syntax.mend(request.form.get("text", ""))
             if saving.is_saving() and not conflict:
-                saving.announce(path.stem, _save_text(shown, original, path, digest, model))
+                saving.announce(path.stem, model, _save_text(shown, original, path, digest, model))
                 return redirect(its_page, 303)
     except JobError as error:
         for each in error.problems:
