@@ -93,7 +93,7 @@ def test_from_an_empty_home_to_a_client_reading_a_clip_and_its_report(workspace,
     follow("Reports")
     with tab.expect_download() as download:
         press("PDF")
-    report = " ".join(pdf_text(download.value.path().read_bytes()).split())
+    report = pdf_text(download.value.path().read_bytes())
     assert "Otvorena poslovnica u Kragujevcu" in report and "Turnir" not in report
     assert (tab.goto(f"{url}/topics").status, len(mail.messages)) == (403, 1)
     server.terminate()

@@ -120,12 +120,14 @@ def test_a_backfill_holds_no_request_and_one_that_is_cut_off_says_so(
 
 
 def test_a_copy_has_no_recipients_and_is_saved_once_by_a_double_click(client, workspace, home):
-    workspace.topic("banka", paused=True, alarm={"email": "pr@example.org", "notify": "json://127.0.0.1/a"})
+    alarm = {"email": "pr@example.org", "notify": "json://127.0.0.1/a", "report_title": "Banka Morava"}
+    workspace.topic("banka", paused=True, alarm=alarm)
     shown = client.get("/topics/banka/copy")
     replies = [client.submit("/topics/banka/copy", shown, backfill="") for _ in range(2)]
     assert [each.location for each in replies] == ["/topics/banka-2"] * 2
     copy = load_topic(home, "banka-2")
     assert (copy.query, copy.alarm.email, copy.alarm.notify, copy.paused) == ("<<^Tadić>>", (), (), False)
+    assert copy.report_title == "banka-2"
 
 
 @pytest.mark.parametrize("name", ["", "Banka", "../banka", "a\0"])

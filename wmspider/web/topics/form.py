@@ -45,7 +45,9 @@ def new() -> ResponseReturnValue:
 
 
 def copy(name: str) -> ResponseReturnValue:
-    return _create(form_of(topic_file(name), Topic).copied(), name)
+    form = form_of(topic_file(name), Topic).copied()
+    form.values["alarm.report_title"] = ""  # it may name the other client
+    return _create(form, name)
 
 
 def _create(form: Form, copied: str) -> ResponseReturnValue:
