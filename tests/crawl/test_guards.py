@@ -48,6 +48,19 @@ def test_a_public_site_never_leads_to_a_private_address(workspace, site, public,
     assert set(site.fetched()) == {"/own"}
 
 
+def test_an_unread_link_keeps_the_trust_of_the_page_that_gave_it(
+    workspace, site, other_site, public, internet
+):
+    site.pages["/"] = page(links=[f"{other_site.url}/own", f"http://news.test:{public.port}/stranger"])
+    public.pages["/stranger"] = page(links=[f"{other_site.url}/secret"])
+    workspace.job(url=site.url, scope="any", levels=3)
+    assert found(workspace.crawl("news", *internet)) == []
+    site.pages["/"] = page("Nema vesti.")
+    other_site.pages["/own"] = page(said("sopstveno"))
+    assert found(workspace.crawl("news", *internet)) == ["sopstveno"]
+    assert set(other_site.fetched()) == {"/own"}
+
+
 def test_a_public_sites_scripts_have_the_same_guard(workspace, site, public, internet):
     if not browser():
         missing("Chromium")

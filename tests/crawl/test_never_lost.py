@@ -4,7 +4,7 @@ import threading
 import psutil
 import pytest
 
-from tests.crawl.support import faults, found, last_run, said
+from tests.crawl.support import faults, found, last_run, redirect, said
 from tests.support.site import Reply, page
 from tests.support.waiting import eventually
 from wmspider.store.crawling import runs
@@ -20,8 +20,8 @@ def alerted(workspace, site, mail):
     return lambda word: sum(said(word) in each.get_body(("plain",)).get_content() for each in mail.messages)
 
 
-def start(workspace):
-    return workspace.start("scrapy", "crawl", "monitor", "-a", "job=news")
+def start(workspace, *options):
+    return workspace.start("scrapy", "crawl", "monitor", "-a", "job=news", *options)
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -47,16 +47,18 @@ def test_a_page_that_keeps_failing_does_not_prolong_a_baseline(workspace, site, 
     assert workspace.crawl("news", *options).code == 1 and last_run(workspace).counts.alerts == 1
 
 
-def test_a_front_pages_links_are_stored_before_the_first_is_followed(workspace, site, alerted):
+@pytest.mark.parametrize("seed", [page(links=["/a", "/b"]), page(links=["/rubrika"]), redirect("/rubrika")])
+def test_a_listings_links_are_stored_before_the_first_is_followed(workspace, site, alerted, seed):
     site.pages = {
-        "/": page(links=["/a", "/b"]),
+        "/": seed,
+        "/rubrika": page(links=["/a", "/b"]),
         "/a": lambda _: process.kill(),
         "/b": lambda _: process.kill(),
     }
-    process = start(workspace)
+    process = start(workspace, "-a", "levels=3")
     process.wait(200)
     site.pages = {"/": page("Nema vesti."), "/a": page(said("prvo")), "/b": page(said("drugo"))}
-    assert found(workspace.crawl()) == ["drugo", "prvo"]
+    assert found(workspace.crawl("news", "-a", "levels=3")) == ["drugo", "prvo"]
 
 
 def test_a_kill_before_the_commit_loses_nothing(workspace, site, own_components, alerted):

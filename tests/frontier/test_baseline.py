@@ -1,4 +1,4 @@
-from tests.crawl.support import said
+from tests.crawl.support import redirect, said
 from tests.frontier.conftest import SITE
 from tests.frontier.samples import article, front, sitemap
 from tests.support.site import Reply, page
@@ -25,6 +25,12 @@ def test_a_new_seeds_archive_is_silent_while_the_old_seeds_news_alerts(web):
 
     web.pages |= {OTHER + "/": front("/b"), OTHER + "/b": article("posle")}
     assert alerts(web) == 1
+
+
+def test_a_seed_that_redirects_to_another_has_its_baseline_with_that(web):
+    web.pages = {"/": front(), "/pocetna": redirect("/", 301)}
+    web.job(url=[SITE + "/", SITE + "/pocetna"], **BASELINE)
+    assert [alerts(web) for _ in range(2)] == [0, 0] and not web.context.traversal.has_new_seeds
 
 
 def test_a_seed_that_was_down_in_the_baseline_gets_its_own(web):

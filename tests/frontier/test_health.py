@@ -27,6 +27,8 @@ def publish(web, answer, count=6):
         (Reply(status=500), "failing"),
         ("disallowed", "robots"),
         (MAINTENANCE, "wall"),
+        (page("Hamarosan visszatérünk."), "wall"),
+        (redirect("/", 301), "wall"),
         (redirect("https://other.test/"), "out-of-scope"),
         (SHELL, "needs-render"),
         ("<p> </p><img src=a.png>", "no-text"),
@@ -56,7 +58,10 @@ def test_a_site_whose_new_pages_cannot_be_read_is_named_with_the_cause_until_it_
         ("disallowed", "robots"),
         (page("Uključite JavaScript i učitajte stranu ponovo."), "wall"),
         (SHELL, "needs-render"),
+        (SHELL + '<a href="/"><img src="logo.png"></a>', "needs-render"),
         (page(PROSE), "no-links"),
+        (page(PROSE, links=["/", "/o-nama"]), "no-links"),
+        (front("/", "/o-nama", *(f"https://other.test/{n}" for n in range(6))), "out-of-scope"),
         (front(*(f"https://other.test/{n}" for n in range(6))), "out-of-scope"),
     ],
 )
@@ -72,6 +77,48 @@ def test_one_seed_is_judged_against_its_own_past(web, answer, symptom):
     web.pages["/"] = before
     web.run()
     assert web.symptoms() == {}
+
+
+@pytest.mark.parametrize(
+    ("links", "symptoms"), [(["https://mreza.test/mi"], {}), (["/vest"], {"/": "out-of-scope"})]
+)
+def test_a_wrong_allow_is_told_from_the_start_and_a_site_of_one_page_is_not(web, links, symptoms):
+    web.pages = {"/": page(PROSE, links=["/", *links])}
+    web.job(allow="/vesti/")
+    web.run()
+    assert web.symptoms() == symptoms
+
+
+def test_news_that_moves_to_another_host_is_noticed_although_the_menu_stays(web):
+    web.job()
+    publish(web, SOUND, 12)
+    web.run()
+    web.pages["/"] = front("/vest0", *(f"https://vesti.news.test/{n}" for n in range(12)))
+    web.run()
+    assert web.symptoms() == {"/": "out-of-scope"}
+
+
+def test_a_feed_that_holds_nothing_of_the_allowed_section_just_now_is_no_alarm(web):
+    others = [f"/svet/{n}" for n in range(6)]
+    web.pages = {"/": feed("/sport/1", *others), "/sport/1": SOUND}
+    web.job(allow="/sport/")
+    web.run()
+    web.pages["/"] = feed(*others)
+    web.run()
+    assert web.symptoms() == {}
+    web.pages["/"] = feed(*(f"https://other.test{path}" for path in others))
+    web.run()
+    assert web.symptoms() == {"/": "out-of-scope"}
+
+
+def test_a_short_page_that_is_checked_again_is_no_recovery(web):
+    web.job(revisit="0s")
+    web.pages = {"/": front("/kontakt"), "/kontakt": Reply(page("Pišite nam."), 200, {"ETag": None})}
+    web.run()
+    publish(web, Reply(status=403))
+    for _ in range(2):
+        web.run()
+        assert web.symptoms() == {"news.test": "refused"}
 
 
 def test_a_single_page_that_loses_its_text_is_blind_and_an_empty_feed_is_not(web):

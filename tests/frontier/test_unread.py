@@ -44,8 +44,9 @@ def test_links_beyond_max_pages_are_read_after_they_have_left_the_site(web):
         (redirect("https://consent.test/"), "wall"),
         (redirect("https://other.test/x"), "out-of-scope"),
         (redirect("/"), "doubtful"),
+        (redirect("/", 301), "doubtful"),
         (page("Hamarosan visszatérünk."), "doubtful"),
-        (Reply("", 200), "damaged"),
+        (Reply("", 200), "error"),
     ],
 )
 def test_what_stands_in_an_articles_place_is_not_the_article(web, answer, reason):
@@ -153,6 +154,35 @@ def test_a_paged_feed_is_followed_as_far_as_it_has_new_entries(web):
     assert web.run() == ["a", "bb"]
     web.pages["/"] = feed("/ccc", "/bb", older="/2")
     assert (web.run(), web.asked) == (["ccc"], ["/", "/ccc"])
+
+
+def test_a_feeds_older_page_is_read_although_it_failed_when_its_turn_came(web):
+    web.pages = {f"/{word}": article(word) for word in ("a", "bb", "ccc", "dddd")}
+    web.pages |= {"/": feed("/bb", "/sport", older="/2"), "/2": feed("/a")}
+    web.job(revisit="never", deny="/sport")
+    assert web.run() == ["a", "bb"]
+    web.pages |= {"/": feed("/dddd", older="/2"), "/2": Reply(status=503)}
+    assert web.run(after=3 * DAY) == ["dddd"]
+    web.pages["/2"] = feed("/ccc", "/bb")
+    assert web.run() == ["ccc"] and web.statuses["/"] == 304
+    assert (web.run(), web.asked) == ([], ["/"])
+
+
+def test_an_error_between_two_notices_does_not_make_the_notice_the_article(web):
+    web.job()
+    for answer in (page("Hamarosan."), Reply(status=503), page("Hamarosan.")):
+        web.pages = {"/": front("/vest"), "/vest": answer}
+        web.run(after=HOUR)
+    web.pages = {"/": front(), "/vest": article("stiglo")}
+    assert web.run(after=3 * HOUR) == ["stiglo"]
+
+
+def test_an_empty_answer_is_not_the_article_however_long_it_lasts(web):
+    web.pages = {"/": front("/vest"), "/vest": Reply("\n")}
+    web.job(revisit="never")
+    assert [web.run() for _ in range(3)] == [[], [], []]
+    web.pages = {"/": front(), "/vest": article("stiglo")}
+    assert web.run() == ["stiglo"]
 
 
 def test_an_articles_next_page_costs_no_level_and_a_listings_is_not_followed(web):

@@ -19,15 +19,16 @@ class PageScheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         context = context_of(crawler)
         self._crawler, self._traversal, self._halted = crawler, context.traversal, context.control.halted
-        self._seed_links = context.seed_links
+        self._unstored = context.unstored_links
         self._queue: PageQueue[Request] = PageQueue(context.traversal)
+        self._next: Request | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def has_pending_requests(self) -> bool:
-        return not self._halted.is_set() and bool(self._queue)
+        return not self._halted.is_set() and bool(self._next or self._queue)
 
     def enqueue_request(self, request: Request) -> bool:
         fetch = fetch_of(request)
@@ -39,6 +40,11 @@ class PageScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if self._halted.is_set() or self._seed_links:
+        if self._halted.is_set():
             return None
-        return self._queue.pop(Counter(map(site_of, compat.active_urls(self._crawler))))
+        request = self._next or self._queue.pop(Counter(map(site_of, compat.active_urls(self._crawler))))
+        step = fetch_of(request).step if request else None
+        # A listing may never show its links again, and a busy run is slow to commit.
+        must_wait = step is not None and not step.trail and step.node.url in self._unstored
+        self._next = request if must_wait else None
+        return None if must_wait else request

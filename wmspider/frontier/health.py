@@ -27,17 +27,24 @@ _OF_FAULT = {
 _NO_ANSWER = (Symptom.FAILING, Symptom.REFUSED, Symptom.WALL, Symptom.ROBOTS)
 _MANY_LINKS, _MUCH_TEXT = 5, 500
 _LEAST_PAGES, _RECENT_PAGES = 5, 10
+_ALIKE = 3  # new pages of one run that show the same thing, and so are behind a wall
 _ARRIVALS = 5  # runs with new pages, before a silence can be unusual
 _SOUND = ""  # among a site's recent outcomes
 
 
 @dataclass(frozen=True, slots=True)
 class SeedVisit:
-    """`verdict` is None after a 304. `links` are None on the last level; `followed` are those in scope."""
+    """`verdict` is None after a 304. `links` are None on the last level; `followed` are those in scope.
+
+    Links to seeds are not counted, but make it `has_menu`. `links_to_site`: some of the others are on a
+    host that the job may read, whatever `allow` and `deny` say.
+    """
 
     verdict: Verdict | None
     links: int | None = None
     followed: int = 0
+    links_to_site: bool = False
+    has_menu: bool = False
 
 
 @dataclass(slots=True)
@@ -47,6 +54,7 @@ class SiteVisits:
     outcomes: list[Symptom | None] = field(default_factory=list)
     causes: dict[Symptom, str] = field(default_factory=dict)
     new_pages: int = 0
+    alike: Counter[int] = field(default_factory=Counter)
 
     def add(self, verdict: Verdict, *, is_first_try: bool) -> None:
         if verdict.fault is Fault.NOT_TEXT:
@@ -56,7 +64,18 @@ class SiteVisits:
             self.outcomes.append(symptom)
         if symptom:
             self.causes[symptom] = verdict.cause
+        if is_first_try and verdict.likeness is not None:
+            self.alike[verdict.likeness] += 1
         self.new_pages += is_first_try
+
+    def with_walls(self) -> SiteVisits:
+        """A notice in words that we do not know is told by its standing in the place of several pages."""
+        walls = sum(count for count in self.alike.values() if count >= _ALIKE)
+        if not walls:
+            return self
+        sound = [None] * (self.outcomes.count(None) - walls)
+        outcomes = [*sound, *filter(None, self.outcomes), *[Symptom.WALL] * walls]
+        return replace(self, outcomes=outcomes, causes={Symptom.WALL: "they show one page"} | self.causes)
 
 
 @dataclass(slots=True)
@@ -75,7 +94,7 @@ def judge_seed(past: Health, visit: SeedVisit, job: Job, *, has_new_pages: bool,
         return _with(past, None if is_over else past.symptom, past.detail, now)
     symptom, detail = _seed_symptom(past, visit, verdict, job, has_new_pages)
     if symptom is None:
-        links = _blended(past.usual_links, visit.links or 0)
+        links = _blended(past.usual_links, visit.followed)
         past = replace(past, usual_links=links, usual_size=_blended(past.usual_size, verdict.size))
     return _with(past, symptom, detail, now)
 
@@ -86,7 +105,7 @@ def _seed_symptom(
     symptom = _OF_FAULT.get(verdict.fault) if verdict.fault else None
     if symptom in _NO_ANSWER or (symptom and not visit.followed):
         return symptom, verdict.cause
-    if visit.links and not visit.followed:
+    if visit.links and not visit.followed and not _may_lead_nowhere(past, visit, verdict):
         return Symptom.OUT_OF_SCOPE, f"none of its {visit.links:,} links may be followed"
     if visit.links is None:
         has_shrunk = past.usual_size >= _MUCH_TEXT and verdict.size <= past.usual_size / 20
@@ -94,10 +113,19 @@ def _seed_symptom(
             return Symptom.NO_TEXT, f"{verdict.size:,} characters, where {past.usual_size:,.0f} are usual"
     # A news sitemap or a feed may run empty when nothing is published. That is for `judge_site` to weigh.
     elif not verdict.is_feed:
-        has_few = past.usual_links >= _MANY_LINKS and visit.links <= past.usual_links / 10
-        if has_few and not (visit.links and has_new_pages):
-            return Symptom.NO_LINKS, f"{visit.links:,} links, where {past.usual_links:,.0f} are usual"
+        has_few = past.usual_links >= _MANY_LINKS and visit.followed <= past.usual_links / 10
+        if has_few and not (visit.followed and has_new_pages):
+            symptom = Symptom.OUT_OF_SCOPE if visit.links >= past.usual_links else Symptom.NO_LINKS
+            return symptom, f"{visit.followed:,} links, where {past.usual_links:,.0f} are usual"
     return None, ""
+
+
+def _may_lead_nowhere(past: Health, visit: SeedVisit, verdict: Verdict) -> bool:
+    links = visit.links or 0
+    if verdict.is_feed:  # one of which `allow` takes a small part may hold none of that for a while
+        return visit.links_to_site and 0 < past.usual_links < links / 2
+    # The seeds may be the whole site, with a few links to social networks.
+    return visit.has_menu and not (visit.links_to_site or past.usual_links) and links < 2 * _MANY_LINKS
 
 
 def judge_site(past: Health, visits: SiteVisits, *, is_watched: bool, now: float) -> Health:
@@ -107,7 +135,7 @@ def judge_site(past: Health, visits: SiteVisits, *, is_watched: bool, now: float
         longest = max(gap, 0.999 * past.longest_gap)
         past = replace(past, arrivals=past.arrivals + 1, last_new_at=now, longest_gap=longest)
     if visits.outcomes:
-        return _judge_pages(past, visits, now)
+        return _judge_pages(past, visits.with_walls() if past.arrivals > 1 else visits, now)
     if past.symptom is None and is_watched and now - past.last_new_at > _longest_silence(past):
         return _with(past, Symptom.SILENT, f"none for {(now - past.last_new_at) / DAY:.1f} days", now)
     return _with(past, past.symptom, past.detail, now)

@@ -89,6 +89,16 @@ class Frontier:
             node.inside = links.inside
         return links
 
+    def may_hide_news(self, links: Links) -> bool:
+        """Whether to read a feed's older page: this one is all new, or a run may have missed that one."""
+        if not links.older:
+            return False
+        oldest = next(filter(None, map(self.nodes.get, reversed(links.below or ()))), None)
+        if self.catching_up or (oldest and not oldest.is_stored):
+            return True
+        older = self._states([links.older]).get(links.older)
+        return older is not None and older.failures > 0 and older.fault != Fault.GONE
+
     def add_seeds(self, urls: Sequence[str]) -> list[Node]:
         self._seed_sites.update(map(site_of, urls))
         return self._look_up(
@@ -116,12 +126,16 @@ class Frontier:
     def restore(self, seed: Node, pages: Iterable[PageState], most: int) -> list[Node]:
         """Take in up to `most` stored pages that are still wanted, though their links may be gone."""
         by_level: dict[int, list[str]] = defaultdict(list)
+        strangers = set()
         for page in pages:
             # A page that has been read is only checked, so it goes on the last level, where `revisit` holds.
             level = min(page.level or 1, self.levels) if page.revision is None else self.levels
             site = site_of(page.url)
-            # A private seed would lend trust to a stranger's link; a public one would bar a private page.
-            is_its_own = site == site_of(seed.url) or not (seed.inside or site in self._seed_sites)
+            is_its_own = site == site_of(seed.url)
+            if not is_its_own and site not in self._seed_sites:
+                # A public seed would bar a private page, and a private one lends a stranger's link no trust.
+                is_its_own = page.is_trusted is False or bool(page.is_trusted) == seed.inside
+                strangers.update([] if page.is_trusted else [page.url])
             fits = self.levels > 1 or page.level == 1
             if (
                 is_its_own
@@ -134,7 +148,7 @@ class Frontier:
                     break
         nodes = [node for level, urls in by_level.items() for node, _ in self._reach(seed, urls, level)]
         for node in nodes:
-            node.in_baseline = False
+            node.in_baseline, node.trusted = False, node.trusted and node.url not in strangers
         return nodes
 
     def follow(self, node: Node, links: Links) -> list[Node]:

@@ -21,9 +21,8 @@ class Links(NamedTuple):
 
     `below` is None for a page read on the last level, whose links were not worth resolving.
     `updated` pairs some of them with the time at which a feed or sitemap says that they changed.
-    `inside`: the page was served from a private address.
-
-    Not stored are `entries`, what a feed or sitemap says of its links, and `older`, a feed's next page.
+    `inside`: the page was served from a private address. `older` is a feed's next page.
+    `entries`, what a feed or sitemap says of its links, are not stored.
     """
 
     beside: list[str]
@@ -38,7 +37,7 @@ class Links(NamedTuple):
         if self.below is None and not self.beside:
             return {}
         updated = [(url, time) for url, time in self.updated if not self.below or time > now - DAY]
-        fields = {"beside": self.beside, "updated": updated, "inside": self.inside}
+        fields = {"beside": self.beside, "updated": updated, "inside": self.inside, "older": self.older}
         stored: dict[str, Any] = {name: value for name, value in fields.items() if value}
         return stored if self.below is None else stored | {"below": self.below}
 

@@ -26,12 +26,16 @@ _LONG_TEXT = 1000  # characters: more than a notice has
 
 
 class Verdict(NamedTuple):
-    """`fault` is None for a page that is surely itself. `size` is its text's, in characters."""
+    """`fault` is None for a page that is surely itself. `size` is its text's, in characters.
+
+    Pages that may be notices have the same `likeness` if they show the same thing.
+    """
 
     fault: Fault | None = None
     cause: str = ""
     size: int = 0
     is_feed: bool = False  # or a sitemap
+    likeness: int | None = None
 
 
 def judge(job: Job, document: Document, article: Article, asked: str, answered: str) -> Verdict:
@@ -54,7 +58,15 @@ def judge(job: Job, document: Document, article: Article, asked: str, answered: 
         return Verdict(Fault.NO_TEXT, "it has no text")
     if is_sure or len(article.targets) >= _LISTING_TEASERS or asked in job.url:  # a seed is read again anyway
         return Verdict(size=size)
-    return Verdict(Fault.DOUBTFUL, "it is short and undated, so it may be a notice", size)
+    likeness = None if document.embedded else hash(tuple(block.text for block in document.blocks))
+    return Verdict(Fault.DOUBTFUL, "it is short and undated, so it may be a notice", size, likeness=likeness)
+
+
+def of_redirect(asked: str, end: str) -> Verdict | None:
+    """Many sites send whoever asks for a missing or closed page to their front page, even with a 301."""
+    if urlsplit(end)[2:4] != ("/", "") or urlsplit(asked)[2:4] == ("/", ""):
+        return None
+    return Verdict(Fault.DOUBTFUL, "it redirects to the front page", likeness=hash(end))
 
 
 def is_gate(asked: str, target: str) -> bool:

@@ -134,7 +134,14 @@ class Traversal:
         """The pages that have been seen since the last call, and that the store lacks."""
         nodes, self.frontier.unsaved = self.frontier.unsaved, []
         links = [
-            Link(node.url, node.level, node.backlog_date or self._began, node.in_baseline) for node in nodes
+            Link(
+                node.url,
+                node.level,
+                node.backlog_date or self._began,
+                node.in_baseline,
+                is_trusted=node.trusted,
+            )
+            for node in nodes
         ]
         if len(self.frontier.not_text) > len(self._saved_not_text):
             files = self.frontier.not_text - self._saved_not_text
@@ -219,8 +226,7 @@ class Traversal:
             if frontier.catching_up:  # links that scrolled off the page before their turn came
                 wanted = frontier.follow(node, frontier.stored(node))
         wanted = frontier.settle(node, Status.READ, links) + wanted
-        oldest = frontier.nodes.get(links.below[-1]) if links.older and links.below else None
-        if links.older and oldest and not oldest.is_stored:  # more new entries may lie beyond it
+        if links.older and frontier.may_hide_news(links):
             wanted += frontier.follow(node, Links([links.older]))
         self._note(step, verdict, links)
         return [
@@ -244,13 +250,28 @@ class Traversal:
         return self.frontier.restore(step.node, self._past.unlinked, _RESTORED_RUNS * self.job.max_pages)
 
     def _note(self, step: Step, verdict: Verdict | None, links: Links | None = None) -> None:
-        asked = step.asked
+        asked, known = step.asked, step.asked.known
         if asked.is_seed:
-            urls = None if links is None or links.below is None else {*links.beside, *links.below}
-            followed = sum(url in self.frontier.nodes for url in urls or ())
-            self.survey.seeds[asked.url] = SeedVisit(verdict, None if urls is None else len(urls), followed)
-        elif verdict and (asked.known is None or asked.known.revision is None or asked.known.fault):
-            self.survey.sites[site_of(asked.url)].add(verdict, is_first_try=asked.known is None)
+            self.survey.seeds[asked.url] = self._seed_visit(step.node, verdict, links)
+            return
+        if not (verdict and verdict.fault):
+            verdict = stand_ins.of_redirect(asked.url, step.node.url) or verdict
+        if verdict is None:
+            return
+        # A notice that is still there, or a redirect that still works, is no sign of recovery.
+        is_as_before = known and known.fault == Fault.DOUBTFUL and (verdict.fault or step.trail)
+        if known is None or known.revision is None or (known.fault and not is_as_before):
+            self.survey.sites[site_of(asked.url)].add(verdict, is_first_try=known is None)
+
+    def _seed_visit(self, page: Node, verdict: Verdict | None, links: Links | None) -> SeedVisit:
+        if links is None or links.below is None:
+            return SeedVisit(verdict)
+        # A logo and a menu lead to the seeds, however blind the job is.
+        every = {*links.beside, *links.below}
+        urls = every.difference(self._seeds, [page.url])
+        followed = sum(url in self.frontier.nodes for url in urls)
+        links_to_site = any(map(self.frontier.scope.covers, urls))
+        return SeedVisit(verdict, len(urls), followed, links_to_site, has_menu=urls != every)
 
     def failed(self, step: Step, fault: Fault, cause: str) -> list[Output]:
         node = step.node
@@ -295,6 +316,8 @@ class Traversal:
         comes_back = target.status is Status.MOVED and (target in trail or target in self._cookie_setters)
         if comes_back or target.status in (Status.WAITING, Status.SKIPPED):
             return [*output, self._launch(Step(target, as_written(location, url), trail))]
+        if trail[0].is_seed and target.status is Status.READ and not target.has_failed:
+            self.baselined_seeds.add(trail[0].url)
         self._note(Step(target, url, trail), target.verdict, target.links)
         return output + self._ended_at(trail, target)
 
@@ -320,7 +343,8 @@ class Traversal:
         for node in dict.fromkeys(trail):
             if node.url != url and node.status is Status.MOVED:
                 doubt = Verdict(Fault.DOUBTFUL, f"it redirects for the time being, to {url}")
-                fault, cause, *_ = verdict or (doubt if node in self._temporary else Verdict())
+                to_front = None if node.is_seed else stand_ins.of_redirect(node.url, url)
+                fault, cause, *_ = verdict or to_front or (doubt if node in self._temporary else Verdict())
                 output += self._steps(self.frontier.settle(node, Status.MOVED, Links([url], [])))
                 output.append(RedirectItem(node.url, url, node.inside, fault, cause))
         return output

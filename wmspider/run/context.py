@@ -23,7 +23,7 @@ class RunContext:
     """`revision` names all that decides which mentions a page gives. `is_remote`: it runs on another node.
 
     Whoever uses a searcher holds `searching`. `public_sites` have answered from a public address.
-    `seed_links` are the commits of seeds' new links that are under way: no request starts meanwhile.
+    `unstored_links` are on their way to the store, and are not followed until they are there.
     """
 
     home: Home
@@ -43,4 +43,4 @@ class RunContext:
     pacer: Pacer
     searching: asyncio.Lock = field(default_factory=asyncio.Lock)
     public_sites: set[str] = field(default_factory=set)
-    seed_links: set[object] = field(default_factory=set)
+    unstored_links: set[str] = field(default_factory=set)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,10 +30,13 @@ _CUTS = {
 }
 
 
-def save_links(context: RunContext, url: str) -> asyncio.Future[list[Mention]] | None:
-    """Store the links seen so far, if any. They must be committed no later than the page at `url`."""
-    links = context.traversal.take_links()
-    return context.writer.write(pages.Seen(url, links)) if links else None
+def save_links(context: RunContext, url: str) -> None:
+    """Store the links seen so far. They must be committed no later than the page at `url`."""
+    if links := context.traversal.take_links():
+        urls = [link.url for link in links]
+        context.unstored_links.update(urls)
+        stored = context.writer.write(pages.Seen(url, links))
+        stored.add_done_callback(lambda _: context.unstored_links.difference_update(urls))
 
 
 class Recorder:

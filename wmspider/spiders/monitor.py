@@ -101,10 +101,7 @@ class MonitorSpider(Spider):
             output = await self._parse_page(step, response)
         else:
             output = traversal.failed(step, errors.fault_of(response.status), errors.status(response.status))
-        if step.node.is_seed and (saved := save_links(self.context, step.node.url)):
-            # A front page may never show these links again, and a busy run is slow to commit.
-            self.context.seed_links.add(saved)
-            saved.add_done_callback(self.context.seed_links.discard)
+        save_links(self.context, step.node.url)
         for each in output:
             yield self.request(each) if isinstance(each, Step) else each
 
@@ -112,6 +109,8 @@ class MonitorSpider(Spider):
         context, traversal, known = self.context, self.context.traversal, step.node.known
         content_type, hint = header(response, "Content-Type"), step.node.hint or step.asked.hint
         read = partial(read_page, context.job, response.body, response.url, content_type, hint)
+        if response.status == 200 and not response.body.strip():  # a crash, which may outlast a few runs
+            return traversal.failed(step, Fault.ERROR, "the answer is empty")
         await wait_for_store()
         try:
             document, article = await in_thread(read) if may_take_long(response.body) else read()

@@ -46,7 +46,7 @@ class Health:
     is_told: bool = False
     # Of a seed.
     is_baselined: bool = False
-    usual_links: float = 0
+    usual_links: float = 0  # that may be followed
     usual_size: float = 0
     # Of a site: the runs that found new pages, and how the last few pages turned out.
     arrivals: int = 0

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, literal, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, literal, or_, select, update
 
 from wmspider.items import Copy, Fault, Mention
 from wmspider.store.database import Store, chunks, insert_new, upsert
@@ -42,6 +42,7 @@ class PageState:
     watched_since: float | None = None
     in_baseline: bool = False
     clipped_article: int | None = None
+    is_trusted: bool | None = None
     has_links: bool = False
 
 
@@ -104,6 +105,7 @@ class Link(NamedTuple):
     in_baseline: bool = False
     fault: Fault = Fault.NOT_REACHED
     cause: str = ""
+    is_trusted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,7 @@ _UNCHANGED = (
     )
 )
 _LINKS = select(pages.c.links).where(_THE_PAGE)
+_OF_READ_PAGES = (Fault.SHELL, Fault.UNSELECTED, Fault.NO_TEXT, Fault.DOUBTFUL)
 _RENEWED = (
     "etag",
     "last_modified",
@@ -254,6 +257,9 @@ def _failure_upsert(connection: Connection) -> Any:
     # The count of a page that is gone is of those answers alone.
     has_just_gone = (statement.excluded.fault == Fault.GONE) & pages.c.fault.is_distinct_from(Fault.GONE)
     again["failures"] = case((has_just_gone, 1), else_=pages.c.failures + 1)
+    # The failure takes the place of a doubt about the page, so its next answer must be judged anew.
+    was_in_doubt = or_(*(pages.c.fault == fault for fault in _OF_READ_PAGES)) & pages.c.revision.is_not(None)
+    again["revision"] = case((was_in_doubt, ""), else_=pages.c.revision)
     return statement.on_conflict_do_update(index_elements=["job", "url_key"], set_=again)
 
 
@@ -283,6 +289,7 @@ def _link_row(job: str, link: Link, now: float) -> dict[str, object]:
         "changed_at": link.date,
         "level": link.level,
         "in_baseline": link.in_baseline,
+        "is_trusted": link.is_trusted,
         "fault": link.fault,
         "cause": link.cause or None,
         "failures": int(link.fault is not Fault.NOT_REACHED),

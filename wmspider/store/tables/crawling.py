@@ -90,6 +90,7 @@ pages = Table(
     Column("read_at", Double),  # when it last came whole; null if its validators are not to be believed
     Column("watched_since", Double),  # when it last gave something new
     Column("in_baseline", Boolean, nullable=False, server_default=false()),  # a baseline found its link
+    Column("is_trusted", Boolean),  # whether its link may lead to a private address, if that is known
     Column("clipped_article", Id),  # the article with a clip that is read here
     UniqueConstraint("job", "url_key"),
     Index(None, "job", "checked_at"),

@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("read_at", sa.Double()),
         sa.Column("watched_since", sa.Double()),
         sa.Column("in_baseline", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("is_trusted", sa.Boolean()),
     ):
         op.add_column("pages", column)
     # Levels were not stored, so these pages count as on the last one.
