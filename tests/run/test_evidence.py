@@ -57,7 +57,7 @@ class Desk(Web):
 
     def told(self):
         """The messages about changes."""
-        return [each for each in self.mail.messages if not each.get_body(("html",))]
+        return [each for each in self.mail.messages if "SHA-256" in each.get_body(("plain",)).get_content()]
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_an_edit_is_recorded_with_both_copies_and_told_once(desk, workspace):
     (change,), (message,) = desk.history(), desk.told()
     assert change.sentences == [(OURS, EDITED)]
     assert desk.clip().mentions[0].sentence == OURS
-    assert SITE + PATH in message.get_content()
-    assert "[-Banka Morava-] {+Jedna banka+} od" in message.get_content()
+    assert SITE + PATH in message.get_body(("plain",)).get_content()
+    assert "[-Banka Morava-] {+Jedna banka+} od" in message.get_body(("plain",)).get_content()
     shown = workspace.run("wmspider", "evidence", "1", "-o", "dokazi").out
     assert "[-Banka Morava-] {+Jedna banka+} od" in shown
     for html in (page(*WIRE), edited):
@@ -189,7 +189,7 @@ def test_changes_are_told_in_the_alarms_language(workspace, mail, language, word
     desk = Desk(workspace, mail, alarm=f'changes = true\nlanguage = "{language}"')
     desk.answer(TO_FRONT)
     (message,) = desk.told()
-    assert word in message["Subject"] and word in message.get_content()
+    assert word in message["Subject"] and word in message.get_body(("plain",)).get_content()
 
 
 def test_a_topics_copies_are_exported_as_warc(desk, workspace):

@@ -46,6 +46,20 @@ def test_a_crawl_clips_mails_saves_and_exports_once(agency, site):
     ]
 
 
+def test_a_csv_feed_has_clips_unless_they_could_pass_for_the_jobs_mentions(agency, site):
+    def crawl(name, **fields):
+        agency.workspace.job(name, url=f"{site.url}/{name}", **fields)
+        feed = agency.workspace.path / f"{name}.csv"
+        log = agency.workspace.run("scrapy", "crawl", "monitor", "-a", f"job={name}", "-O", feed).log
+        rows = csv.DictReader(io.StringIO(feed.read_text("utf-8-sig")))
+        return {(row["match"], row.get("topic"), row.get("clip")) for row in rows}, "only the job's" in log
+
+    site.pages["/one"], site.pages["/two"] = page("Tadić i most.", *WIRE), page("Tadić i put.", *OTHER)
+    agency.topic("a")
+    assert crawl("one", query=None) == ({("Tadić", "a", "1")}, False)
+    assert crawl("two", query="Zaposleni") == ({("Zaposleni", None, None)}, True)
+
+
 def test_review_export_and_status_from_the_command_line(agency):
     def say(*words):
         return agency.workspace.run("wmspider", *words)

@@ -67,6 +67,18 @@ def test_every_list_is_paged(client):
 
 
 @pytest.mark.parametrize(
+    "wanted",
+    ["role=lead", "outlet=b.test", "author=Ana", "published_since=2026-12-01", "published_until=2026-12-01"],
+)
+def test_the_next_page_keeps_a_filter_on_the_article(client, db, wanted):
+    for n in range(3):
+        facts = {"authors": ("Ana Lipić",), "published": "2026-12-01", "title": f"Vest {n}"}
+        stored.record(db, stored.article(f"http://b.test/{n}", ("lead", f"Tadić dolazi {n}. put."), **facts))
+    found = every(client, f"/api/mentions?limit=1&{wanted}")
+    assert [each["url"] for each in found] == [f"http://b.test/{n}" for n in (2, 1, 0)]
+
+
+@pytest.mark.parametrize(
     ("since", "count"), [("2027-01-15T08:00:00Z", 5), ("2027-01-15T09:00:00.25+01:00", 2), ("2027-01-17", 0)]
 )
 def test_mentions_since_a_time(client, since, count):

@@ -24,6 +24,7 @@ class Audience:
 
     `file` is read again before each message, since recipients may have been edited out. What the file
     reads (`sources`) and looks for (`terms`) tells an edit of it from another file of the same name.
+    One that `is_remembered` comes from the store, as its file cannot be read.
     """
 
     key: str
@@ -33,6 +34,7 @@ class Audience:
     file: File | None = None
     sources: frozenset[str] = frozenset()
     terms: frozenset[str] = frozenset()
+    is_remembered: bool = False
 
     @classmethod
     def of(cls, owner: File | Audience) -> Audience:
@@ -42,7 +44,8 @@ class Audience:
         terms = _digests(owner, [*owner.phrases, owner.graph, *_alternatives(owner.query or "")])
         if isinstance(owner, Topic):
             terms |= _digests(owner, [*_boolean_alternatives(owner.boolean or "")])
-            return cls(topic_key(owner.name), owner.name, owner.alarm, owner.zone, owner, terms=terms)
+            sources = _digests(owner, [*owner.jobs])
+            return cls(topic_key(owner.name), owner.name, owner.alarm, owner.zone, owner, sources, terms)
         sources = _digests(owner, [*owner.url, owner.folder, owner.mailbox])
         return cls(owner.name, owner.name, owner.alarm, owner.zone, owner, sources, terms)
 

@@ -49,6 +49,7 @@ class Outgoing:
     clips: Sequence[Clip] = ()
     pages_of: Callable[[Clip], Sequence[PageCopy]] = lambda clip: ()
     attachments: Sequence[Attachment] = ()
+    html: str | None = None  # of a notice
 
 
 class ChannelDown(WmspiderError):

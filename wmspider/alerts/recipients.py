@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -12,12 +13,15 @@ from wmspider.alerts.audience import Audience
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
 from wmspider.job import syntax
+from wmspider.job.alarm import Alarm
 from wmspider.job.fields import File
 from wmspider.job.loading import parse
+from wmspider.job.schedule import zone_named
+from wmspider.job.topic import Topic
 from wmspider.store import Store
 from wmspider.store.delivery import audiences
 from wmspider.store.delivery.audiences import Record
-from wmspider.store.delivery.outbox import Route
+from wmspider.store.delivery.outbox import Route, topic_key
 
 _SAVING_TAKES = 0.2  # seconds for which an editor may have moved a file away
 
@@ -34,6 +38,9 @@ def refresh(store: Store, home: Home, owner: File | Audience) -> Recipients:
     """Read the audience's file again, and store what it says. A run's `-a` arguments still apply."""
     audience = Audience.of(owner)
     file = audience.file
+    if audience.is_remembered:
+        last = remembered(store, audience.name)
+        return Recipients(last or audience, last.routes if last else [])
     if file is None:
         return Recipients(audience, audience.routes, _remember(store, audience, audience))
     # A node of a cluster has only a copy of the file, from the start of its run.
@@ -75,7 +82,7 @@ def updated(known: Record, present: Record, owed: Collection[Route]) -> Record:
     terms. The recipients that it drops are then `former`: their alerts are never passed on.
     """
     kept = [(known.sources, present.sources), (known.terms, present.terms)]
-    is_edit = not known.deleted and all(old == new or old & new for old, new in kept)
+    is_edit = not known.deleted and all(not old or old & new for old, new in kept)
     former = known.former if is_edit else known.former.union(known.routes, owed)
     return replace(present, former=former - present.routes)
 
@@ -91,4 +98,26 @@ def _remember(store: Store, present: Audience, earlier: Audience) -> Record:
 
 
 def record_of(audience: Audience) -> Record:
-    return Record(frozenset(audience.routes), audience.sources, audience.terms)
+    mailing = _mailing(audience.file) if isinstance(audience.file, Topic) else ""
+    return Record(frozenset(audience.routes), audience.sources, audience.terms, mailing=mailing)
+
+
+def _mailing(topic: Topic) -> str:
+    alarm, digest = topic.alarm, "off"
+    if alarm.digest:
+        every, at = alarm.digest
+        digest = f"daily {at:%H:%M}" if at else "run" if every == "run" else "hourly"
+    fields = {"language": alarm.language, "after_failures": alarm.after_failures, "digest": digest}
+    return json.dumps([fields, topic.timezone, alarm.templates and str(alarm.templates)])
+
+
+def remembered(store: Store, topic: str) -> Audience | None:
+    """Whom the topic mailed when its file was last valid. The store holds no address of a chat."""
+    known = audiences.get(store, key := topic_key(topic))
+    if known is None or known.deleted or not known.mailing:
+        return None
+    fields, zone, templates = json.loads(known.mailing)
+    email = tuple(sorted(route.recipient for route in known.routes if route.channel == "email"))
+    given = {"email": email, "templates": templates and Path(templates)}
+    alarm = Alarm.model_validate(fields).model_copy(update=given)
+    return Audience(key, topic, alarm, zone_named(zone), is_remembered=True)

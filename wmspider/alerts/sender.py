@@ -130,6 +130,7 @@ class Sender(threading.Thread):
             clips.by_id(self._store, batches.clip_ids(self._store, batch), clips.Filter()),
             partial(clips.copies_of, self._store),
             [Attachment(name, MEDIA_TYPES[name.rpartition(".")[2]], body) for name, body in files.items()],
+            batch.html,
         )
 
     @contextmanager

@@ -32,7 +32,7 @@ class Mail(NamedTuple):
 def mail(audience: Audience, message: Outgoing) -> Mail:
     context = _context(audience, message)
     if not context["count"]:
-        return Mail(_subject(audience, context), _built_in("notice.txt", context), None)
+        return Mail(_subject(audience, context), _built_in("notice.txt", context), message.html)
     plain, html = _custom(audience, "mail.txt", context), _custom(audience, "mail.html", context)
     ours = "clips" if message.clips else "mail"
     if plain is None and html is None:

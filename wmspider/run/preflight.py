@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from urllib.parse import urlsplit
 from wmspider.alerts import check_alarm
 from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
-from wmspider.job import Job, blame, build_matcher, require_secrets
+from wmspider.job import Job, blame, build_matcher, require_secrets, syntax
+from wmspider.job.topic import Topic, parse_topic
 from wmspider.net.addresses import site_of
 from wmspider.net.credentials import Credentials
 from wmspider.search.boolean.mistakes import about_boolean_in
@@ -20,7 +22,6 @@ from wmspider.text.urls import canonical_url
 
 if TYPE_CHECKING:
     from wmspider.fst import Matcher
-    from wmspider.job.topic import Topic
     from wmspider.search.query import Queries
 
 _BROWSERS = (
@@ -53,7 +54,23 @@ def prepare(
         about_query += about_boolean_in(job.query, job.phrases, is_topic=False)
     elif not any((home.jobs / "topics").glob("*.toml")):
         about_query = [Message("it has no query and there is no topic, so it only fills the archive")]
+    if not for_run and _is_hidden(job, home):
+        warnings.append(Message("it is private, and no topic names it in jobs, so none sees its articles"))
     return matcher, [*about_alarm, *about_query, *warnings]
+
+
+def _is_hidden(job: Job, home: Home) -> bool:
+    """Whether the topics miss a job that is meant for them, or is private only by its credentials."""
+    is_for_topics = not job.has_query or (job.url and job.private == "auto")
+    paths = home.topic_files().values() if job.is_private and is_for_topics else ()
+    for path in paths:
+        with suppress(WmspiderError):
+            if (
+                job.name in (text := syntax.read_text(path))
+                and job.name in parse_topic(text, path, home).jobs
+            ):
+                return False
+    return bool(paths)
 
 
 def check_topic(topic: Topic, home: Home, queries: Queries) -> list[str]:

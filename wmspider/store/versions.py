@@ -12,7 +12,7 @@ from wmspider.store.tables import metadata
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0011"
+HEAD = "0012"
 _MIGRATION_LOCK = 0x776D7370
 _version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 

@@ -16,7 +16,7 @@ from wmspider.store import Store
 from wmspider.store.clips import changes, reading
 from wmspider.store.clips.changes import Change
 from wmspider.store.database import chunks
-from wmspider.text.diff import marked_diff
+from wmspider.text.diff import marked_diff, word_diff
 
 _QUIET, _LONGEST = 3.0, 30.0  # seconds: changes gather until none has come for so long, or at most so long
 _IN_A_MESSAGE, _SENTENCES = 20, 10
@@ -42,8 +42,8 @@ def queue_due(
         )
 
 
-def _words(store: Store, audience: Audience, owed: Sequence[Change]) -> tuple[str, str]:
-    """A subject and a text."""
+def _words(store: Store, audience: Audience, owed: Sequence[Change]) -> tuple[str, str, str]:
+    """A subject, a text, and the same in HTML."""
     from wmspider.reports.rendering import built_in
 
     zone, language = audience.zone, audience.alarm.language
@@ -56,13 +56,15 @@ def _words(store: Store, audience: Audience, owed: Sequence[Change]) -> tuple[st
             "copied_at": local_time(clip.copied_at, zone, language),
             "at": local_time(change.at, zone, language),
             "sentences": [
-                (old, new, marked_diff(old, new or "")) for old, new in change.sentences[:_SENTENCES]
+                (old, new, marked_diff(old, new or ""), word_diff(old, new or ""))
+                for old, new in change.sentences[:_SENTENCES]
             ],
             "more": len(change.sentences[_SENTENCES:]),
         }
         for change in owed
         if (clip := clips.get(change.clip_id))
     ]
-    template = built_in("wmspider.alerts", language).get_template("changes.txt")
-    subject, _, text = template.render(entries=entries).partition("\n")
-    return subject, text.strip()
+    template = built_in("wmspider.alerts", language).get_template
+    subject, _, text = template("changes.txt").render(entries=entries).partition("\n")
+    layout = {"job": audience.name, "language": language, "kind": "notice", "parts": 1}
+    return subject, text.strip(), template("changes.html").render(layout, entries=entries)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
 from wmspider.alerts import delivery, recipients, timing
@@ -12,6 +12,7 @@ from wmspider.alerts.audience import Audience
 from wmspider.alerts.delivery import Delivered
 from wmspider.alerts.sender import Sender
 from wmspider.alerts.topics.changes import queue_due
+from wmspider.alerts.topics.registry import register
 from wmspider.alerts.topics.reporting import queue_reports
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
@@ -19,7 +20,7 @@ from wmspider.job.topic import read_topic
 from wmspider.search.topics.summaries import stamp
 from wmspider.store import Store, StoreError
 from wmspider.store.clips import changes
-from wmspider.store.delivery import batches, outbox
+from wmspider.store.delivery import audiences, batches, outbox
 from wmspider.store.delivery.batches import Queue
 from wmspider.store.delivery.outbox import TOPIC, Route
 
@@ -78,7 +79,7 @@ class TopicDispatcher:
     def _queue_changes(self, result: Delivered, is_final: bool) -> None:
         for topic, owed in changes.owed(self._store).items():
             with _reporting(result, key := outbox.topic_key(topic)):
-                if audience := self._audience(key):
+                if (audience := self._audience(key)) and not audience.is_remembered:
                     queue_due(self._store, self._home, audience, owed, is_final=is_final)
 
     def _audience(self, key: str) -> Audience | None:
@@ -92,8 +93,14 @@ class TopicDispatcher:
         if now != was:
             if not now and recipients.note_deleted(self._store, {key: path}):
                 audience = None
-            with suppress(WmspiderError):
+            try:
                 audience = Audience.of(read_topic(path, self._home))
+            except WmspiderError:
+                audience = audience or recipients.remembered(self._store, key.removeprefix(TOPIC))
+            else:
+                known = audiences.get(self._store, key)
+                if known and known.routes.isdisjoint(audience.routes) and known.terms != audience.terms:
+                    register(self._store, self._home)  # while the store can tell that it is another client's
             self._audiences[key] = now, audience
         return audience
 

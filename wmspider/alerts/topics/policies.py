@@ -20,7 +20,7 @@ from wmspider.store.clips.writing import Policy
 def policy(topic: Topic) -> Policy:
     once_per_story, in_comments = topic.once_per == "story", "comments" in topic.within
     told = [route for route in routes(topic) if not (topic.alarm.report_only and route.channel == "email")]
-    return Policy(topic.name, told, topic.review, topic.max_age, once_per_story, in_comments)
+    return Policy(topic.name, told, topic.review, topic.max_age, once_per_story, in_comments, topic.jobs)
 
 
 def review(store: Store, home: Home, ids: Sequence[int], state: State, step: Step | None = None) -> int:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from functools import partial
 from typing import Literal
 
 from wmspider import alerts
+from wmspider.alerts.audience import Audience
+from wmspider.alerts.recipients import remembered
 from wmspider.alerts.topics import policy, register
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
@@ -117,10 +118,15 @@ class Clipping:
         judge: Callable[[StoredArticle, ArticleText, Collection[str]], Judged],
         must_stop: Callable[[], bool],
     ) -> None:
+        def allowed(article: StoredArticle, text: ArticleText, only: Collection[str]) -> Judged:
+            # The job may have been private when it read the article.
+            judged, owner = judge(article, text, only), article.owner
+            return judged._replace(hits=[h for h in judged.hits if not owner or owner in h.policy.jobs])
+
         for article_id in unsearched.articles_of(self._store, run.job, names):
             if must_stop() or not names:
                 break
-            catching_up.judge_article(self._store, run, article_id, names, judge)
+            catching_up.judge_article(self._store, run, article_id, names, allowed)
 
     def _forget_others(self, waiting: Collection[str]) -> None:
         """Give up what waits for a topic that is deleted, or that turns out not to see this job."""
@@ -176,11 +182,13 @@ class Clipping:
     def _notices(
         self, name: str, kind: Literal["failing", "recovered"], title: str, text: str
     ) -> tuple[int, dict[Route, Notice]]:
-        """The topic's `after_failures`, and the notice for each of its people, if its file names any."""
-        with suppress(WmspiderError, KeyError):
-            topic = self._topics.topic(name)
-            if topic.alarm.after_failures:
-                _ = translations(topic.alarm.language).gettext
-                notice = Notice(kind, _(title), _(text))
-                return topic.alarm.after_failures, dict.fromkeys(alerts.notice_routes(topic), notice)
-        return 0, {}
+        """The topic's `after_failures`, and the notice for each of its people, as they were last known."""
+        try:
+            audience: Audience | None = Audience.of(self._topics.topic(name))
+        except (WmspiderError, KeyError):
+            audience = remembered(self._store, name) if kind == "failing" else None
+        if not (audience and audience.alarm.after_failures):
+            return 0, {}
+        _ = translations(audience.alarm.language).gettext
+        notice = Notice(kind, _(title), _(text))
+        return audience.alarm.after_failures, dict.fromkeys(alerts.notice_routes(audience), notice)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.home import Home
 from wmspider.job.topic import Topic, read_topic
 from wmspider.store import Store
@@ -40,10 +40,12 @@ def overview(home: Home, store: Store, names: Collection[str] | None = None) -> 
         return []
     counts = reading.counts(store, Filter(names, (State.APPROVED, State.HELD)))
     errors, alerts, articles = faults.errors(store), outbox.backlog(store), unsearched.backlog(store)
-    rows = []
+    rows, jobs = [], home.job_files()
     for name, path in files.items():
         try:
             topic, error = read_topic(path, home), errors.get(name)
+            if topic.jobs and jobs.keys().isdisjoint(topic.jobs):
+                error = error or Message("jobs: there is no job {name}", name=topic.jobs[0])
         except WmspiderError as fault:
             topic, error = None, str(fault)
         approved, held = (counts.get(name, {}).get(state, 0) for state in (State.APPROVED, State.HELD))

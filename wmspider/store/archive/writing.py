@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 MAX_PAGES = 100  # of one article
 _LOCK = 0x776D6172
 _COPY_HOST = re.compile(r"\A(?:m|amp|mobile)\.(?=.+\.)")
+_PORT = re.compile(r":\d+\Z")
+_SLUG = re.compile(r"(?<=/)(?:[^/_-]*[_-]){2}[^/]*")
+_NUMBER = re.compile(r"(?<![^/_-])(?!(?:19|20)\d\d(?:[01]\d(?:[0-3]\d)?)?(?!\d))\d{4,}")  # no date
 _ADD = {table: Prepared(insert(table).returning(table.c.id)) for table in (articles, versions, readings)}
 _UPDATE = update(articles).where(articles.c.id == bindparam("the_id"))
 _LAST_READING = Prepared(
@@ -66,6 +69,7 @@ class _Match(NamedTuple):
     article: StoredArticle
     version: Version
     part: int
+    is_retitled: bool = False
 
 
 @Prepared
@@ -98,6 +102,12 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.") if url.startswith("http") else ""
 
 
+def _site(url: str) -> str:
+    """Empty for a file or a mail. Another port is another outlet, whose reprint is an article of its own."""
+    host = _COPY_HOST.sub("", host_of(url))
+    return host and host + "".join(_PORT.findall(urlsplit(url).netloc))
+
+
 class Writer:
     """One job's writes to the archive in one transaction. Call `close` before it ends."""
 
@@ -128,15 +138,16 @@ class Writer:
         """
         source, canonical = self.key(found.source), self.key(found.url)
         text, following = self._text_key(found), self.key(found.next_page) if found.next_page else None
-        known = stored.at(self.connection, *filter(None, (source, canonical, text, following)))
-        match = self._match(found, [known.get(key or b"") for key in (source, canonical, text)])
+        numbered = self._number_key(found)
+        known = stored.at(self.connection, *filter(None, (source, canonical, text, numbered, following)))
+        match = self._match(found, [known.get(key or b"") for key in (source, canonical, text, numbered)])
         if match is None and not found.is_article:
             return None
         if canonical in known and (match is None or known[canonical][0].id != match.article.id):
             # Some sites name one address, such as a section's, on every page.
             found, canonical = replace(found, url=found.source), source
         part = match.part if match else 1
-        parts = dict.fromkeys(filter(None, (source, canonical, text)), 1) if part == 1 else {}
+        parts = dict.fromkeys(filter(None, (source, canonical, text, numbered)), 1) if part == 1 else {}
         read_before = None
         if following and following not in (source, canonical) and part < MAX_PAGES:
             read_before = self._read_as_first_page(found, known.get(following))
@@ -158,20 +169,29 @@ class Writer:
 
     def _text_key(self, found: Found) -> bytes | None:
         """What leads from a print or AMP copy with no canonical link to its article."""
-        host, title = _COPY_HOST.sub("", host_of(found.url)), fold(found.content.title[:300])
+        site, title = _site(found.url), fold(found.content.title[:300])
         longest = max(found.content.texts(), key=len, default="")
-        return self.key(f"{host}\n{title}\n{longest}") if host and title and found.is_article else None
+        return self.key(f"{site}\n{title}\n{longest}") if site and title and found.is_article else None
+
+    def _number_key(self, found: Found) -> bytes | None:
+        """What leads to an article whose new title has given it a new address, with the same number."""
+        site, parts = _site(found.url), urlsplit(found.url)
+        path, slugs = _SLUG.subn(lambda slug: " ".join(_NUMBER.findall(slug[0])), parts.path)
+        is_numbered = site and slugs and found.is_article and _NUMBER.search(path)
+        return self.key(f"{site}\n{path}?{parts.query}") if is_numbered else None
 
     def _match(self, found: Found, candidates: Sequence[tuple[StoredArticle, int] | None]) -> _Match | None:
-        """The stored article that `found` is, by its own address, the canonical one, or its text."""
-        by_source, by_canonical, by_text = candidates
+        """The stored article that `found` is, by its own address, the canonical one, its text or number."""
+        by_source, by_canonical, by_text, by_number = candidates
         if by_source and by_source[1] > 1:
             return _Match(
                 by_source[0], stored.version(self.connection, by_source[0].version_id), by_source[1]
             )
         if not found.is_article:
             return None
-        for article in dict.fromkeys(each[0] for each in (by_canonical, by_source, by_text) if each):
+        for article in dict.fromkeys(
+            each[0] for each in (by_canonical, by_source, by_text, by_number) if each
+        ):
             version = stored.version(self.connection, article.version_id)
             if any(each and each[0] == article for each in (by_canonical, by_source)):
                 is_it = _is_own_page(found, article) or _resembles(found.content, version.content)
@@ -179,7 +199,10 @@ class Writer:
                 days = {date[:10] for date in (found.published, article.published) if date}
                 is_it = len(days) < 2 and revising.shared(found.content, version.content) >= 0.8
             if is_it:
-                return _Match(article, version, 1)
+                is_moved = not by_canonical and by_number is not None and by_number[0] == article
+                return _Match(
+                    article, version, 1, is_moved and fold(found.content.title) != fold(article.title)
+                )
         return None
 
     def _read_as_first_page(self, found: Found, known: tuple[StoredArticle, int] | None) -> Version | None:
@@ -213,11 +236,11 @@ class Writer:
     def _revise(
         self, found: Found, match: _Match, following: Version | None, is_unchanged: bool
     ) -> tuple[StoredArticle, Version]:
-        article, version, part = match
+        article, version, part, is_retitled = match
         if found.extent is Extent.MIGRATED:
             return article, version
         is_first_page = following is not None and following.article_id == article.id
-        is_main = part == 1 and (is_first_page or _is_main(found, article))
+        is_main = part == 1 and (is_first_page or _is_main(found, article, is_retitled))
         if is_unchanged and found.extent == article.extent and not following:
             content = version.content
         elif is_main or part > 1:
@@ -315,12 +338,12 @@ def _resembles(one: Content, other: Content) -> bool:
     return bool(one.title and fold(one.title) == fold(other.title)) or revising.shared(one, other) >= 0.5
 
 
-def _is_main(found: Found, article: StoredArticle) -> bool:
+def _is_main(found: Found, article: StoredArticle, is_retitled: bool) -> bool:
     """Whether `found` takes the place of the article's text. Any other copy can only add to it."""
     if found.is_entry or (found.extent is Extent.PARTIAL and not article.partial):
         return False
     is_more = found.extent is Extent.WHOLE and article.extent != Extent.WHOLE
-    return is_more or found.source in (article.url, article.source)
+    return is_more or is_retitled or found.source in (article.url, article.source)
 
 
 def _timestamp(published: str) -> float:

@@ -48,7 +48,7 @@ _CHANGES = select(*(clip_changes.c[field.name] for field in fields(Change))).ord
 _OWED = (
     _CHANGES.add_columns(clips.c.topic)
     .join_from(clip_changes, clips)
-    .where(clip_changes.c.alert == "owed", *Filter().conditions())
+    .where(clip_changes.c.alert == "owed", clips.c.alert != "former", *Filter().conditions())
 )
 
 
@@ -129,6 +129,7 @@ def settle(
     routes: Sequence[outbox.Route] = (),
     title: str = "",
     text: str = "",
+    html: str | None = None,
 ) -> None:
     """Queue one message about these changes, unless any of them is no longer owed to the topic."""
     its = select(clips.c.id).where(clips.c.id == clip_changes.c.clip_id, clips.c.topic == topic).exists()
@@ -138,4 +139,5 @@ def settle(
             lock(connection)
             if len(connection.scalars(select(clip_changes.c.id).where(*chosen)).all()) == len(part):
                 connection.execute(update(clip_changes).where(*chosen).values(alert="settled"))
-                outbox.add_notice(connection, outbox.topic_key(topic), routes, title, text, now=store.clock())
+                key = outbox.topic_key(topic)
+                outbox.add_notice(connection, key, routes, title, text, now=store.clock(), html=html)

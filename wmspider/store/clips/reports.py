@@ -123,6 +123,7 @@ def owed(store: Store, wanted: Filter, began: float) -> Sequence[int]:
     is_news = (clips.c.found_at >= began) & (clips.c.alert != "none")
     is_reported = exists().where(reported_clips.c.clip_id == clips.c.id)
     query = select(clips.c.id).where(*wanted.conditions(), is_dated_since | is_news, ~is_reported)
+    query = query.where(clips.c.alert != "former")
     with store.read() as connection:
         return connection.scalars(query).all()
 

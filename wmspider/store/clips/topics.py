@@ -11,6 +11,7 @@ from sqlalchemy import Connection, delete, exists, insert, select, update
 from wmspider.store.archive.writing import lock
 from wmspider.store.clips import reports
 from wmspider.store.clips.counting import recounting
+from wmspider.store.clips.reading import State
 from wmspider.store.database import Store, chunks
 from wmspider.store.delivery import audiences
 from wmspider.store.delivery.audiences import Record
@@ -66,6 +67,9 @@ def update_all(store: Store, seen: Mapping[str, Seen], gone: Collection[str], ru
                 and (old or (name in changed and _is_other(_record(connection, name), each.record)))
             ):
                 moves.set_aside[name] = _set_aside(connection, name, row.id)
+            elif row and name in changed and _is_taken_over(_record(connection, name), each.record):
+                theirs = (clips.c.topic == name, clips.c.state == State.APPROVED.value)
+                connection.execute(update(clips).where(*theirs).values(alert="former"))
             if old:
                 del candidates[old]
                 _move(connection, old, name)
@@ -88,18 +92,24 @@ def _record(connection: Connection, name: str) -> Record:
 
 
 def _renamed_from(new: Seen, candidates: Mapping[str, tuple[str, Record]]) -> str | None:
-    """The file that has just gone and was the same, or else had the same query and one of its recipients."""
+    """The file that has just gone and was the same, or had the same query and jobs and a recipient of it."""
     same = (name for name, (source, _) in candidates.items() if source == new.source)
     alike = (
         n
         for n, (_, old) in candidates.items()
-        if old.terms == new.record.terms and old.routes & new.record.routes
+        if (old.terms, old.sources) == (new.record.terms, new.record.sources)
+        and old.routes & new.record.routes
     )
     return next(same, None) or next(alike, None)
 
 
 def _is_other(deleted: Record, new: Record) -> bool:
     return deleted.terms != new.terms and not deleted.routes & new.routes
+
+
+def _is_taken_over(old: Record, new: Record) -> bool:
+    """Whether a file that was written over keeps none of its query and none of its recipients."""
+    return bool(old.routes) and old.routes.isdisjoint(new.routes) and old.terms.isdisjoint(new.terms)
 
 
 def _edit(

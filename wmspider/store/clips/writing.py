@@ -6,29 +6,39 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
 from wmspider.items import Copy
-from wmspider.store.archive.articles import StoredArticle, Version
+from wmspider.store.archive.articles import StoredArticle, Version, address_key
 from wmspider.store.archive.stories import story_of
 from wmspider.store.clips import actions
 from wmspider.store.clips.counting import count_new, recounting
 from wmspider.store.clips.reading import ClipMention, PageCopy, State, Status
+from wmspider.store.crawling.pages import url_key
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies
 from wmspider.store.prepared import Prepared
+from wmspider.store.tables.archive import addresses, articles
 from wmspider.store.tables.clips import clip_pages, clips
+from wmspider.store.tables.crawling import pages as crawled
 
 _DAY = 86400.0
 _INSERT = Prepared(insert(clips).returning(clips.c.id))
+_KNOWN = select(
+    *clips.c["topic", "id", "article_id", "version_id", "story_id", "partial", "copy"],
+    *clips.c["state", "alert", "source_job", "found_at"],
+)
 _SET_ALERT = Prepared(update(clips).where(clips.c.id == bindparam("clip")))
 
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """What a topic does with a clip. `max_age` is in seconds. With `in_comments`, it reads them."""
+    """What a topic does with a clip. `max_age` is in seconds. With `in_comments`, it reads them.
+
+    `jobs` are those that it names.
+    """
 
     topic: str
     routes: Sequence[outbox.Route] = ()
@@ -36,6 +46,7 @@ class Policy:
     max_age: float = 7 * _DAY
     once_per_story: bool = False
     in_comments: bool = False
+    jobs: Sequence[str] = ()
 
 
 class Hit(NamedTuple):
@@ -71,13 +82,18 @@ def add(
     """
     if not hits:
         return 0
-    query = select(clips.c.topic, clips.c.id, clips.c.partial, clips.c.copy)
-    known = {row.topic: row for row in connection.execute(query.where(clips.c.article_id == article.id))}
+    known = {row.topic: row for row in connection.execute(_KNOWN.where(clips.c.article_id == article.id))}
     pages = cache(lambda: keep_copies() or [text_copy(connection, version)])
     made = 0
     for policy, mentions in hits:
-        old = known.get(policy.topic)
-        if old and (article.partial or not old.partial):
+        old = known.get(policy.topic) or _of_twin(connection, article, policy)
+        if old and old.alert == "former":  # the new query holds for it too
+            _SET_ALERT(connection, {"clip": old.id, "alert": "none"})
+        is_owed = old and _was_forestalled(old, origin) and _is_news(article, policy, origin)
+        if old and is_owed:
+            _alert_after_all(connection, old, policy, origin, now)
+        gets_its_page = old and is_owed and old.version_id == version.id
+        if old and not gets_its_page and (article.partial or not old.partial):
             continue
         content = _facts(article) | pages()[0]._asdict()
         content |= {"version_id": version.id, "mentions": json.dumps(mentions, separators=(",", ":"))}
@@ -86,6 +102,9 @@ def add(
             kept = actions.corrected(connection, clip_id)
             kept |= {"dated_at"} if "published" in kept else set()
             content = {name: value for name, value in content.items() if name not in kept}
+            if old.article_id != article.id:
+                content["article_id"] = article.id
+                _watch(connection, article, origin)
             with recounting(connection, clips.c.id == clip_id):
                 connection.execute(update(clips).where(clips.c.id == clip_id).values(content))
             connection.execute(delete(clip_pages).where(clip_pages.c.clip_id == clip_id))
@@ -99,6 +118,38 @@ def add(
     return made
 
 
+def _of_twin(connection: Connection, article: StoredArticle, policy: Policy) -> Row[Any] | None:
+    """The topic's clip of the same page as another of its jobs keeps it, where one of the two is private."""
+    owners = {"", *policy.jobs} - {article.owner}
+    urls = {article.url, article.source or article.url}
+    if not (keys := [address_key(owner, url) for owner in owners for url in urls]):
+        return None
+    twins = select(articles.c.id).join_from(addresses, articles)
+    twins = twins.where(addresses.c.key.in_(keys), articles.c.title == article.title)
+    query = _KNOWN.where(clips.c.topic == policy.topic, clips.c.article_id.in_(twins))
+    return connection.execute(query).first()
+
+
+def _watch(connection: Connection, article: StoredArticle, origin: Origin) -> None:
+    """A run only begins to watch the pages of new clips."""
+    page = (crawled.c.job == origin.job, crawled.c.url_key == url_key(article.source or article.url))
+    watched = {"clipped_article": article.id, "watched_since": origin.read_at}
+    connection.execute(update(crawled).where(*page).values(watched))
+
+
+def _was_forestalled(clip: Row[Any], origin: Origin) -> bool:
+    """Whether a backfill made the clip while this reading was waiting for the topic."""
+    return bool(clip.source_job is None and clip.alert == "none" and origin.read_at < clip.found_at)
+
+
+def _alert_after_all(
+    connection: Connection, clip: Row[Any], policy: Policy, origin: Origin, now: float
+) -> None:
+    _SET_ALERT(connection, {"clip": clip.id, "alert": "owed"})
+    if clip.state == State.APPROVED:
+        queue_alert(connection, clip.id, clip.story_id, policy, origin.run_id, now)
+
+
 def _add(
     connection: Connection,
     article: StoredArticle,
@@ -107,7 +158,7 @@ def _add(
     content: dict[str, object],
     now: float,
 ) -> int:
-    is_news = not origin.is_silent and _is_recent(article, origin.read_at - policy.max_age)
+    is_news = _is_news(article, policy, origin)
     story_id = story_of(connection, article.id)
     row = {
         "topic": policy.topic,
@@ -140,11 +191,11 @@ def queue_alert(
     _SET_ALERT(connection, {"clip": clip_id, "alert": "reprint" if is_told else "queued"})
 
 
-def _is_recent(article: StoredArticle, since: float) -> bool:
-    """An article with no date is. A bare day counts from its end."""
-    if article.published is None:
-        return True
-    return article.dated_at + (_DAY if len(article.published) == 10 else 0) >= since
+def _is_news(article: StoredArticle, policy: Policy, origin: Origin) -> bool:
+    """An article with no date is recent. A bare day counts from its end."""
+    if origin.is_silent or article.published is None:
+        return not origin.is_silent
+    return article.dated_at + (_DAY if len(article.published) == 10 else 0) >= origin.read_at - policy.max_age
 
 
 def _facts(article: StoredArticle) -> dict[str, object]:

@@ -15,13 +15,17 @@ from wmspider.store.tables.delivery import audiences, batches, outbox
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """`sources` and `terms` are hashes. `former` are the routes of earlier jobs of this name."""
+    """`sources` and `terms` are hashes. `former` are the routes of earlier jobs of this name.
+
+    `mailing` is a topic's: how its mails are worded and timed, as JSON.
+    """
 
     routes: frozenset[Route] = frozenset()
     sources: frozenset[str] = frozenset()
     terms: frozenset[str] = frozenset()
     former: frozenset[Route] = frozenset()
     deleted: bool = False
+    mailing: str = ""
 
 
 def get(store: Store, job: str) -> Record | None:
@@ -54,13 +58,14 @@ def add_new(connection: Connection, records: Mapping[str, Record]) -> None:
 
 def _row(record: Record) -> dict[str, object]:
     lists = (record.routes, record.sources, record.terms, record.former)
-    return {"content": json.dumps([sorted(each) for each in lists]), "deleted": record.deleted}
+    content = [*(sorted(each) for each in lists), record.mailing]
+    return {"content": json.dumps(content), "deleted": record.deleted}
 
 
 def get_in(connection: Connection, job: str) -> Record | None:
     row = connection.execute(select(audiences).where(audiences.c.job == job)).first()
     if row is None:
         return None
-    routes, sources, terms, former = json.loads(row.content)
+    routes, sources, terms, former, *mailing = json.loads(row.content)
     routes, former = (frozenset(Route(*pair) for pair in pairs) for pairs in (routes, former))
-    return Record(routes, frozenset(sources), frozenset(terms), former, row.deleted)
+    return Record(routes, frozenset(sources), frozenset(terms), former, row.deleted, *mailing)

@@ -51,6 +51,7 @@ class Batch:
     heartbeat_at: float
     progress: str | None
     report_id: int | None
+    html: str | None
 
 
 @dataclass(slots=True)

@@ -111,11 +111,12 @@ def add_notice(
     now: float,
     run_id: int = 0,
     kind: Literal["notice", "failing", "recovered"] = "notice",
+    html: str | None = None,
 ) -> None:
     """Queue a message with this subject and text, which no digest holds back. `kind` sets a chat's colour."""
     for route in routes:
         runs = {"first_run": run_id, "last_run": run_id}
-        new_batch(connection, job, route, now, kind=kind, title=title, note=text, size=1, **runs)
+        new_batch(connection, job, route, now, kind=kind, title=title, note=text, html=html, size=1, **runs)
 
 
 def new_batch(connection: Connection, job: str, route: Route, now: float, **content: object) -> int:

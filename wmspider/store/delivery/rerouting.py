@@ -25,6 +25,7 @@ _CONTENT = (
     "last_run",
     "progress",
     "report_id",
+    "html",
 )
 _NEVER_SENT = ("moved", "cancelled")
 

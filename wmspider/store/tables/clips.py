@@ -17,7 +17,8 @@ clips = Table(
     Column("story_id", Id, nullable=False),
     Column("state", Text, nullable=False),
     Column("status", Text, nullable=False),
-    Column("alert", Text, nullable=False),  # "none", "owed" until approved, "queued", or "reprint"
+    # "none", "owed" until approved, "queued", "reprint", or "former" if it was made for other recipients
+    Column("alert", Text, nullable=False),
     Column("source_job", Text),  # null if it was backfilled. Not `job`: erasing one leaves the clip
     Column("run_id", Id, nullable=False),
     Column("found_at", Double, nullable=False),

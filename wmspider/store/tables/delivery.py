@@ -47,6 +47,7 @@ batches = Table(
     Column("progress", Text),  # names of the requests that were accepted, where it takes several
     Column("partly_sent", Boolean, nullable=False, server_default=false()),  # some targets have all of it
     Column("report_id", Id),  # of the report that a notice carries
+    Column("html", AnyText),  # a notice's text for a mail, if it has a layout
     Index(None, "state", "job"),
     Index(None, "job", "created_at"),
     sqlite_autoincrement=True,
