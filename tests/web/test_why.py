@@ -40,6 +40,13 @@ def test_every_notation_is_explained(client, home, kind, query):
         assert part in said
 
 
+def test_phrases_and_exceptions_are_read_as_in_a_job_s_form(client):
+    asked = {"kind": "phrases", "phrases": "Tadić", "text": "O Ljubi Tadiću."}
+    said = answer(client.submit("/why", unless="Dušan Tadić\r\nLjuba Tadić", **asked))
+    assert "unless drops it for “Ljubi Tadiću”" in said
+    assert "one phrase or several" in client.submit("/why", **asked | {"phrases": "Tadić, Dačić"}).text
+
+
 def test_the_remedy_adds_the_form_and_keeps_the_built_in_grammar(client, home, workspace):
     path = workspace.job(url=dead_url(), query="<A> <Tadić>", language="sr")
     path.write_text(path.read_text("utf-8") + "# moj komentar\n", "utf-8")
@@ -82,7 +89,7 @@ def test_a_page_that_the_archive_lacks_is_downloaded(client, site):
     [
         ({"kind": "query", "query": "(a"}, "never closed"),
         ({"kind": "boolean", "boolean": "a and b"}, "write AND"),
-        ({"kind": "boolean", "boolean": 'graph:"../../../x.grf"'}, "outside the folder"),
+        ({"kind": "boolean", "boolean": 'graph:"../../../x.grf"'}, "must stay inside the home"),
         ({"kind": "graph", "graph": "../x.grf"}, "must stay inside the home"),
         ({"kind": "phrases"}, "Give a query"),
         ({"kind": "query", "query": "a", "text": ""}, "Paste a sentence"),

@@ -11,6 +11,7 @@ from wmspider.store.accounts import users
 from wmspider.web.arguments import back
 from wmspider.web.auth import identity
 from wmspider.web.auth.access import CLIENT, allow, known_viewer, public
+from wmspider.web.auth.gate import csrf_token
 from wmspider.web.context import centre
 from wmspider.web.i18n import LANGUAGES, _
 
@@ -31,17 +32,22 @@ def this_page() -> str:
 @public
 def login() -> ResponseReturnValue:
     if known_viewer() or not identity.is_guarded():
-        return back()
+        return _admitted()
     has_users, error = users.exist(centre().store), None
     if request.method == "POST":
         if user := identity.with_password(request.form.get("name", ""), request.form.get("password", "")):
             identity.log_in(user)
-            return back()
+            return _admitted()
         error = _("The name or the password is wrong.") if has_users else _("That is not the password.")
     page = render_template(
         "login.html", error=error, has_users=has_users, has_owner=bool(centre().home.password)
     )
     return page, 403 if error else 200
+
+
+def _admitted() -> ResponseReturnValue:
+    """A script stays on its page, and needs only the token that the page's forms must now send."""
+    return f'<input id="admitted" value="{csrf_token()}">' if "X-Live" in request.headers else back()
 
 
 @routes.post("/logout")

@@ -157,7 +157,7 @@ def parsed(field: Setting, text: str, stored: Any, folder: str) -> object:
         urls = list(map(with_scheme, lines(text)))
         return urls[0] if len(urls) == 1 else urls
     if field.name in ("phrases", "query", "unless"):
-        return _query(field.name, text, stored)
+        return query(field.name, text, stored)
     if field.kind == "lines" or takes_several(field):
         return [_spelt(field, line, stored, folder) for line in lines(text)]
     if field.kind == "number" and re.fullmatch(r"\d{1,12}([.,]\d\d?)?", text):
@@ -165,7 +165,7 @@ def parsed(field: Setting, text: str, stored: Any, folder: str) -> object:
     return _spelt(field, text, stored, folder)
 
 
-def _query(name: str, text: str, stored: Any) -> str | list[str]:
+def query(name: str, text: str, stored: Any = None) -> str | list[str]:
     """An expression, or a list of phrases. `unless` can be either."""
     known = listed(stored) if name == "phrases" or isinstance(stored, list) else []
     if name == "query" or (name == "unless" and queries.is_expression(lines(text), known)):

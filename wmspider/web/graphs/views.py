@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from wmspider.errors import WmspiderError
 from wmspider.fst.notation.grf_file import BLANK, GrfFile
 from wmspider.job import editing
-from wmspider.web import bounded
+from wmspider.web import bounded, drafts
 from wmspider.web.auth.access import ANALYST, allow
 from wmspider.web.context import centre
 from wmspider.web.graphs import files, layout, trial, users
@@ -68,8 +68,8 @@ def listing() -> ResponseReturnValue:
         list(islice(files.listed(files.root()), _MOST_LISTED + 1)),
     )
     graphs = [(files.name_of(path), _users(path.resolve(), by_graph)) for path in paths[:_MOST_LISTED]]
-    page = render_template("graphs.html", graphs=graphs, is_whole=len(paths) <= _MOST_LISTED, error=error)
-    return page, 422 if error else 200
+    values = {"graphs": graphs, "is_whole": len(paths) <= _MOST_LISTED, "form": request.form.to_dict()}
+    return drafts.page("graphs.html", 422 if error else 200, error=error, **values)
 
 
 def _created() -> Path:

@@ -20,9 +20,11 @@ let pressing = false;
 addEventListener("pointerdown", (event) => (pressing = event.button === 0));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (pressing = false));
 
+const LIVE_PART = { headers: { "X-Live": "1" } };
+
 // Null if the server does not answer, or is failing. A refusal is a page too.
 async function load(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { "X-Live": "1" } }).catch(() => null);
+  const response = await fetch(url, { ...options, ...LIVE_PART }).catch(() => null);
   const text = response?.status < 500 ? await response.text().catch(() => null) : null;
   document.getElementById("offline").hidden = text !== null;
   return text === null ? null : new DOMParser().parseFromString(text, "text/html");
@@ -30,6 +32,62 @@ async function load(url, options = {}) {
 
 const send = (form, submitter) =>
   load(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form, submitter)) });
+
+// A login can end while a page is open. It is then asked for over the page, so that nothing typed is lost.
+const loginDialog = document.getElementById("login-again");
+// What is typed there is no command to the page below.
+for (const type of ["keydown", "keyup", "paste", "submit"]) {
+  loginDialog?.addEventListener(type, (event) => event.stopPropagation());
+}
+
+// Resolves to the answer to the login form of `page`, or to null if the user gives up.
+function askLogin(page) {
+  const place = loginDialog.querySelector("div");
+  const fresh = page.getElementById("login");
+  if (fresh) place.replaceChildren(fresh);
+  else place.append(page.querySelector("main .empty p")); // a refusal, as after too many tries
+  if (!loginDialog.open) loginDialog.showModal();
+  [...place.querySelectorAll("input")].find((each) => each.type !== "hidden" && !each.value)?.focus();
+  return new Promise((resolve) => {
+    loginDialog.onclose = () => resolve(null);
+    place.onsubmit = (event) => {
+      event.preventDefault();
+      place.onsubmit = (again) => again.preventDefault();
+      resolve(send(event.target));
+    };
+  });
+}
+
+async function renewToken() {
+  let page = await load(loginDialog.dataset.from);
+  while (page && !page.getElementById("admitted")) page = await askLogin(page);
+  loginDialog.close();
+  loginDialog.querySelector("div").replaceChildren();
+  const token = page?.getElementById("admitted").value;
+  if (token) for (const field of document.getElementsByName("csrf")) field.value = token;
+  else document.getElementById("offline").scrollIntoView({ block: "nearest" });
+  return token;
+}
+
+// Resolves to the token that the page's forms now hold, or to nothing if none can be sent.
+let renewal;
+const admitted = () => (renewal ??= renewToken().finally(() => (renewal = null)));
+
+// Sends a script's form, and sends it again after a new login. Null if the server does not answer.
+async function postAdmitted(url, options) {
+  const attempt = () => fetch(url, { ...options, method: "POST" }).catch(() => null);
+  const response = await attempt();
+  const token = loginDialog && (response?.redirected || response?.status === 403) && (await admitted());
+  if (!token) return response;
+  options.body.set("csrf", token);
+  return attempt();
+}
+
+// The element `id` of the answer to a script's form, or null.
+async function partOf(url, body, id) {
+  const text = await (await postAdmitted(url, { ...LIVE_PART, body }))?.text().catch(() => "");
+  return new DOMParser().parseFromString(text ?? "", "text/html").getElementById(id);
+}
 
 // Takes over a part's new content, keeping the focus, what is unfolded and how far it is scrolled.
 function refresh(part, page) {
@@ -85,24 +143,50 @@ async function mark(form, dot) {
   dot.title = dot.ariaLabel = dot.form.dataset.label;
 }
 
+const typedFields = () => [
+  ...document.querySelectorAll("main [name]:is(input, select, textarea):not([type=hidden], [type=password], [type=file])"),
+];
+if (sessionStorage.typed) {
+  const [typed, fields] = [JSON.parse(sessionStorage.typed), typedFields()];
+  delete sessionStorage.typed;
+  for (const { name, value, checked } of typed) {
+    const field = fields.find((each) => each.name === name && (!/checkbox|radio/.test(each.type) || each.value === value));
+    if (field) Object.assign(fields.splice(fields.indexOf(field), 1)[0], { value, checked });
+  }
+}
+
 // What is typed into the page's form stays.
 async function prefer(form, button) {
   if (!(await send(form, button))) return;
   if (button.name === "language") {
     const redraw = document.querySelector("[data-redraw]");
-    return redraw ? redraw.click() : location.reload();
+    if (redraw) return redraw.click();
+    sessionStorage.typed = JSON.stringify(typedFields().map(({ name, value, checked }) => ({ name, value, checked })));
+    return location.reload();
   }
   document.documentElement.dataset.theme = button.value;
   for (const each of form.elements.theme) each.ariaPressed = each === button;
 }
 
+const typedInto = (form) => form.matches("[method=post]:has(input:not([type=hidden]), select, textarea)");
+let isAdmitted = false;
+async function submitAdmitted(form, submitter) {
+  if (!(await admitted())) return;
+  isAdmitted = true;
+  form.requestSubmit(submitter?.form === form ? submitter : null);
+  isAdmitted = false;
+}
+
 addEventListener("submit", (event) => {
+  if (isAdmitted) return;
   const form = event.target;
   const inPlace = { mark, prefer }[form.dataset.inPlace];
   if (isRepeated(event)) return event.preventDefault();
-  if (!inPlace) return;
+  // A page's own script sends those with `data-act`. The others replace the page, and cannot be sent again.
+  const isAtRisk = loginDialog && typedInto(form) && !("act" in form.dataset);
+  if (!inPlace && !isAtRisk) return;
   event.preventDefault();
-  inPlace(form, event.submitter);
+  (inPlace ?? submitAdmitted)(form, event.submitter);
 });
 
 // Brings a field out of its tab or its folded section.
@@ -147,6 +231,9 @@ addEventListener("change", ({ target }) => {
   const replacement = target.files && target.closest(".files li")?.querySelector("output");
   if (replacement) replacement.value = target.files[0]?.name ?? "";
 });
+
+// The rest of the page must not go on belonging to the earlier choice.
+addEventListener("change", ({ target }) => "submits" in target.dataset && target.form.requestSubmit());
 
 addEventListener("keydown", (event) => {
   const menu = document.querySelector(".menu[open]");

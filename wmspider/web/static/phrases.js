@@ -13,9 +13,7 @@
     const body = new URLSearchParams(all.filter(([name]) => SENT.includes(name)));
     if (!details.open || isBusy || `${body}` === shown) return;
     list.ariaBusy = isBusy = true;
-    const reply = await fetch(details.dataset.from, { method: "POST", body }).catch(() => null);
-    const text = (await reply?.text().catch(() => "")) ?? "";
-    const fresh = new DOMParser().parseFromString(text, "text/html").getElementById("phrase-list");
+    const fresh = await partOf(details.dataset.from, body, "phrase-list");
     list.replaceChildren(fresh ?? details.dataset.failed);
     list.ariaBusy = isBusy = false;
     shown = fresh && `${body}`;

@@ -14,7 +14,7 @@
     const body = new URLSearchParams(fields);
     if (isBusy || `${body}` === shown) return;
     place.ariaBusy = isBusy = true;
-    const fresh = (await load(preview.dataset.from, { method: "POST", body }))?.getElementById("trial");
+    const fresh = await partOf(preview.dataset.from, body, "trial");
     const failure = Object.assign(document.createElement("p"), { className: "padded trouble" });
     failure.textContent = preview.dataset.failed;
     place.replaceChildren(fresh ?? failure);

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from wmspider.errors import WmspiderError
@@ -13,11 +13,10 @@ from wmspider.job.query import Query
 from wmspider.search.article import ROLES
 from wmspider.search.explanation import Hit, Question
 from wmspider.search.query import tree_of
-from wmspider.web import bounded
+from wmspider.web import bounded, drafts
 from wmspider.web.auth.access import ANALYST, allow, may
 from wmspider.web.context import centre
-from wmspider.web.editor import checks, rules
-from wmspider.web.editor.inputs import with_scheme
+from wmspider.web.editor import checks, inputs, rules
 from wmspider.web.i18n import _
 from wmspider.web.why import queries, remedies, texts
 
@@ -66,17 +65,15 @@ def page() -> ResponseReturnValue:
         except WmspiderError as refusal:
             error = str(refusal)
     can_add = given["kind"] == "saved" and queries.may_change(given["saved"])
-    shown = render_template(
-        "why.html", can_add=can_add, saved=saved, given=given, report=report, notes=notes, error=error
-    )
-    return shown, 422 if error else 200
+    answer = {"report": report, "notes": notes, "error": error}
+    return drafts.page("why.html", 422 if error else 200, can_add=can_add, saved=saved, given=given, **answer)
 
 
 def _source(given: Mapping[str, str]) -> texts.Source:
     value = given.get("url" if given["target"] == "url" else "text", "").strip()
     if not value:
         raise WmspiderError(_("Paste a sentence, or give an article's address."))
-    pasted, url = ("", with_scheme(value)) if given["target"] == "url" else (value, "")
+    pasted, url = ("", inputs.with_scheme(value)) if given["target"] == "url" else (value, "")
     database = centre().store.url.render_as_string(hide_password=False)
     return texts.Source(pasted, url, database, may_download=may("workbench.workbench", "POST"))
 
@@ -92,12 +89,17 @@ def _question(given: Mapping[str, str]) -> tuple[Question, Query | None]:
         raise WmspiderError(fault)
     if kind == "boolean":
         checks.require_allowed_graphs(typed)
+    try:  # as a job's form reads them
+        phrases = inputs.query(kind, typed) if kind == "phrases" else []
+        unless = inputs.query("unless", given.get("unless", "").strip())
+    except ValueError as question:
+        raise WmspiderError(str(question)) from None
     tree = tree_of(
         typed if kind == "boolean" else None,
         home.path / typed if kind == "graph" else None,
         typed if kind == "query" else None,
-        list(filter(str.strip, typed.splitlines())),
+        list(phrases),
     )
     language = given["language"] or ("sr" if kind in ("phrases", "boolean") else "")
-    options = queries.typed_options(language) | {"unless": given.get("unless", "").strip() or None}
+    options = queries.typed_options(language) | {"unless": unless or None}
     return Question(tree, options, ROLES["article"] if kind == "boolean" else None, home.topics), None

@@ -31,7 +31,7 @@ export async function post(action, data) {
   const body = new FormData();
   body.set("csrf", root.querySelector("[name=csrf]").value);
   body.set("data", JSON.stringify(data));
-  const reply = await fetch(`${root.dataset.server}/${action}`, { method: "POST", body }).catch(() => null);
+  const reply = await postAdmitted(`${root.dataset.server}/${action}`, { body });
   if (!reply) throw new Refusal(texts.offline);
   if (reply.redirected || reply.status === 403) throw new Refusal(texts.loggedOut);
   const answer = await reply.json().catch(() => ({ error: texts.failed }));
