@@ -105,6 +105,8 @@ def test_a_code_is_not_taken_for_a_letter_and_an_unknown_code_is_reported():
         ("<veliki.A>", "velika veći"),
         ("<teritorija.N:7>", "teritoriji"),
         ("<Tramp.N+NProp>", "Trampa Trampu"),
+        ("<knez>", "kneže Kneže кнеже kneze"),
+        ("<nedra>", "nedara"),
     ],
 )
 def test_a_lemma_finds_the_forms_that_it_shares_with_another(query, forms):
@@ -155,6 +157,24 @@ def test_a_lemma_that_only_the_query_believes_in_gives_no_reading_to_other_masks
         ("vlada", "[vlade] vladaju"),
         ("ujedinjene nacije", "[ujedinjenih nacija] ujediniše naciju"),
         ("projekat", "[projekt], [projektu]"),
+        ("Mesi", "gol [Mesija], [Mesiju]"),
+        ("Rumuni", "[Rumunima], a ne Rumunija"),
+        ("Petar", "[Petre], dođi"),
+        ("Rubio", "[Rubijem], [Rubiom], [Rubiov] i [Rubijev]"),
+        ("Lončar", "[Lončarev] i [Lončarov]"),
+        ("Borelj", "[Boreljev] i [Boreljov]"),
+        ("Pale", "na [Palama], sa [Pala]"),
+        ("Maldivi", "sa [Maldiva], na [Maldive]"),
+        ("Kurti", "[Kurtija], a ne Kurta"),
+        ("Prva", "na [Prvoj], u prvoj"),
+        ("KFOR", "[Kforov] helikopter"),
+        ("УЕФА", "[Uefina] odluka"),
+        ("EPS", "DIREKTOR [EPSA] U [ЕПСУ]"),
+        ("NIS", "NISU U [NISu]"),
+        ("SAD", "SADA U [SAD]"),
+        ("vetropark", "[vetroparkovi], [vetroparkova]"),
+        ("auto-put", "[auto-puta], [auto putem], [autoputu]"),
+        ("е-управа", "portal [eUprave] i [e-uprave]"),
     ],
 )
 def test_a_name_is_declined_as_a_name(phrase, marked):
@@ -183,6 +203,17 @@ def test_the_word_list_reads_as_simplemma_reads_it():
         assert word_list().get(form) == theirs[form]
         assert word_list().get(form + "q") is None
     assert word_list().get("") is word_list().get("я") is None
+
+
+def test_every_pair_of_the_word_list_holds_and_is_found_from_its_lemma():
+    from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+
+    theirs, lexicon = LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary("hbs"), SERBIAN.lemmas
+    plain = [form for form in theirs if form.isalpha() and max(form) < "\u0400"]
+    for form in ["ljudi", "najboljoj", "grejanje", *random.Random(3).sample(plain, 300)]:
+        assert theirs[form] in {entry.lemma for entry in lexicon.read(form)[0]}, form
+        assert form in word_list().forms_of(theirs[form])
+        assert form in lexicon.forms(theirs[form])
 
 
 PIECES = "a e i o u r ti ći s j n l k c ov in ij ama om ih sk iti sti ao io an š đ dj y z v d ß İ љ"

@@ -1,8 +1,10 @@
 """The graph editor's server side."""
 
+import itertools
 import json
 import os
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -16,7 +18,7 @@ from wmspider.fst.notation.grf_file import BLANK, GrfFile
 from wmspider.store.archive.writing import Archiving
 from wmspider.web import bounded
 from wmspider.web.editor import uploads
-from wmspider.web.graphs import layout
+from wmspider.web.graphs import layout, trial
 
 MAIN = "jobs/graphs/main.grf"
 
@@ -162,6 +164,20 @@ def test_a_trial_stops_at_its_limit_and_says_so(client):
     answer = ask(client, "trial", files=[row("a")], text="a b\n" * 1200)
     assert (len(answer["lines"]), answer["reached"][0]) == (1000, 999)
     assert "stopped at the limit" in answer["summary"]
+
+
+def test_a_quick_trial_gives_what_it_has_and_asks_for_the_full_one(client, monkeypatch):
+    ticks = (tick / 1000 for tick in itertools.count())
+    monkeypatch.setattr(trial, "time", SimpleNamespace(monotonic=ticks.__next__))
+    monkeypatch.setattr(bounded.Resident, "call", lambda _, seconds, function, *given: function(*given))
+    asked = {"files": [row("a")], "text": "a b\n" * 600}
+    quick, full = ask(client, "trial", quick=True, **asked), ask(client, "trial", **asked)
+    assert (quick["goes_on"], quick["summary"][-1]) == (True, "…")
+    assert 0 < max(count for *_, count in quick["counts"]) < 600
+    assert (full["goes_on"], full["summary"]) == (False, "600 matches")
+    assert max(count for *_, count in full["counts"]) == 600
+    assert [line["key"] for line in quick["lines"]] == [line["key"] for line in full["lines"]]
+    assert not ask(client, "trial", quick=True, files=[row("a")], text="a b")["goes_on"]
 
 
 def test_each_fault_is_put_on_its_box(client, home):

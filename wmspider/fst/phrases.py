@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from wmspider.fst.dela.lines import escape
 from wmspider.fst.errors import Malformed, OptionError
+from wmspider.fst.languages.hbs.codes import is_known
 from wmspider.fst.languages.hbs.lexicon import HbsLexicon
+from wmspider.fst.languages.hbs.paradigms import VOWELS
 from wmspider.fst.languages.hbs.typed import Meant, as_name, meant_by
 from wmspider.fst.languages.word_lists import ListedLemmas
 from wmspider.fst.notation.grammar import EMPTY, NOWHERE, Grammar, GraphBuilder, Label
@@ -27,6 +29,7 @@ _LONGEST_ACRONYM = 4
 ENDINGS = ("a", "u", "e", "i", "om", "em", "ja", "ju", "jem")  # as in SNS-a
 _ENDING = Label(f"<WORD><<^({'|'.join(ENDINGS)}|j?[oe]v(a|e|i|o|u|og|om|oj|ih|im)?)$>>")
 _TYPED_ENDING = re.compile(rf"(?<=[A-ZČĆŠŽĐЂ-Я]{{2}})-(?:{'|'.join(ENDINGS)}|[ауеи]|[ое]м)\b")
+_JOINT = re.compile(r"(?<=[^\W\d_])-([^\W\d_]{3})")  # fewer letters would be an ending
 
 
 class Gap(Enum):
@@ -55,7 +58,7 @@ def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
     builder = GraphBuilder()
     states: dict[tuple[int, Word], int] = {}  # phrases that start alike share their states
     try:
-        for phrase in written:
+        for phrase in chain(written, *(_as_one_word(phrase, resources) for phrase in written)):
             state = builder.START
             for word in words_of(phrase, resources):
                 if (state, word) not in states:
@@ -67,6 +70,14 @@ def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
         return Grammar((builder.build("phrases", NOWHERE),))
     except Malformed:
         raise OptionError("there are too many phrases for one job") from None
+
+
+def _as_one_word(phrase: str, resources: Resources) -> list[str]:
+    """Serbian writes many compounds both ways: auto-put and autoput, e-uprava and euprava."""
+    if not isinstance(resources.lemmas, HbsLexicon):
+        return []
+    closed = _JOINT.sub(lambda joint: joint[1] if joint[1].islower() else joint[0], phrase)
+    return [closed] * (closed != phrase)
 
 
 def words_of(phrase: str, resources: Resources) -> list[Word]:
@@ -151,7 +162,7 @@ def _labels(word: Word, resources: Resources) -> list[Label]:
     # The word Niš would also accept the acronym NIS, which its lemma does not.
     is_short_name = isinstance(resources.lemmas, HbsLexicon) and token.istitle() and 1 < len(token) < 4
     labels = [] if is_short_name and not word.acronym else [Label(token)]
-    labels += [Label(form, exact=True) for form in acronym_forms(word, resources)]
+    labels += [Label(form, exact=True) for form in _without_hyphen(word, resources)]
     return labels + [
         Label(f"<{escape(lemma, '.,+~:<>!/')}.>") for lemma in dict.fromkeys(chain(*meaning(word, resources)))
     ]
@@ -165,12 +176,22 @@ def acronym_forms(word: Word, resources: Resources) -> list[str]:
     return [token + ending for ending in ENDINGS]
 
 
+def _without_hyphen(word: Word, resources: Resources) -> list[str]:
+    """MUPa, and a headline's MUPA. But NISU and SADA are words."""
+    lexicon, forms = resources.lemmas, acronym_forms(word, resources)
+    if not isinstance(lexicon, HbsLexicon) or len(word.text) < 3 or not forms:
+        return forms
+    is_closed = latin(word.text)[-1].lower() not in VOWELS
+    capitals = [word.text.upper() + ending for ending in ("A", "U", "OM") if is_closed]
+    return forms + [form for form in capitals if not any(map(is_known, lexicon.read(form)[0]))]
+
+
 def meaning(word: Word, resources: Resources) -> Meant:
     """The lemmas whose forms `word` stands for."""
     built_in, token = resources.lemmas, word.text
     if isinstance(built_in, HbsLexicon):
         if word.acronym:
-            return Meant(as_name(built_in, token), [])
+            return as_name(built_in, token, last=word.last)
         lemmas, possessives = meant_by(built_in, token, alone=word.alone, last=word.last, bare=word.bare)
     else:
         assert isinstance(built_in, ListedLemmas)

@@ -142,10 +142,10 @@ def _unlisted(lemma: str, own: str | None, rules: Rules, *, is_adverb: bool) -> 
         is_feminine = attested(lemma + "i") and not (attested(lemma + "a") or attested(lemma + "u"))
         feminine = nouns.feminine_in_consonant(lemma, attested) if is_feminine else []
 
-        def usual(form: str) -> bool:  # only a short word has a plural in -ovi
-            return attested(form) and not (
-                syllables(lemma) > 2 and re.search("[oe]v(?:i|ima)$", form[len(lemma) - 1 :])
-            )
+        def usual(form: str) -> bool:  # only a short word has a plural in -ovi, and so its compounds
+            if syllables(lemma) > 2 and re.search("[oe]v(?:i|ima)$", form[len(lemma) - 1 :]):
+                return any(word_list().get(form[at:]) == lemma[at:] for at in range(3, len(lemma) - 2))
+            return attested(form)
 
         return parts + feminine + (nouns.masculine(lemma, usual) or nouns.regular_masculine(lemma))
     evidence = attested if own not in (None, lemma) else bool

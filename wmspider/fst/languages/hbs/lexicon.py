@@ -19,7 +19,7 @@ from wmspider.fst.languages.hbs.words import Words, is_rare
 from wmspider.fst.languages.word_lists import package_version
 from wmspider.fst.serbian import SerbianAlphabet, cyrillic, latin, without_diacritics
 
-VERSION = "1"  # of the grammar: raise it with any change that can change a match
+VERSION = "2"  # of the grammar: raise it with any change that can change a match
 # lemmagen3's models for fa, mk, pl and ru are for non-commercial use only, and must never be listed here.
 MODELS = {"sr": "sr", "hr": "hr", "bs": "hr", "hbs": "hr"}
 _LONGEST_ACRONYM = 3  # letters: NIS is not Niš without its diacritic
@@ -66,10 +66,10 @@ class HbsLexicon(BuiltIn):
     def _parts(self, lemma: str) -> Iterator[Part]:
         """Every form that can have `lemma`, apart from case, script and diacritics."""
         small = lemma.lower()
-        yield from self.words.inflect(small).parts
+        yield from (*self.words.inflect(small).parts, *_listed_parts(small))
         if lemma != small or not self.words.has_lemma(small):
             for name in dict.fromkeys([small.capitalize(), lemma]):
-                yield from self.names.decline(name)
+                yield from (*self.names.decline(name), *_listed_parts(name))
 
     def gate(self, masks: list[Mask], *, spaced: bool) -> Gate:
         masks = [mask for mask in masks if self.codes or (mask.lemma and not mask.needs_codes)]
@@ -137,6 +137,8 @@ class HbsLexicon(BuiltIn):
         found = self.words.readings(written)
         for word in others:
             found += [entry if is_known(entry) else unlikely(entry) for entry in self.words.readings(word)]
+        for word in [written, *others]:
+            found += _listed_entries(word, found)
         return found + [Entry(word, word) for word in restored]
 
     def _capitalized(self, spellings: list[str], common: list[Entry]) -> list[Entry]:
@@ -161,6 +163,7 @@ class HbsLexicon(BuiltIn):
         if any(map(is_likely, names)):  # an unknown word with a capital is seldom a common noun or a verb
             common = [e if is_known(e) or (_is_derived(e) and not is_name) else unlikely(e) for e in common]
         if is_name:  # Gora is no comparative, and Ivana no participle
+            names += _listed_entries(written.capitalize(), names) * (not is_acronym)
             common = [entry for entry in common if not (is_compared(entry) or "PP" in entry.codes)]
         small = {spelling.lower() for spelling in spellings}
         titles = [Entry(e.form, e.lemma.capitalize()) for e in common if e.form in small and _is_title(e)]
@@ -168,6 +171,19 @@ class HbsLexicon(BuiltIn):
         found = names + common + titles
         found += [Entry(e.form, e.lemma.lower()) for e in names if not self.words.has_lemma(e.lemma.lower())]
         return found + [Entry(written, entry.lemma.upper()) for entry in names + titles if capitals]
+
+
+def _listed_entries(form: str, found: list[Entry]) -> list[Entry]:
+    """The list's own lemma holds, without codes, also where no paradigm gives the form: kneže, grejanje."""
+    lemma = word_list().get(form)
+    if not lemma or lemma[0].isupper() != form[0].isupper() or lemma[1:] != lemma[1:].lower():
+        return []
+    return [] if any(entry.lemma == lemma for entry in found) else [Entry(form, lemma)]
+
+
+def _listed_parts(lemma: str) -> list[Part]:
+    listed = word_list()
+    return [Part(form, (), {"": ()}) for form in listed.forms_of(lemma)] if listed.get(lemma) else []
 
 
 def _is_title(entry: Entry) -> bool:

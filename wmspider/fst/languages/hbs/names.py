@@ -38,6 +38,7 @@ _DATIVE_IN_OJ, _INSTRUMENTAL_IN_IM = endings("oj:fs3:fs7"), endings("im:ms6")
 _NEUTER_PLURAL = endings("ima:np3:np6:np7")
 
 _IS_POSSESSIVE = re.compile(".{2,}(?:ov|ev|in)")
+_TAKES_BOTH = re.compile("(?:ar|ir|e(?:[ln]?j|[čćđšž]))$")  # Lončarov and Lončarev, Boreljev and Boreljov
 _VOICED = {"p": "b", "t": "d", "s": "z", "š": "ž"}  # Šapca is of Šabac
 _BEFORE_I = {"c": "k", "z": "g", "s": "h"}  # Požezi is of Požega
 _MORE_POSSESSIVES = {"v": "ljev", "c": "ov", "ić": "ka"}  # Jakovljev, Šolcov, and Brnabićka for a woman
@@ -84,6 +85,8 @@ class Names:
             yield Part(stem, NAME, _DATIVE_IN_OJ)
         elif (changed := sibilarized(stem)) != stem:
             yield nouns.only(changed + "i", "fs3:fs7", NAME)
+        if all(self._words.is_listed(stem.lower() + ending) for ending in ("oj", "ih", "og")):  # Prva
+            yield Part(stem, NAME, _DATIVE_IN_OJ)
         if name.endswith(("nka", "tkinja", "pkinja", "ćka")) or word_list().get(stem + "ama") == name:
             yield Part(stem, NAME, _FEMININE_PLURAL)
         if word_list().get(stem + "ima") == name:  # Pljevlja
@@ -98,13 +101,15 @@ class Names:
         if name.endswith(("ovo", "evo")):
             return
         yield from (Part(name, NAME, _NOMINATIVE), _oblique(stem + "j" * name.endswith("io")))
+        if name.endswith("io"):  # Rubiom is as usual as Rubijem
+            yield _oblique(stem)
         if _may_keep_vowel(name):
             yield _oblique(name)  # Ruso, Rusoa
         if name.endswith(("ao", "eo")):
             yield from (_oblique(stem + "l"), _oblique(stem[:-1] + "l"))
         if name[-1] == "e" and syllables(name) == 2:
             yield _oblique(name + "t")  # Mile, Mileta
-        if name[-1] == "e" and (syllables(name) > 2 or self._attested(name, stem + "ama")):  # Divčibare
+        if name[-1] == "e":  # Pale, Divčibare
             yield Part(stem, NAME, {"ama": _FEMININE_PLURAL["ama"]})
         if (self._croatian and syllables(name) == 2) or self._attested(name, stem + "i"):
             yield Part(stem, NAME, _LIKE_A)
@@ -120,6 +125,8 @@ class Names:
             yield from (nouns.only(each + "a", "mp2", NAME) for each in with_inserted_a(stem))
         elif len(name) > 3 and name[-1] == "i":  # Alpi
             yield nouns.only(stem + "ima", "mp3:mp6:mp7", NAME)
+            if syllables(name) > 2 and not name.endswith("ki"):  # Maldiva, but Kurta is not of Kurti
+                yield Part(stem, NAME, nouns.PLURAL)
         is_people = len(stem) > 1 and word_list().get(stem + "ima")  # Rusija is not of Rusi
         if not (name.endswith(("ski", "čki", "ški")) or is_people):
             yield from (_oblique(name + "j"), _oblique(name))
@@ -240,8 +247,9 @@ def nominatives(form: str) -> list[str]:
 
 def is_lookalike(guess: str, listed: str) -> bool:
     """Whether a guess only resembles the listed name: Kosovo is not of Kosov, nor Srbija of Srbi."""
-    if listed.endswith("ija"):
-        return guess.endswith("i") and len(guess) == len(listed) - 2
+    if listed.endswith("ija") and guess.endswith("i") and len(guess) == len(listed) - 2:
+        is_people = word_list().get(guess[:-1] + "ima") is not None
+        return is_people or syllables(guess) > 2  # but Mesija and Sofija are also of Mesi and Sofi
     return listed.endswith(("ovo", "evo")) and guess.endswith("v")
 
 
@@ -257,6 +265,8 @@ def possessives(name: str) -> list[str]:
     stems = [stem[:-1] + "j"] if name.endswith("io") else [stem]
     stems += [re.sub("c$", "č", short) for short in _shortened(name)[:1]]
     found = [stem + ("ev" if stem.endswith(SOFT) else "ov") for stem in stems]
+    found += [stem + suffix for suffix in ("ov", "ev") if _TAKES_BOTH.search(stem)]
+    found += [name + "v"] * name.endswith("io")  # Rubiov
     found += [name + "ov"] * _may_keep_vowel(name)  # Googleov
     found += [name + "tov"] * (name[-1] == "e" and syllables(name) == 2)  # Miletov
     found += [stem + suffix for end, suffix in _MORE_POSSESSIVES.items() if stem.endswith(end)]

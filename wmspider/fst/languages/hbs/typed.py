@@ -48,12 +48,14 @@ def meant_by(lexicon: HbsLexicon, word: str, *, alone: bool, last: bool, bare: b
     return Meant(list(map(cyrillic, lemmas + names)), list(map(cyrillic, adjectives)))
 
 
-def as_name(lexicon: HbsLexicon, acronym: str) -> list[str]:
+def as_name(lexicon: HbsLexicon, acronym: str, *, last: bool) -> Meant:
     """An acronym that reads as a word is also declined as a name: NATO, Natoa; CRTA, Crte."""
     typed = latin(acronym)
     if len(typed) < 4 or not syllables(typed) or typed.lower() in closed_lemmas():
-        return []
-    return [lexicon.alphabet.fold(acronym).capitalize()]
+        return Meant([], [])
+    name = lexicon.alphabet.fold(acronym).capitalize()
+    adjectives = possessives(latin(name)) * last
+    return Meant([name], adjectives if latin(name) == name else list(map(cyrillic, adjectives)))
 
 
 def _common(lexicon: HbsLexicon, word: str, *, alone: bool, capital: bool) -> list[str]:

@@ -18,7 +18,8 @@ from pathlib import Path
 # how many bytes to cut from the form for the lemma; and what to add then, after its length.
 _HEADER = re.compile(rb"SMFC1\x00[\x80-\xff]*[\x00-\x7f]")
 _SAME_LEMMA, _WHOLE_LEMMA = 254, 255  # in place of the number to cut
-_COUNTED = b"(?:%s)" % b"|".join(b"\\x%02x%s" % (length, b"." * length) for length in range(64))
+_LONGEST = 63  # bytes
+_COUNTED = b"(?:%s)" % b"|".join(b"\\x%02x%s" % (length, b"." * length) for length in range(_LONGEST + 1))
 _REST = rb"%s(?:\xfe|.%s)" % (_COUNTED, _COUNTED)
 _SHARED = 3  # a block starts at a form that shares at most so many bytes with the one before
 _BLOCK = re.compile(rb".%s(?>(?:[^\x00-\x%02x]%s)*)" % (_REST, _SHARED, _REST), re.DOTALL)
@@ -58,6 +59,22 @@ class WordList:
         if not self._blocks[index]:
             self._decode(index)
         return len(lemma) <= _SHARED + 1 or lemma in self._lemmas.get(index, ())
+
+    def forms_of(self, lemma: str) -> list[str]:
+        """The forms that have `lemma`. Their records spell the part of it that they do not share."""
+        spelt, firsts, offsets = lemma.encode(), self._firsts, self._offsets
+        indexes = set()
+        for shared in range(min(len(spelt), _LONGEST) + 1):
+            start, rest = spelt[:shared], spelt[shared:][:_LONGEST]
+            first = max(bisect_right(firsts, start, key=str.encode) - 1, 0)
+            last = min(bisect_right(firsts, start + b"\xff", key=str.encode), len(offsets) - 1)
+            at, record = offsets[first], bytes([len(rest)]) + rest
+            while (at := self._data.find(record, at, offsets[last])) >= 0:
+                indexes.add(index := bisect_right(offsets, at) - 1)
+                at = offsets[index + 1]
+        blocks = ((index, self._blocks[index] or self._decode(index)) for index in sorted(indexes))
+        held = (block for index, block in blocks if lemma in self._lemmas[index])
+        return [form for block in held for form, its in block.items() if its == lemma]
 
     def lemmas_from(self, start: str) -> list[str]:
         """The first few hundred lemmas that begin with `start`, in order."""
