@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
 from zoneinfo import ZoneInfo
@@ -36,7 +36,7 @@ PAGES = [
     ("client", "/clips"),
     ("analyst", "/charts"),
     ("analyst", "/charts?since="),
-    ("analyst", f"/charts?topic=t3&since={date.today() - timedelta(89)}&by=week"),
+    ("analyst", f"/charts?topic=t3&since={datetime.now(UTC).date() - timedelta(89)}&by=week"),
     ("analyst", "/charts?topic=t3&topic=t4&tone=negative"),
     ("client", "/charts"),
 ]
@@ -77,7 +77,9 @@ def fill(store, size):
     names = list(clip(1, size, now, chooser))
     text = Content("Sednica", [StoredBlock("".join(QUOTE), "body")]).to_bytes()
     with store.write(foreign_keys=False) as connection:
-        connection.execute(insert(versions).values(id=1, article_id=1, created_at=now, is_migrated=False, content=text))
+        connection.execute(
+            insert(versions).values(id=1, article_id=1, created_at=now, is_migrated=False, content=text)
+        )
         connection.connection.cursor().executemany(
             f"INSERT INTO clips ({', '.join(names)}) VALUES (:{', :'.join(names)})",
             (clip(number, size, now, chooser) for number in range(1, size + 1)),
@@ -95,7 +97,9 @@ def requests(stack, folder, size):
         home.topic_file(name).write_text('phrases = ["Boris Tadić"]\nlanguage = "sr"\n', "utf-8")
     store = stack.enter_context(Store.open(home))
     fill(store, size)
-    people = [users.add(store, role, Role(role), TOPICS[3:5] * (role == "client"), None) for role in dict(PAGES)]
+    people = [
+        users.add(store, role, Role(role), TOPICS[3:5] * (role == "client"), None) for role in dict(PAGES)
+    ]
     tokens = {user.name: credentials.issue(store, user, credentials.Kind.TOKEN) for user in people}
     browser = create_app(home, store, host="127.0.0.1", port=8080).test_client()
     browser.set_cookie("zone", ZONE)
