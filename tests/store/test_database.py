@@ -74,11 +74,13 @@ def test_a_postgresql_database_that_is_not_utf8_is_refused_by_name(postgres_clus
 
 
 def test_a_huge_title_is_not_stored_with_every_mention(tmp_path):
+    Store.open(Home(tmp_path)).close()
+    empty = (tmp_path / "var/wmspider.db").stat().st_size
     with Store.open(Home(tmp_path)) as store:
         record(store, read("http://a/", *(f"Tadić {n}." for n in range(100)), title="Naslov " * 70_000))
         first = next(mentions.every(store, mentions.Filter()))
         assert len(first.title) == len(mentions.sightings_of(store, first.id)[0].title) == 500
-    assert (tmp_path / "var/wmspider.db").stat().st_size < 1_000_000
+    assert (tmp_path / "var/wmspider.db").stat().st_size - empty < 400_000
 
 
 def test_a_restored_backup_lets_readers_and_a_writer_work_at_once_again(path):

@@ -344,6 +344,7 @@ def test_on_a_phone_an_admin_adds_a_client_who_gets_a_feed(served, tab, db):
     tab.get_by_role("link", name="Banka Morava").click()
     tab.locator("#credentials").wait_for()
     fits("user")
+    tab.locator(".top .opener").click()
     tab.get_by_role("button", name="Odjav").click()
     tab.fill("#name", "banka morava")
     tab.fill("#password", THEIRS)

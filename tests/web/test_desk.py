@@ -293,7 +293,7 @@ def test_a_day_s_review_by_keyboard_alone(news, db, served, tab):
     press("k", "e", then="#reading[data-id='2'] [name=title]:focus")
     press("End", "!", "Enter", then="#clip-2 >> text=poslovnica!")
     press("d", then=".story:nth-child(3)")
-    press("J", "m", then=".story:has(#clip-2) #clip-3")
+    press("Shift+J", "m", then=".story:has(#clip-2) #clip-3")
     assert values(db, "state") == ["approved", "approved", "held", "approved"]
 
     tab.set_viewport_size({"width": 360, "height": 700})

@@ -122,7 +122,7 @@ def test_marking_by_a_filter_spares_other_jobs_and_what_arrived_meanwhile(client
 
 def test_the_export_holds_what_is_shown_in_its_order(client, db):
     found(db, "B Tadić danas.", "A Tadić danas.", "C Tadić juče.")
-    links = client.page("/mentions?text=danas&sort=left").xpath("//details//a/@href")
+    links = client.page("/mentions?text=danas&sort=left").xpath("//main//details//a/@href")
     replies = [client.get(link) for link in links]
     assert all(reply.headers["Content-Disposition"].startswith("attachment") for reply in replies)
     rows = csv.DictReader(io.StringIO(replies[1].data.decode("utf-8-sig")))

@@ -248,7 +248,7 @@ def nominatives(form: str) -> list[str]:
 def is_lookalike(guess: str, listed: str) -> bool:
     """Whether a guess only resembles the listed name: Kosovo is not of Kosov, nor Srbija of Srbi."""
     if listed.endswith("ija") and guess.endswith("i") and len(guess) == len(listed) - 2:
-        is_people = word_list().get(guess[:-1] + "ima") is not None
+        is_people = word_list().get(listed[:-3] + "ima") is not None
         return is_people or syllables(guess) > 2  # but Mesija and Sofija are also of Mesi and Sofi
     return listed.endswith(("ovo", "evo")) and guess.endswith("v")
 
