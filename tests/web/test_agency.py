@@ -15,6 +15,7 @@ PASSWORD = "duga-lozinka-č-7"
 
 def test_from_an_empty_home_to_a_client_reading_a_clip_and_its_report(workspace, site, mail, tab, home):
     portal(site)
+    site.pages["/"] += '<h2><a href="/vesti/1">Otvorena poslovnica u Kragujevcu</a></h2>'
     site.pages["/rss"] = feed(*(f"{site.url}/vesti/{n}" for n in (1, 2, 3)))
     site.pages["/vesti/2"] = article(
         "Turnir u malom fudbalu", "Ekipa Banke Morava je izgubila u finalu. " * 9
