@@ -300,3 +300,13 @@ def test_a_deleted_topic_s_client_does_not_get_the_next_of_its_name(analyst, as_
     analyst("DELETE /api/topics/banka")
     analyst("POST /api/topics", topic)
     assert morava.get("/api/topics/banka").status_code == 404
+
+
+def test_a_new_topic_does_not_take_over_a_deleted_one_s_clips_unasked(analyst, db):
+    topic = {"name": "banka", "query": "Tadić"}
+    analyst("POST /api/topics", topic)
+    stored.record(db, clipped("http://a.test/1", "Tadić je stigao.", topics=["banka"]))
+    analyst("DELETE /api/topics/banka")
+    assert "leftovers=keep" in analyst("POST /api/topics", topic, gives=409)["error"]
+    assert analyst("GET /api/topics")["items"] == []
+    assert analyst("POST /api/topics?leftovers=keep", topic)["clips"] == 1

@@ -64,7 +64,8 @@ OPERATIONS = {
         _OF_MENTIONS | {"unread": SWITCH, "run": WHOLE}),
     "GET /api/mentions/{id}": Operation("getMention", "Get a mention, with its pages", ref("Mention")),
     "GET /api/topics": Operation("listTopics", "List the topics, by name", page_of("Topic"), _PAGING),
-    "POST /api/topics": Operation("createTopic", "Create a topic", _TOPIC, takes=ref("NewTopic"), status=201),
+    "POST /api/topics": Operation(
+        "createTopic", "Create a topic", _TOPIC, {"leftovers": choice("keep")}, ref("NewTopic"), 201),
     "GET /api/topics/{name}": Operation("getTopic", "Get a topic", _TOPIC),
     "PATCH /api/topics/{name}": Operation(
         "editTopic", "Set a topic's fields; null unsets one", _TOPIC, takes=ref("TopicFields")),
