@@ -1,5 +1,6 @@
 import base64
 import zipfile
+from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
 from zoneinfo import ZoneInfo
@@ -161,3 +162,10 @@ def test_a_mistake_in_the_agency_s_file_is_placed(tmp_path, line, cause):
     (tmp_path / "agency.toml").write_text(f'contact = "x"\n{line}\n')
     with pytest.raises(WmspiderError, match=f"agency.toml:2: {cause}"):
         agency.load(Home(tmp_path))
+
+
+@pytest.mark.parametrize("ending", ["pdf", "html", "xlsx"])
+def test_a_report_names_its_time_zone_and_dates_every_clip(ending):
+    text = text_of(ending, written(ending, [replace(clip(1), published=None)]))
+    assert "Times are in Europe/Belgrade" in text
+    assert ("2026-12-24" if ending == "xlsx" else "seen 24 December 2026") in text

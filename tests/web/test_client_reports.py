@@ -75,3 +75,19 @@ def test_an_admin_sets_the_name_and_logo(client, home):
     assert client.get(client.page("/reports/agency").xpath("//main//img/@src")[0]).data == LOGO
     send(no_logo="on")
     assert agency.load(home).logo is None
+
+
+def test_a_lost_logo_is_told_to_staff_and_does_not_keep_a_report_from_a_client(morava, as_user, home):
+    agency.file_of(home).write_text('logo = "nema.png"')
+    path = "/reports/report.html?topic=banka"
+    assert "agency.toml" in as_user("analyst").get(path).text
+    assert "Odobreno" in morava.get(path).text
+
+
+def test_the_form_names_the_topic_s_time_zone_if_it_is_not_the_browser_s(workspace, client):
+    workspace.topic("banka", timezone="Europe/Belgrade")
+    for zone, is_named in (("Europe%2FBelgrade", False), ("Asia%2FTokyo", True)):
+        client.set_cookie("zone", zone)
+        assert (
+            "Europe/Belgrade" in client.page("/reports").get_element_by_id("make").text_content()
+        ) == is_named

@@ -110,7 +110,8 @@ def compose(frame: Frame, agency: Agency, clips: Iterable[Clip], now: float) -> 
         agency,
         _period(start, end, last, frame.language),
         "_".join([re.sub(r"[\W_]+", "-", frame.title).strip("-")[:60] or "report", *dates]),
-        words.gettext("Prepared on %(day)s") % {"day": day(made, frame.language)},
+        words.gettext("Prepared on %(day)s · Times are in %(zone)s")
+        % {"day": day(made, frame.language), "zone": frame.zone},
         [(count, words.ngettext(*noun, count)) for noun, count in nouns.items()],
         late % {"num": counts.late} if counts.late else None,
         _timeline(counts, start.date(), last, frame.language),
@@ -185,9 +186,11 @@ def _stories(clips: Sequence[Clip], frame: Frame) -> list[list[dict[str, Any]]]:
     def entry(page: dict[str, Any]) -> dict[str, Any]:
         clip, more = by_id[page["id"]], page["more"] + len(page["quoted"][_MOST_QUOTED:])
         rest = _.ngettext("and %(num)d more sentence", "and %(num)d more sentences", more) % {"num": more}
+        first_seen = datetime.fromtimestamp(clip.dated_at, frame.zone)
+        dated = page["published"] or _.gettext("seen %(day)s") % {"day": day(first_seen, frame.language)}
         return {
             "outlet": clip.outlet,
-            "facts": list(filter(None, [page["published"], ", ".join(clip.authors)])),
+            "facts": list(filter(None, [dated, ", ".join(clip.authors)])),
             "title": page["title_pieces"],
             "link": page["link"],
             "tone": clip.tone and {"name": _.gettext(clip.tone), "colour": COLOURS[clip.tone]},

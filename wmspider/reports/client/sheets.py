@@ -72,7 +72,8 @@ def _add_summary(report: Report, book: Any) -> None:
     if agency.logo:
         _add_logo(sheet, agency.logo.body)
     lines = [(agency.name, bold), (agency.contact, plain), ("", plain), (_("Media report"), bold)]
-    lines += [(report.frame.title, large), (report.period, plain), (report.late or "", plain)]
+    lines += [(report.frame.title, large), (report.period, plain), (report.made, plain)]
+    lines.append((report.late or "", plain))
     for row, (text, shape) in enumerate(lines):
         xlsx.write_text(sheet, row, 0, text, shape)
     for row, (count, noun) in enumerate(report.totals, len(lines) + 1):

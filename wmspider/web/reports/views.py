@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, datetime, time, timedelta, tzinfo
 from io import BytesIO
 
-from flask import Blueprint, Response, abort, render_template, request, send_file
+from flask import Blueprint, Response, abort, current_app, render_template, request, send_file
 
 from wmspider.errors import WmspiderError
 from wmspider.job.topic import Topic, load_topic
@@ -65,7 +65,7 @@ def made(ending: str) -> Response:
         abort(400, _("The period ends before it begins."))
     wanted = reading.Filter([name], since=since, until=until, zone=zone).within(viewer().clips)
     frame = contents.Frame(topic.report_title if topic else name, since, until, zone, language)
-    report = contents.compose(frame, agency.load(centre().home), reading.every(store, wanted), store.clock())
+    report = contents.compose(frame, _agency(), reading.every(store, wanted), store.clock())
     body = b"".join(files.write(report, ending, reading.every(store, wanted)))
     return _file(report.file_name, ending, body)
 
@@ -85,6 +85,17 @@ def _file(name: str, ending: str, body: bytes) -> Response:
     if ending == "html":
         response.headers["Content-Security-Policy"] = f"{files.POLICY}; frame-ancestors 'none'"
     return response
+
+
+def _agency() -> agency.Agency:
+    """Staff are shown a mistake in its file. A client cannot mend it, and gets the report without."""
+    try:
+        return agency.load(centre().home)
+    except WmspiderError as error:
+        if viewer().is_staff:
+            raise
+        current_app.logger.warning("%s; a client's report goes without the agency's name and logo", error)
+        return agency.Agency()
 
 
 def _names() -> list[str]:
