@@ -8,12 +8,15 @@ from tests.support.clips import clipped
 from tests.support.site import page
 from tests.support.stored import record
 from tests.web.test_roles import REPRINTED
+from wmspider.alerts.topics import register, review
+from wmspider.alerts.topics.reporting import queue_reports
 from wmspider.mentions.edits import Edit
 from wmspider.store.archive import articles
+from wmspider.store.archive.writing import Archiving
 from wmspider.store.clips import actions, changes, figures, reading
-from wmspider.store.clips.reading import ClipMention, Filter
+from wmspider.store.clips.reading import ClipMention, Filter, State
 from wmspider.store.clips.writing import Policy, text_copy
-from wmspider.store.delivery import outbox
+from wmspider.store.delivery import batches, outbox
 from wmspider.web.desk.showing import marked
 
 HELD = Policy("banka", review=True)
@@ -74,6 +77,17 @@ def test_the_queue_is_by_topic_and_story_with_the_text_beside_it(ana):
     assert pane.xpath(".//mark/text()") == ["Tadić"]
 
 
+def send_alerts(db, topic):
+    """Returns the clips that left."""
+    key, sent = outbox.topic_key(topic), []
+    for route in batches.queues(db, key):
+        batches.create(db, key, route, batches.Cutoff(), lambda sizes: [sum(sizes)] if sizes else [])
+        while batch := batches.claim(db, key, route):
+            sent += batches.clip_ids(db, batch)
+            batches.mark_sent(db, batch)
+    return sent
+
+
 def test_a_word_is_marked_only_where_it_matched():
     mention = ClipMention("Reka Morava i Banka ", "Morava", ".", "", None, "body")
     assert marked("Reka Morava i Banka Morava.", [mention, mention]) == [
@@ -99,6 +113,59 @@ def test_undo_takes_back_ones_own_steps_in_turn_with_their_alerts(ana, db, as_us
     assert (values(db, "tone"), values(db, "tags")) == ([None, None, None, "positive"], [()] * 4)
     assert "Proveriti iznos" not in text(ana, "/clips/1", "reading")
     assert "topic/banka" not in outbox.backlog(db)
+
+
+@pytest.mark.parametrize("command", ["undo", "state:rejected", "state:held"])
+def test_taking_back_an_approval_says_if_the_client_has_the_clip(ana, db, command):
+    do(ana, "state:approved", 3)
+    assert do(ana, command, 3)["kind"] == ""
+    do(ana, "state:approved", 1)
+    assert send_alerts(db, "banka") == [1]
+    answer = do(ana, command, 1)
+    assert answer["kind"] == "warning" and answer["message"].endswith(". 1 clip had been sent already.")
+
+
+def test_a_clip_in_a_mailed_report_counts_as_sent(ana, db, workspace, home):
+    workspace.topic("sindikat", alarm={"report": "daily"})
+    register(db, home)
+    record(db, clipped("http://c.test/9", "Tadić kaže da.", topics=["sindikat"]))
+    db.clock.now += 2 * 86400
+    assert queue_reports(db, home) == []
+    assert do(ana, "state:rejected", 5)["message"] == "Rejected 1 clip. 1 clip had been sent already."
+
+
+def test_undo_names_its_clip(ana):
+    assert do(ana, "tone:neutral", 3)["can_undo"] and not do(ana, "tone:neutral", 3)["can_undo"]
+    assert do(ana, "undo")["message"] == "Undone for 1 clip: <i>Tišina."
+
+
+def test_a_deleted_topic_s_clips_can_be_rejected_but_not_approved(ana, db, home):
+    home.topic_file("banka").unlink()
+    assert do(ana, "state:approved", 1)["message"].startswith("The topic banka is deleted")
+    do(ana, "state:rejected", 2)
+    assert values(db, "state")[:2] == ["held", "rejected"]
+
+
+@pytest.mark.parametrize("parted", [1, 2])
+def test_a_clip_that_proves_to_be_no_reprint_gets_its_alert_once(ana, db, workspace, parted):
+    workspace.topic("banka", review=True, once_per="story", alarm={"email": "pr@example.org"})
+    do(ana, "state:approved", 1, 2)
+    assert send_alerts(db, "banka") == [2]
+    do(ana, "split", parted)
+    assert send_alerts(db, "banka") == [1]
+    do(ana, "undo")
+    do(ana, "split", parted)
+    assert send_alerts(db, "banka") == []
+
+
+def test_undoing_a_join_alerts_the_clip_that_it_had_made_a_reprint(ana, db, workspace, home):
+    workspace.topic("banka", once_per="story", alarm={"email": "pr@example.org"})
+    do(ana, "state:approved", 3)
+    do(ana, "join", 1, 3)
+    review(db, home, [1], State.APPROVED)
+    assert send_alerts(db, "banka") == [3]
+    do(ana, "undo")
+    assert send_alerts(db, "banka") == [1]
 
 
 def test_an_analyst_does_not_overwrite_what_another_has_just_done(ana, db, as_user):
@@ -217,6 +284,25 @@ def test_a_missed_article_is_added_under_the_address_guards(ana, as_user, db, si
     assert reading.by_id(db, [7])[0].article_id == found.article_id
 
 
+def test_an_added_article_that_is_too_old_to_alert_says_so(ana, db):
+    for url, day, is_told in (
+        ("http://c.test/8", "2026-12-27", False),
+        ("http://c.test/9", "2026-11-01", True),
+    ):
+        record(db, clipped(url, "Tadić kaže da.", topics=[], published=day))
+        shown = ana.get(ana.send("/clips/add", topic="banka", url=url).location)
+        assert ("none will be sent" in shown.text) == is_told
+
+
+def test_adding_a_page_that_a_private_job_also_reads_leads_to_its_one_clip(ana, db, workspace):
+    workspace.job(url="http://a.test/")
+    workspace.job("paid", url="http://a.test/", private=True)
+    workspace.topic("banka", review=True, jobs=["paid", "news"])
+    again = clipped("http://a.test/1", REPRINTED, topics=[], title="Otvorena poslovnica")
+    record(db, again, job="paid", archiving=Archiving(private=True))
+    assert ana.send("/clips/add", topic="banka", url="http://a.test/1").location == "/clips/1"
+
+
 def test_a_changed_or_deleted_article_shows_its_diff_and_both_copies(ana, db):
     with db.write() as connection:
         version = articles.version(connection, reading.by_id(db, [3])[0].version_id)
@@ -233,6 +319,9 @@ def test_a_changed_or_deleted_article_shows_its_diff_and_both_copies(ana, db):
     assert "Kasnije" in second.text and "Kasnije" not in first.text
     assert second.headers["Content-Security-Policy"].startswith("sandbox")
     assert ana.get("/clips/1/copy?change=1").status_code == 404
+    with db.write() as connection:
+        changes.note_deletion(connection, 1, "u", db.clock(), "http://a.test/")
+    assert "Its address now leads to http://a.test/" in ana.get("/clips/1/copies").text
 
 
 @pytest.mark.parametrize(
@@ -308,3 +397,32 @@ def test_a_day_s_review_by_keyboard_alone(news, db, served, tab):
     for path in ("/clips", "/clips/1", "/charts", "/clips/1/copies", "/clips/add"):
         tab.goto(served + path)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_undo_after_a_command_that_changed_nothing_leaves_the_one_before(news, db, home, served, tab):
+    tab.route("**/clips/rows*", lambda route: route.abort())  # so that the other's decision stays unseen
+    tab.goto(f"{served}/clips")
+    tab.keyboard.press("a")
+    tab.get_by_text("Approved 1 clip.").wait_for()
+    review(db, home, [2], State.REJECTED)
+    tab.keyboard.press("a")
+    tab.get_by_text("just changed by the command line").wait_for()
+    tab.keyboard.press("u")
+    tab.get_by_text("nothing was undone").wait_for()
+    assert values(db, "state")[:2] == ["approved", "rejected"]
+    tab.goto(f"{served}/clips?topic=sindikat&state=held")
+    tab.keyboard.press("u")
+    tab.get_by_text("Undone for 1 clip: Otvorena poslovnica.").wait_for()
+    assert values(db, "state")[:2] == ["held", "rejected"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "states"),
+    [("r*a", ["rejected", "approved", "approved"]), ("a*r", ["approved", "rejected", "rejected"])],
+)
+def test_deciding_all_the_rest_keeps_what_was_just_decided(news, db, served, tab, keys, states):
+    tab.goto(f"{served}/clips")
+    for key in keys:
+        tab.keyboard.press(key)
+    tab.get_by_text("2 clips. 1 clip keeps its decision.").wait_for()
+    assert values(db, "state")[:3] == states

@@ -3,9 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.clips import clipped
+from tests.support.stored import record
 from tests.support.waiting import dead_url
 from tests.web.conftest import PASSWORD, serving
 from tests.web.graphs import grf
+from wmspider.store.clips import reading
+from wmspider.store.clips.writing import Policy
 
 
 @pytest.fixture
@@ -68,6 +72,29 @@ def test_a_drawing_is_saved_after_a_new_login(url, tab, home, resident_in_proces
     tab.locator("#save").click()
     expect(tab.locator("#save")).to_have_text("Saved")
     assert "Ivica" in path.read_text()
+
+
+def test_a_review_goes_on_after_a_new_login(url, tab, workspace, db):
+    workspace.topic("banka", review=True)
+    held = [Policy("banka", review=True)]
+    record(db, *(clipped(f"http://a.test/{n}", f"Tadić {n}.", topics=held) for n in range(4)))
+    tab.goto(f"{url}/clips", wait_until="networkidle")
+    tab.keyboard.press("t")
+    tab.keyboard.type("hitno")
+    dialog = end_login(tab)
+    tab.locator("form:has([list=tags]) .primary").dispatch_event("click")
+    log_in(dialog)
+    tab.locator("#clip-4 >> text=#hitno").wait_for()
+    end_login(tab)
+    tab.locator("#clip-1 .headline").dispatch_event("click")
+    log_in(dialog)
+    tab.locator("#reading[data-id='1']").wait_for()
+    tab.keyboard.press("a")
+    tab.locator("#clip-1.approved").wait_for()
+    assert [(clip.state, clip.tags) for clip in reading.by_id(db, [1, 4])] == [
+        ("approved", ()),
+        ("held", ("hitno",)),
+    ]
 
 
 def test_an_explanation_and_the_next_question_survive_back_and_a_change_of_language(served, tab):

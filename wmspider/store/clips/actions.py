@@ -86,6 +86,11 @@ def latest(store: Store) -> int:
         return connection.scalar(select(func.max(_c.id))) or 0
 
 
+def of_step(store: Store, key: str) -> list[Action]:
+    with store.read() as connection:
+        return _read(connection, _c.step == key)
+
+
 def last_step(store: Store, actor: str) -> list[Action]:
     """The person's latest step that can be undone."""
     theirs = select(_c.step).where(_c.actor == actor, _c.can_undo == True)  # noqa: E712 (for the index)

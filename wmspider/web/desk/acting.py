@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 from flask import request
 
-from wmspider.alerts.topics import review
+from wmspider.alerts.topics import policy, register, review
 from wmspider.errors import WmspiderError
+from wmspider.job.topic import load_topic
 from wmspider.run.topics.undoing import undo
 from wmspider.store.archive.stories import StoryError
-from wmspider.store.clips import editing, reading
-from wmspider.store.clips.actions import Step
+from wmspider.store.clips import actions, editing, reading
+from wmspider.store.clips.actions import Action, Step
 from wmspider.store.clips.editing import LONGEST_COMMENT, LONGEST_TAG, MOST_TAGS, Field, TooManyTagsError
 from wmspider.store.clips.reading import Clip, State, Tone
+from wmspider.store.clips.review import sent_already, tell_stories, topics_with_reprints
 from wmspider.store.tables.base import MAX_SHORT_TEXT
 from wmspider.web.arguments import refuse, whole_number
 from wmspider.web.context import centre
@@ -23,12 +25,18 @@ from wmspider.web.desk.choosing import FIRST_DAY, LAST_DAY
 from wmspider.web.i18n import _, _n
 from wmspider.web.i18n.formatting import local, zone
 
+_TITLE_SHOWN = 60  # characters
+
 
 class Done(NamedTuple):
-    """`ids` are the clips to return to."""
+    """`ids` are the clips to return to. `kind` is "warning" or "error" if the analyst must take note."""
 
     message: str
     ids: Sequence[int] = ()
+    kind: str = ""
+
+    def warning(self, note: str) -> Done:
+        return self._replace(message=f"{self.message} {note}", kind=self.kind or "warning")
 
 
 def perform(command: str, clips: Sequence[Clip], step: Step) -> Done:
@@ -66,13 +74,42 @@ def _changed(count: int) -> Done:
 
 def _state(clips: Sequence[Clip], value: str, step: Step) -> Done:
     state = State(value) if value in list(State) else refuse("do")
+    if state is State.APPROVED and (
+        gone := {clip.topic for clip in clips} - centre().home.topic_files().keys()
+    ):
+        raise WmspiderError(
+            _("The topic {name} is deleted, so its clips cannot be approved.", name=min(gone))
+        )
+    spared = _spared(clips, state)
+    clips = [clip for clip in clips if clip.id not in spared]
     count = review(centre().store, centre().home, _ids(clips), state, step)
     messages = {
         State.APPROVED: _n("Approved {n} clip.", "Approved {n} clips.", count),
         State.REJECTED: _n("Rejected {n} clip.", "Rejected {n} clips.", count),
         State.HELD: _n("Put {n} clip on hold.", "Put {n} clips on hold.", count),
     }
-    return Done(messages[state]) if count else _changed(0)
+    message = messages[state] if count else _changed(0).message
+    if spared:
+        message += " " + _n("{n} clip keeps its decision.", "{n} clips keep their decisions.", len(spared))
+    return _with_sent(Done(message), [clip.id for clip in clips if clip.state == State.APPROVED])
+
+
+def _spared(clips: Sequence[Clip], state: State) -> set[int]:
+    """Decided clips stay in a list. Selecting it all to decide the rest must not reverse them.
+
+    The form's `listed` are the states that the list is of.
+    """
+    listed = request.form.getlist("listed")
+    if state is State.HELD or not listed or len({clip.state for clip in clips}) == 1:
+        return set()
+    return {clip.id for clip in clips if clip.state not in (*listed, state)}
+
+
+def _with_sent(done: Done, withdrawn: Sequence[int]) -> Done:
+    """An analyst who takes back an approval must not believe that the client never got the clip."""
+    count = sent_already(centre().store, withdrawn)
+    note = _n("{n} clip had been sent already.", "{n} clips had been sent already.", count)
+    return done.warning(note) if count else done
 
 
 def _tone(clips: Sequence[Clip], value: str, step: Step) -> Done:
@@ -142,7 +179,18 @@ def _correct(clips: Sequence[Clip], _value: str, step: Step) -> Done:
 
 def _split(clips: Sequence[Clip], _value: str, step: Step) -> Done:
     editing.split(centre().store, sorted({clip.article_id for clip in clips}), step)
+    _tell_parted(actions.of_step(centre().store, step.key))
     return Done(_("Split off as a story of its own."))
+
+
+def _tell_parted(done: Sequence[Action]) -> None:
+    """With `once_per = "story"`, a clip that proves to be no reprint is owed its alert."""
+    store, home = centre().store, centre().home
+    stories = {story for each in done if each.field == "story_id" for story in (each.old, each.new)}
+    if stories:
+        register(store, home)
+    for name in home.topic_files().keys() & topics_with_reprints(store, stories):
+        tell_stories(store, policy(load_topic(home, name)), stories)
 
 
 def _join(clips: Sequence[Clip], _value: str, step: Step) -> Done:
@@ -161,8 +209,14 @@ def _undo(step: Step) -> Done:
     if not undone:
         return Done(_("Nothing was changed.") if step.conflicts else _("There is nothing to undo."))
     ids = sorted({action.clip_id for action in undone})
-    message = _n("Undone for {n} clip.", "Undone for {n} clips.", len(ids))
-    return Done(message, ids)
+    _tell_parted(undone)
+    # The command may be an old one, on clips that the page does not show.
+    (first,) = reading.by_id(centre().store, ids[:1])
+    title = (first.title or _("Untitled"))[:_TITLE_SHOWN]
+    title += "…" if len(ids) > 1 or len(first.title) > _TITLE_SHOWN else "."
+    message = _n("Undone for {n} clip: {title}", "Undone for {n} clips: {title}", len(ids), title=title)
+    approved = [each.clip_id for each in undone if (each.field, each.new) == ("state", State.APPROVED)]
+    return _with_sent(Done(message, ids), approved)
 
 
 _COMMANDS: dict[str, Callable[[Sequence[Clip], str, Step], Done]] = {

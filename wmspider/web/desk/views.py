@@ -16,7 +16,7 @@ from wmspider.errors import WmspiderError
 from wmspider.items import Copy
 from wmspider.run.topics import adding
 from wmspider.store import StoreError
-from wmspider.store.clips import actions, changes, figures, reading
+from wmspider.store.clips import actions, by_hand, changes, figures, reading
 from wmspider.store.clips.actions import Step
 from wmspider.store.clips.figures import Counts
 from wmspider.store.clips.reading import TONES, Clip, Filter, State
@@ -133,13 +133,13 @@ def rows() -> str:
 @routes.post("/clips/act")
 @allow(ANALYST)
 def act() -> ResponseReturnValue:
-    step, kind = Step(viewer().name, whole_number("seen")), ""
+    step = Step(viewer().name, whole_number("seen"))
     try:
         done = acting.perform(request.form.get("do", ""), _chosen(), step)
     except StoreError:
         raise
     except WmspiderError as refusal:
-        done, kind = acting.Done(cause(str(refusal))), "error"
+        done = acting.Done(cause(str(refusal)), kind="error")
     if contested := {each.clip_id for each in step.conflicts}:
         names = ", ".join(sorted({each.actor or _("the command line") for each in step.conflicts}))
         note = _n(
@@ -148,10 +148,10 @@ def act() -> ResponseReturnValue:
             len(contested),
             names=names,
         )
-        done, kind = done._replace(message=f"{done.message} {note}"), "warning"
+        done = done.warning(note)
     if "X-Live" in request.headers:
-        return done._asdict() | {"kind": kind}
-    flash(done.message, kind or "info")
+        return done._asdict() | {"can_undo": bool(actions.of_step(centre().store, step.key))}
+    flash(done.message, done.kind or "info")
     return back(url_for(".queue"))
 
 
@@ -179,6 +179,8 @@ def add() -> ResponseReturnValue:
                 flash(_("The article was added."), "info")
             else:
                 flash(_("The article was added, although the topic's query does not find it."), "warning")
+            if added.is_new and by_hand.is_silent(store, added.clip_id):
+                flash(_("It is too old for the topic's alerts, so none will be sent."), "warning")
             return redirect(url_for(".clip", clip_id=added.clip_id), 303)
     page = render_template("missed.html", names=names, topic=topic, url=url, error=error)
     return page, 422 if error else 200

@@ -12,9 +12,16 @@ const current = () => queue.querySelector(".clip[aria-current]");
 const selected = () => rows().filter((row) => row.querySelector(":checked"));
 const chosen = () => (selected().length ? selected() : [current()].filter(Boolean));
 
-// Null if the server does not answer, or the login has ended.
+let hasDeclinedLogin = false;
+
+// Null if the server does not answer, or the login has ended and is not renewed.
 async function page(url) {
-  const response = await fetch(url, LIVE).catch(() => null);
+  const attempt = () => fetch(url, LIVE).catch(() => null);
+  let response = await attempt();
+  if (response?.redirected && loginDialog && !hasDeclinedLogin) {
+    hasDeclinedLogin = !(await admitted());
+    response = await attempt();
+  }
   const text = response?.ok && !response.redirected ? await response.text().catch(() => null) : null;
   byId("offline").hidden = text !== null;
   return text === null ? null : new DOMParser().parseFromString(text, "text/html");
@@ -115,8 +122,8 @@ function regroup(row) {
 
 async function reloadList(id) {
   const fresh = (await page(location.href))?.getElementById("queue");
-  if (!fresh) return;
-  if (!pane || !fresh.querySelector(".clip")) return location.reload();
+  if (!fresh?.querySelector(".clip")) return;
+  if (!pane) return location.reload();
   queue.replaceChildren(...fresh.childNodes);
   goTo(byId(`clip-${id}`) ?? current());
 }
@@ -157,6 +164,7 @@ let waiting = 0;
 const touched = new Set();
 let fading;
 let troubledAt = -Infinity;
+const undoable = []; // for each command given on this page, whether it changed anything
 
 function say(message, kind) {
   toast.hidden = false;
@@ -169,10 +177,17 @@ function say(message, kind) {
 }
 
 async function post(form, body) {
-  const response = await fetch(form.getAttribute("action"), { ...LIVE, method: "POST", body }).catch(() => null);
+  const isUndo = body.get("do") === "undo";
+  // The server would take back an earlier command, which is not the one that was meant.
+  if (isUndo && undoable.pop() === false) {
+    say(toast.dataset.idle, "warning");
+    return { ids: [] };
+  }
+  const response = await postAdmitted(form.getAttribute("action"), { ...LIVE, body });
   const done = (response?.ok && (await response.json().catch(() => null))) || { message: desk.dataset.offline, kind: "error" };
+  if (!isUndo) undoable.push(Boolean(done.can_undo));
   // A fast analyst's next success must not push a refusal out of sight.
-  if (done.kind || performance.now() - troubledAt > 4000) say(done.message, done.kind);
+  if (done.kind || isUndo || performance.now() - troubledAt > 4000) say(done.message, done.kind);
   return done;
 }
 
