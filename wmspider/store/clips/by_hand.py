@@ -73,4 +73,4 @@ def _clip_of(connection: Connection, article: StoredArticle, policy: Policy) -> 
 def is_silent(store: Store, clip_id: int) -> bool:
     """Whether the clip is owed no alert, even once it is approved."""
     with store.read() as connection:
-        return connection.scalar(select(clips.c.alert).where(clips.c.id == clip_id)) == "none"
+        return bool(connection.scalar(select(clips.c.alert).where(clips.c.id == clip_id)) == "none")
