@@ -224,6 +224,31 @@ def test_a_client_follows_a_renamed_topic_and_does_not_get_a_namesake(as_user, c
     assert morava.get("/api/topics").json["items"] == [] and client.get(feed).status_code == 404
 
 
+@pytest.mark.parametrize(
+    ("is_deleted", "query", "email", "keeps"),
+    [
+        (False, "reka", "drugi@example.org", False),
+        (True, "reka", "desk@example.org", False),
+        (False, "reka", "desk@example.org", True),
+        (True, "banka", "drugi@example.org", True),
+    ],
+)
+def test_a_client_loses_a_topic_whose_file_now_serves_another(
+    as_user, client, workspace, db, is_deleted, query, email, keeps
+):
+    file = workspace.topic("banka", query="banka", alarm={"email": "desk@example.org"})
+    morava = as_user("client", ["banka"])
+    feed = issued(morava, "topic/banka")
+    register(db, workspace.home)
+    if is_deleted:
+        file.unlink()
+        register(db, workspace.home)
+    workspace.topic("banka", query=query, alarm={"email": email})
+    register(db, workspace.home)
+    assert len(morava.get("/api/topics").json["items"]) == keeps
+    assert client.get(feed).status_code == (200 if keeps else 404)
+
+
 def test_an_admin_sets_up_users_from_an_open_home(client, db):
     refused = client.submit("/users", name="morava", password=THEIRS, role="client")
     assert refused.status_code == 422 and "There must be an admin" in refused.text

@@ -61,15 +61,15 @@ def update_all(store: Store, seen: Mapping[str, Seen], gone: Collection[str], ru
             row, old = rows.get(name), None
             if row is None or row.is_gone:
                 old = _renamed_from(each, candidates)
-            if (
-                row
-                and row.is_gone
-                and (old or (name in changed and _is_other(_record(connection, name), each.record)))
-            ):
+            known = _record(connection, name) if row and name in changed else each.record
+            if row and row.is_gone and (old or _is_other(known, each.record)):
                 moves.set_aside[name] = _set_aside(connection, name, row.id)
-            elif row and name in changed and _is_taken_over(_record(connection, name), each.record):
+            elif _is_taken_over(known, each.record):
                 theirs = (clips.c.topic == name, clips.c.state == State.APPROVED.value)
                 connection.execute(update(clips).where(*theirs).values(alert="former"))
+                _end_access(connection, name)
+            elif row and row.is_gone and name in changed and known.terms.isdisjoint(each.record.terms):
+                _end_access(connection, name)  # the recipient that they share may be the agency itself
             if old:
                 del candidates[old]
                 _move(connection, old, name)
