@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import lxml.html
 import pytest
+from sqlalchemy import Engine, event
 
 from tests.support.clips import clipped
 from tests.support.site import page
@@ -365,6 +366,25 @@ def test_a_program_sets_tone_tags_and_a_comment_under_its_users_name(ana, client
     assert "ana Comment" in text(ana, "/clips/1", "history")
     for wrong in ({"tone": "angry"}, {"tags": "a"}, {"tags": ["a\nb"]}, {"comment": ""}, {}):
         assert client.patch("/api/clips/1", json=wrong, headers=ana.bearer).status_code == 422
+
+
+def test_work_on_a_few_clips_does_not_read_all_that_are_in_their_state(ana):
+    plans = {}
+
+    def explain(connection, cursor, sql, values, context, is_many):
+        if re.search(r"clips\.(story_|article_)?id (IN \(\?|= \?)", sql) and not is_many:
+            plans[sql] = str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}", values).fetchall())
+
+    event.listen(Engine, "before_cursor_execute", explain)
+    try:
+        for path in ("/clips", "/clips?topic=banka", "/clips/1", "/clips/rows?" + "&id=".join("0123456789")):
+            assert ana.get(path).status_code == 200
+        for command in ("state:approved", "tone:neutral", "split", "join", "undo", "state:rejected"):
+            assert not do(ana, command, *((2,) if command == "split" else range(1, 60)))["kind"]
+    finally:
+        event.remove(Engine, "before_cursor_execute", explain)
+    assert len(plans) > 10
+    assert not (slow := [sql for sql, plan in plans.items() if "state_dated_at" in plan]), "\n".join(slow)
 
 
 def test_a_day_s_review_by_keyboard_alone(news, db, served, tab):

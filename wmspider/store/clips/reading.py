@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Text, func, select, tuple_, type_coerce
 
 from wmspider.store.database import Store, chunks
 from wmspider.store.periods import dated_within
-from wmspider.store.tables.clips import clip_pages, clips
+from wmspider.store.tables.clips import clip_pages, clips, unindexed_state, unindexed_topic
 
 Cursor = tuple[float, int]
 
@@ -111,10 +111,12 @@ class Filter:
     tone: str | None = None  # one of `TONES`
     status: str | None = None
 
-    def conditions(self) -> list[ColumnElement[bool]]:
+    def conditions(self, *, has_ids: bool = False) -> list[ColumnElement[bool]]:
+        is_few = has_ids or self.story_id is not None
+        state, topic = (unindexed_state, unindexed_topic) if is_few else (clips.c.state, clips.c.topic)
         conditions: list[ColumnElement[bool]] = [
-            clips.c.state.in_([str(state) for state in self.states]),
-            ~clips.c.topic.contains("/") if self.topics is None else clips.c.topic.in_(self.topics),
+            state.in_([str(each) for each in self.states]),
+            ~topic.contains("/") if self.topics is None else topic.in_(self.topics),
         ]
         conditions += dated_within(clips, self.since, self.until, self.zone)
         for name in ("story_id", "outlet", "status"):
@@ -175,7 +177,7 @@ def every(store: Store, wanted: Filter, *, oldest_first: bool = False) -> Iterat
 
 def by_id(store: Store, ids: Sequence[int], wanted: Filter = ALL) -> list[Clip]:
     """Those of them that the filter lets through, in the order in which they were made."""
-    query = _CLIPS.where(*wanted.conditions()).order_by(clips.c.id)
+    query = _CLIPS.where(*wanted.conditions(has_ids=True)).order_by(clips.c.id)
     with store.read() as connection:
         parts = (query.where(clips.c.id.in_(part)) for part in chunks(sorted(ids)))
         return [_clip(row) for part in parts for row in connection.execute(part)]

@@ -15,14 +15,14 @@ from wmspider.store.clips.writing import Policy, queue_alert
 from wmspider.store.database import Store, chunks
 from wmspider.store.delivery.outbox import UNSENT, topic_key
 from wmspider.store.delivery.outbox import lock as lock_queues
-from wmspider.store.tables.clips import clips
+from wmspider.store.tables.clips import clips, unindexed_state, unindexed_topic
 from wmspider.store.tables.delivery import batches, outbox
 from wmspider.store.tables.reports import reported_clips
 
 _MAY_HAVE_GONE = batches.c.state.in_(("sending", "sent")) | batches.c.progress.is_not(None)
 _ITS_BATCH = exists().where(batches.c.id == outbox.c.batch_id)
 _REACHED_A_PERSON = (outbox.c.channel != "location", _ITS_BATCH.where(_MAY_HAVE_GONE))
-_UNTOLD = (clips.c.state == State.APPROVED.value, clips.c.alert == "reprint")
+_UNTOLD = (unindexed_state == State.APPROVED.value, clips.c.alert == "reprint")
 
 
 def decide(store: Store, policy: Policy, ids: Sequence[int], state: State, step: Step | None = None) -> int:
@@ -32,7 +32,7 @@ def decide(store: Store, policy: Policy, ids: Sequence[int], state: State, step:
     """
     changed, step = 0, step or Step()
     for part in chunks(ids, 200):
-        chosen = (clips.c.id.in_(part), clips.c.topic == policy.topic, clips.c.state != state.value)
+        chosen = (clips.c.id.in_(part), unindexed_topic == policy.topic, clips.c.state != state.value)
         with store.write() as connection:
             lock(connection)
             lock_queues(connection, topic_key(policy.topic))
@@ -72,7 +72,7 @@ def topics_with_reprints(store: Store, story_ids: Collection[int]) -> Sequence[s
 
 def tell_stories(store: Store, policy: Policy, story_ids: Collection[int]) -> None:
     """Queue an alert for each of the stories that has been left with only reprints, as after a split."""
-    told = select(clips.c.story_id).where(clips.c.topic == policy.topic, clips.c.alert == "queued")
+    told = select(clips.c.story_id).where(unindexed_topic == policy.topic, clips.c.alert == "queued")
     with store.write() as connection:
         lock(connection)
         lock_queues(connection, topic_key(policy.topic))
@@ -94,7 +94,7 @@ def _withdraw(connection: Connection, clip_id: int) -> bool:
 
 def _tell_a_reprint(connection: Connection, story_id: int, policy: Policy, now: float) -> None:
     """A story whose one alert was taken back is told by its next approved clip."""
-    its = (clips.c.story_id == story_id, clips.c.topic == policy.topic)
+    its = (clips.c.story_id == story_id, unindexed_topic == policy.topic)
     first = select(clips.c.id).where(*its, *_UNTOLD).order_by(clips.c.dated_at).limit(1)
     if clip_id := connection.scalar(first):
         queue_alert(connection, clip_id, story_id, policy, 0, now)

@@ -42,6 +42,10 @@ clips = Table(
     sqlite_autoincrement=True,
 )
 
+# For conditions beside a few ids or stories. SQLite would prefer these columns' indexes, and read a whole
+# topic or state; no index serves an expression.
+unindexed_topic, unindexed_state = clips.c.topic + "", clips.c.state + ""
+
 # The further pages of a clip's article.
 clip_pages = Table(
     "clip_pages",
