@@ -28,6 +28,7 @@ MODULES += ["extract/formats/walker.py"]
 _SOURCES = [*MODULES, "fst/dela/lines.py", "fst/dela/masks.py", "fst/notation/grammar.py"]
 _SOURCES += [f"fst/engine/{name}.py" for name in ("entries", "outputs", "search", "transitions")]
 _SOURCES += [f"extract/{name}.py" for name in ("block", "outline", "article/declared", "article/model")]
+_SOURCES += ["extract/article/phrases.py"]
 
 
 def build_folder() -> Path:

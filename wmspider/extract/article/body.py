@@ -12,18 +12,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Final
 
 from wmspider.extract.article import marks
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 
 # What is left of the weight of text that is marked as something else, or that comes before the title.
-_MARKED, _BEFORE_TITLE = 0.15, 0.25
+_MARKED: Final = 0.15
+_BEFORE_TITLE: Final = 0.25
 # A group counts half when this much running text lies between the title and it.
-_DISTANCE = 1500
-_MIN_WEIGHT = 20
+_DISTANCE: Final = 1500
+_MIN_WEIGHT: Final = 20
 # Text after the container is the article's if it adds this share.
-_GOES_ON = 0.25
-_MAX_GROUPS = 20
+_GOES_ON: Final = 0.25
+_MAX_GROUPS: Final = 20
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import Final
 
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 
-_MAX_HEADING, _MAX_HEADINGS = 32, 10
+_MAX_HEADING: Final = 32
+_MAX_HEADINGS: Final = 10
 # More paragraphs than this in one element are an article sooner than a comment.
-_MAX_RUN = 3
-_PROFILE = re.compile(r"(?:^|[/?&])(?:members?|memberlist|users?|u|profile?|korisnik|clan)[/.=]", re.I)
-# Rules most elements out at less cost than their marks.
-_COMMENT_HINT = re.compile("omm?ent|epl[iy]|espond|isqus|iscussion")
-_POST = re.compile(r"post|message|poruka|reply|comment|komentar", re.I)
+_MAX_RUN: Final = 3
+_PROFILE: Final = re.compile(r"(?:^|[/?&])(?:members?|memberlist|users?|u|profile?|korisnik|clan)[/.=]", re.I)
+_POST: Final = re.compile("post|message|poruka|reply|comment|komentar")
 
 
 def named_comments(layout: Layout, body: Body) -> list[range]:
@@ -27,7 +27,9 @@ def named_comments(layout: Layout, body: Body) -> list[range]:
             break
         attributes = layout.attributes[element]
         if layout.starts[element] < end and attributes and element not in body.trusted:
-            is_likely = _COMMENT_HINT.search(" ".join(attributes.values()))
+            # This rules most elements out at less cost than their marks.
+            said = " ".join(attributes.values())
+            is_likely = "ment" in said or "epl" in said or "pond" in said or "squs" in said or "scus" in said
             if is_likely and layout.marks(element) & marks.COMMENT:
                 found.append(layout.span(element))
                 end = layout.starts[element]
@@ -97,7 +99,7 @@ def later_posts(layout: Layout, body: Body) -> range:
 def _is_called_post(layout: Layout, element: int) -> bool:
     attributes = layout.attributes[element]
     return len(layout.span(element)) > 1 and bool(
-        _POST.search(attributes.get("class", "") + attributes.get("id", ""))
+        _POST.search((attributes.get("class", "") + attributes.get("id", "")).lower())
     )
 
 

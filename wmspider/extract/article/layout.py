@@ -6,17 +6,17 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any
+from typing import Any, Final
 
 from wmspider.extract.article.marks import RELATED, marks_of
 from wmspider.extract.outline import Attributes, Inline, Outline
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+HEADINGS: Final = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Running text of this weight is a paragraph.
-PARAGRAPH = 60
+PARAGRAPH: Final = 60
 
-_SENTENCE_ENDS = frozenset(".!?…:;\"'”“’»«)]。！？」।؟")
-_FIRST_IDEOGRAPH = 0x2E80
+_SENTENCE_ENDS: Final = frozenset(".!?…:;\"'”“’»«)]。！？」।؟")
+_FIRST_IDEOGRAPH: Final = 0x2E80
 
 
 class Layout:
@@ -31,10 +31,11 @@ class Layout:
         self.inlines = outline.inlines
         elements: list[Any] = [*outline.elements, ("", {}, 0, len(self.blocks))]
         self.root = len(elements) - 1
-        self.tags: list[str] = list(map(itemgetter(0), elements))
-        self.attributes: list[Attributes] = list(map(itemgetter(1), elements))
-        self.starts: list[int] = list(map(itemgetter(2), elements))
-        self.ends: list[int] = list(map(itemgetter(3), elements))
+        columns: list[Any] = list(map(list, zip(*elements, strict=True)))
+        self.tags: list[str] = columns[0]
+        self.attributes: list[Attributes] = columns[1]
+        self.starts: list[int] = columns[2]
+        self.ends: list[int] = columns[3]
         self._marks = [-1] * len(elements)
         self._paths: dict[int, int] = {self.root: 0}
         self.main_headings = [element for element, tag in enumerate(self.tags) if tag == "h1"]

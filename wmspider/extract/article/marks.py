@@ -8,15 +8,28 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import Final
 
 from wmspider.extract.outline import Attributes
 
-FURNITURE, RELATED, COMMENT, CAPTION, BYLINE, DATE, ASIDE, HIDDEN = (1 << bit for bit in range(8))
-PAYWALL, LEAD, TITLE, LIVE, MEDIA, EMBED = (1 << bit for bit in range(8, 14))
-NOT_BODY = FURNITURE | RELATED | COMMENT | CAPTION | BYLINE | DATE | ASIDE | HIDDEN
+FURNITURE: Final = 1 << 0
+RELATED: Final = 1 << 1
+COMMENT: Final = 1 << 2
+CAPTION: Final = 1 << 3
+BYLINE: Final = 1 << 4
+DATE: Final = 1 << 5
+ASIDE: Final = 1 << 6
+HIDDEN: Final = 1 << 7
+PAYWALL: Final = 1 << 8
+LEAD: Final = 1 << 9
+TITLE: Final = 1 << 10
+LIVE: Final = 1 << 11
+MEDIA: Final = 1 << 12
+EMBED: Final = 1 << 13
+NOT_BODY: Final = FURNITURE | RELATED | COMMENT | CAPTION | BYLINE | DATE | ASIDE | HIDDEN
 
 # A word that ends in `*` stands for every word that begins so, and one that begins with it for every ending.
-_WORDS = {
+_WORDS: Final = {
     FURNITURE: """nav navbar navigation* *menu breadcrumb* *footer masthead toolbar pagination pager paging
         share* sharing social* follow newsletter* signup subscribe subscription* cta donat* login register
         ad ads adv advert* adslot adunit dfp sponsor* promo promos promotion* banner* baner* reklam* werbung
@@ -42,8 +55,8 @@ _WORDS = {
     TITLE: "title headline naslov",
     LIVE: "live liveblog* ticker liveticker uzivo",
 }
-_EXACT = {word: mark for mark, words in _WORDS.items() for word in words.split() if "*" not in word}
-_AFFIXES = [
+_EXACT: Final = {word: mark for mark, words in _WORDS.items() for word in words.split() if "*" not in word}
+_AFFIXES: Final = [
     (
         mark,
         tuple(word[:-1] for word in words.split() if word.endswith("*")),
@@ -51,7 +64,7 @@ _AFFIXES = [
     )
     for mark, words in _WORDS.items()
 ]
-_PHRASES = {
+_PHRASES: Final = {
     **dict.fromkeys(["read more", "read next", "read also", "also read", "see also", "most read"], RELATED),
     **dict.fromkeys(["more stories", "more news", "more from", "link list", "latest news"], RELATED),
     **dict.fromkeys(["sign up", "sr only", "screen reader", "visually hidden"], FURNITURE),
@@ -59,8 +72,8 @@ _PHRASES = {
     **dict.fromkeys(["social embed", "media embed"], EMBED),
     **dict.fromkeys(["photo source", "image source", "image description", "foto potpis"], CAPTION),
 }
-_PAIRS = {tuple(phrase.split()): mark for phrase, mark in _PHRASES.items()}
-_TAGS = {
+_PAIRS: Final = {tuple(phrase.split()): mark for phrase, mark in _PHRASES.items()}
+_TAGS: Final = {
     **dict.fromkeys(["nav", "footer", "form", "button", "select", "menu", "dialog", "textarea"], FURNITURE),
     **dict.fromkeys(["label", "search", "video", "audio", "text"], FURNITURE),
     "aside": ASIDE,
@@ -68,19 +81,19 @@ _TAGS = {
     "address": BYLINE,
     "time": DATE,
 }
-_ARIA = {
+_ARIA: Final = {
     **dict.fromkeys(["navigation", "contentinfo", "banner", "dialog", "alertdialog", "menu"], FURNITURE),
     **dict.fromkeys(["button", "search", "toolbar", "tooltip"], FURNITURE),
     "complementary": ASIDE,
     "comment": COMMENT,
 }
-_NAMING = frozenset({"class", "id", "itemprop", "data-testid", "data-component"})
-_MAX_NAMES = 300
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NAMING: Final = frozenset({"class", "id", "itemprop", "data-testid", "data-component"})
+_MAX_NAMES: Final = 300
+_WORD: Final = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Such classes tell an element's subject or state, not what it is.
-_SUBJECTS = ("tag-", "category-", "topic-", "format-", "status-")
-_STATES = frozenset({"has", "with", "without", "no", "not", "enable", "disable", "show", "hide"})
-_UNSEEN = re.compile(r"display\s*:\s*none")
+_SUBJECTS: Final = ("tag-", "category-", "topic-", "format-", "status-")
+_STATES: Final = frozenset({"has", "with", "without", "no", "not", "enable", "disable", "show", "hide"})
+_UNSEEN: Final = re.compile(r"display\s*:\s*none")
 
 
 def marks_of(tag: str, attributes: Attributes) -> int:

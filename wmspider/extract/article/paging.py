@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Final
 
 from wmspider.extract.article import phrases
 from wmspider.extract.article.addresses import is_front_page, is_specific, untracked
 from wmspider.extract.outline import Inline
 from wmspider.text.urls import canonical_url
 
-_PAGE_WORD = "(?:page|paged|pg|strana|stranica|str|seite|pagina)"
-_PAGE_NUMBER = re.compile(
+_PAGE_WORD: Final = "(?:page|paged|pg|strana|stranica|str|seite|pagina)"
+_PAGE_NUMBER: Final = re.compile(
     rf"[?&](?:{_PAGE_WORD}|deo|dio|part|(?:limit)?start|offset)=(\d+)"
     rf"|[-/_,]{_PAGE_WORD}[-/_]?(\d+)(?=/?$|\.\w+$|/?\?)",
     re.I,
 )
-_BARE_NUMBER = re.compile(r"(?:[-/_,]|[?&]p=)(\d\d?)(?=/?$|\.\w+$)")
-_ENDING = re.compile(r"(?:/|\.s?html?)(?=$|\?)")
-_MAX_LINK_TEXT = 60
+_BARE_NUMBER: Final = re.compile(r"(?:[-/_,]|[?&]p=)(\d\d?)(?=/?$|\.\w+$)")
+_ENDING: Final = re.compile(r"(?:/|\.s?html?)(?=$|\?)")
+_MAX_LINK_TEXT: Final = 60
 
 
 def next_page(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 _LETTERS = dict(zip("abvgdđežzijklmnoprstćufhcčš", "абвгдђежзијклмнопрстћуфхцчш", strict=True))
 _LETTERS |= {"lj": "љ", "nj": "њ", "dž": "џ"}
@@ -16,12 +17,25 @@ def serbian(pattern: str) -> str:
     return "|".join(dict.fromkeys([pattern, cyrillic, pattern.translate(_PLAIN)]))
 
 
-def _any(local: str, others: str, before: str = "", after: str = "") -> re.Pattern[str]:
-    return re.compile(f"{before}(?:{serbian(local)}|{others}){after}", re.IGNORECASE)
+class Phrases:
+    """Patterns in small letters. Lowering the text is several times quicker than `re.IGNORECASE`."""
+
+    def __init__(self, local: str, others: str, before: str = "", after: str = "") -> None:
+        self._source = f"{before}(?:{serbian(local)}|{others}){after}"
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source)
+
+    def match(self, text: str) -> bool:
+        return bool(self._pattern.match(text.lower()))
+
+    def search(self, text: str) -> bool:
+        return bool(self._pattern.search(text.lower()))
 
 
 # What introduces a link to another article.
-SEE_ALSO = _any(
+SEE_ALSO = Phrases(
     "(?:pročitaj|pogledaj|vidi|saznaj)(?:te)? (?:još|i|takođe|više|ovo)|povezan\\w+|slične vesti"
     "|ne propustite|možda vas zanima",
     "read (?:more|also|next)|also read|see (?:also|more)|related|don.t miss|lesen sie (?:auch|mehr|hier)"
@@ -31,14 +45,14 @@ SEE_ALSO = _any(
     r"(?:[^.!?:]{0,25}:|(?: \w+)?\W*$)",
 )
 # A link from an excerpt to its article.
-MORE = _any(
+MORE = Phrases(
     "opširnije|detaljnije|(?:(?:pročitaj|saznaj)(?:te)? )?(?:više|dalje)|ceo tekst|cela vest|nastavi čitanje",
     "read more|continue reading|full story|weiterlesen|mehr|lire la suite|leer más",
     r"\W*",
     r"\W*$",
 )
 # A heading over readers' comments.
-COMMENTS = _any(
+COMMENTS = Phrases(
     "(?:svi |vaši )?komentar[ia](?: čitalaca| čitatelja)?|(?:ostavi|pošalji)(?:te)? (?:komentar|odgovor)",
     "(?:reader.?s?.? )?comments|responses|leave a (?:reply|comment)|(?:leser)?kommentare|commentaires"
     "|coment[aá]rios|commenti|комментарии",
@@ -46,22 +60,22 @@ COMMENTS = _any(
     r"[\W\d]*$",
 )
 # The beginning of a picture's credit.
-CREDIT = _any(
+CREDIT = Phrases(
     "foto(?:grafija)?|ilustracija|izvor fotografije",
     "photo(?:graph)?(?: credit)?|image(?: credit| source)?|credit|bild(?:rechte|quelle)?",
     r"\W*",
     r"\s*[:/|]",
 )
 # A line that a site puts in or after every article.
-NOTICE = _any(
+NOTICE = Phrases(
     "(?:za)?pratite nas|bonus video|preuzmite (?:našu |\\w+ )?aplikaciju|sva prava zadržana"
     "|podeli(?:te)?\\W*$|tekst se nastavlja|(?:oglas|reklama)\\W*$|tagovi\\W|prijavite se (?:na|za) ",
     "follow us|sign up (?:for|to|here)|subscribe (?:to|for|now)|share (?:this|on)|©|copyright "
     "|(?:advertisement|anzeige|werbung|publicidad|publicité)\\W*$|(?:story|article) continues|tags\\s*:",
     r"[^\w©]*",
 )
-NEXT_PAGE = _any("(?:sledeća|sljedeća|naredna) stran(?:ic)?a", "next page", r"\W*", r"\W*$")
-PAYWALL = _any(
+NEXT_PAGE = Phrases("(?:sledeća|sljedeća|naredna) stran(?:ic)?a", "next page", r"\W*", r"\W*$")
+PAYWALL = Phrases(
     "(?:samo|isključivo)(?: za| našim| naše)* pretplatni[kc]|(?:ste|postanite)(?: već| naš)? pretplatni[kc]"
     "|pretplatite se|(?:da biste|za) nastav\\w+ (?:sa )?čitanj|otključaj\\w* (?:\\w+ )?(?:tekst|član|sadržaj)"
     "|(?:nastavak|ostatak|ceo|cijeli) (?:tekst|član).{0,40}(?:pretplat|prijav|štampan|izdanj)",
@@ -73,7 +87,7 @@ PAYWALL = _any(
     r"\b",
     "(?!.*(?:newsletter|bilten|билтен))",
 )
-MAINTENANCE = _any(
+MAINTENANCE = Phrases(
     "(?:sajt|stranica|strana|portal|server|sistem|servis)(?: je| trenutno| privremeno)* "
     "(?:nedostup|nije dostup|nije trenutno dostup|ne radi|u izradi|se ažurira)|(?:u|u fazi) održavanj[ua]"
     "|održavanj\\w+ (?:sajta|stranice|portala|servera|(?:sistema )?(?:je )?u toku)|radovi na sajtu"
@@ -84,16 +98,16 @@ MAINTENANCE = _any(
     "|internal server error|error establishing a database|too many requests|wartungsarbeiten|en maintenance",
     r"\b",
 )
-LOADING = _any("učitava|sačekajte", "loading|please wait")
-ACCEPT = _any(
+LOADING = Phrases("učitava|sačekajte", "loading|please wait")
+ACCEPT = Phrases(
     "prihvat|slažem se|saglasan|u redu", "accept|(?:i )?agree|allow|alle akzeptieren|zustimmen", r"\W*"
 )
-CONSENT = _any(
+CONSENT = Phrases(
     "(?:prihvat|koristi|saglasn|slaže|pristan)\\w*.{0,60}kolačić|kolačić\\w*.{0,80}(?:prihvat|saglasn|slaže)",
     "(?:accept|uses?|allow|agree|consent).{0,60}cookies|before you continue|we value your privacy"
     "|cookies.{0,60}(?:akzeptieren|zustimmen)|(?:verwenden|utilis\\w+|utiliza\\w*).{0,30}cookies",
 )
-SCRIPT_CHECK = _any(
+SCRIPT_CHECK = Phrases(
     "(?:uključi|omogući|aktiviraj)\\w* (?:\\w+ )?java|niste robot|(?:prover|provjer)\\w+ (?:\\w+ )?"
     "(?:pregledač|preglednik)|čekaonic|pristup (?:je )?(?:odbijen|zabranjen)",
     "(?:enable|turn on|requires?|activate|укључите|омогућите) (?:js|javascript)|javascript (?:is|must be) "

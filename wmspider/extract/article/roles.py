@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body, Context, find_body
@@ -13,12 +14,12 @@ from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 from wmspider.extract.article.model import Role
 from wmspider.extract.article.teasers import Teaser
 
-_TEXT_TAGS = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "blockquote", "pre", "caption", "summary"}
-_NOT_LEAD = marks.FURNITURE | marks.BYLINE | marks.COMMENT | marks.CAPTION
-_MAX_NOTICE = 250
+_TEXT_TAGS: Final = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "blockquote", "pre", "caption", "summary"}
+_NOT_LEAD: Final = marks.FURNITURE | marks.BYLINE | marks.COMMENT | marks.CAPTION
+_MAX_NOTICE: Final = 250
 # A shorter line is a label, unless its tag or its place says that it is text.
-_MIN_LINE = 20
-_PROBE = 50
+_MIN_LINE: Final = 20
+_PROBE: Final = 50
 
 
 class Roles:

@@ -7,19 +7,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from wmspider.extract.article import phrases
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
 
-_NO_PAGE = ("#", "javascript:", "mailto:", "tel:", "whatsapp:", "viber:")
-_NO_STORY = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
+_NO_PAGE: Final = ("#", "javascript:", "mailto:", "tel:", "whatsapp:", "viber:")
+_NO_STORY: Final = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
 # After a link, what begins a new sentence and does not go on with the link's.
-_EXCERPT = re.compile(r"\s*(?:[-–—:|(\v]|[\dA-ZČĆĐŠŽЂ-Я„\"])")
-_MIN_HEADLINE = 18
-_MAX_CARD_BLOCKS = 12
-_MAX_CARD_PARAGRAPHS = 2
-_MIN_EXCERPT, _MAX_EXCERPT = 20, 700
+_EXCERPT: Final = re.compile(r"\s*(?:[-–—:|(\v]|[\dA-ZČĆĐŠŽЂ-Я„\"])")
+_MIN_HEADLINE: Final = 18
+_MAX_CARD_BLOCKS: Final = 12
+_MAX_CARD_PARAGRAPHS: Final = 2
+_MIN_EXCERPT: Final = 20
+_MAX_EXCERPT: Final = 700
 
 
 class Teaser(NamedTuple):
@@ -106,7 +107,7 @@ def _headlines(layout: Layout) -> Iterator[tuple[int, str]]:
 
 def _ends_with_more(layout: Layout, at: int) -> bool:
     text, words = layout.blocks[at].text, layout.blocks[at].links[-1][1]
-    return text.endswith(words) and bool(phrases.MORE.match(words))
+    return text.endswith(words) and phrases.MORE.match(words)
 
 
 def _is_story(href: str) -> bool:
