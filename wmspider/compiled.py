@@ -27,8 +27,8 @@ MODULES += ["extract/formats/walker.py"]
 # Machine code also relies on the types that it imports, such as the order of a named tuple.
 _SOURCES = [*MODULES, "fst/dela/lines.py", "fst/dela/masks.py", "fst/notation/grammar.py"]
 _SOURCES += [f"fst/engine/{name}.py" for name in ("entries", "outputs", "search", "transitions")]
-_SOURCES += [f"extract/{name}.py" for name in ("block", "outline", "article/declared", "article/model")]
-_SOURCES += ["extract/article/phrases.py"]
+_SOURCES += ["extract/block.py", "extract/outline.py"]
+_SOURCES += [f"extract/article/{name}.py" for name in ("declared", "model", "phrases")]
 
 
 def build_folder() -> Path:

@@ -43,7 +43,7 @@ def test_from_an_empty_home_to_a_client_reading_a_clip_and_its_report(workspace,
     tab.get_by_role("link", name="Otvorena poslovnica u Kragujevcu").wait_for()
     press("Add the ticked outlets")
     tab.locator(".state.idle").wait_for()
-    tab.get_by_role("img", name="3 articles").wait_for()
+    assert tab.get_by_role("img", name="3 articles").is_visible()
 
     follow("Archive")
     tab.get_by_label("Boolean query").fill("Morava")

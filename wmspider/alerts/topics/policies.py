@@ -11,9 +11,9 @@ from wmspider.home import Home
 from wmspider.job.topic import Topic, load_topic
 from wmspider.store import Store
 from wmspider.store.clips import reading
-from wmspider.store.clips.actions import Step
+from wmspider.store.clips.actions import Action, Step
 from wmspider.store.clips.reading import State
-from wmspider.store.clips.review import decide
+from wmspider.store.clips.review import decide, tell_stories, topics_with_reprints
 from wmspider.store.clips.writing import Policy
 
 
@@ -45,3 +45,13 @@ def review(store: Store, home: Home, ids: Sequence[int], state: State, step: Ste
     return sum(
         decide(store, each, [c.id for c in clips if c.topic == each.topic], state, step) for each in policies
     )
+
+
+def tell_parted(store: Store, home: Home, done: Sequence[Action]) -> None:
+    """With `once_per = "story"`, a clip that these actions have shown to be no reprint is owed its alert."""
+    stories = {story for each in done if each.field == "story_id" for story in (each.old, each.new)}
+    if not stories:
+        return
+    register(store, home)
+    for name in home.topic_files().keys() & topics_with_reprints(store, stories):
+        tell_stories(store, policy(load_topic(home, name)), stories)

@@ -18,7 +18,7 @@ def serbian(pattern: str) -> str:
 
 
 class Phrases:
-    """Patterns in small letters. Lowering the text is several times quicker than `re.IGNORECASE`."""
+    """Patterns in small letters. Lowering the text is quicker than `re.IGNORECASE`."""
 
     def __init__(self, local: str, others: str, before: str = "", after: str = "") -> None:
         self._source = f"{before}(?:{serbian(local)}|{others}){after}"

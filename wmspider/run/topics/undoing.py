@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wmspider.alerts.topics import review
+from wmspider.alerts.topics import review, tell_parted
 from wmspider.home import Home
 from wmspider.store import Store
 from wmspider.store.clips import actions, editing, reading
@@ -26,7 +26,9 @@ def undo(store: Store, home: Home, actor: str, conflicts: list[Action]) -> list[
         _restore(store, home, group[0], [each.clip_id for each in group], step)
     actions.mark_undone(store, done[0].step)
     left = {(each.clip_id, each.field) for each in conflicts}
-    return [each for each in done if (each.clip_id, each.field) not in left]
+    undone = [each for each in done if (each.clip_id, each.field) not in left]
+    tell_parted(store, home, undone)
+    return undone
 
 
 def _restore(store: Store, home: Home, action: Action, ids: list[int], step: Step) -> None:

@@ -5,19 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from wmspider.items import Copy
 from wmspider.store.archive import articles
-from wmspider.store.archive.articles import StoredArticle, address_key
+from wmspider.store.archive.articles import StoredArticle
 from wmspider.store.archive.content import Found
 from wmspider.store.archive.writing import Archiving, Writer, lock
 from wmspider.store.clips import actions, writing
 from wmspider.store.clips.reading import PageCopy
-from wmspider.store.clips.writing import Hit, Origin, Policy
+from wmspider.store.clips.writing import Hit, Origin
 from wmspider.store.database import Store
 from wmspider.store.findings import copies
-from wmspider.store.tables.archive import addresses
 from wmspider.store.tables.clips import clips
 
 # No job has this name. A job that meets the article later must find it new, for the other topics' sake.
@@ -52,22 +51,12 @@ def add(store: Store, source: StoredArticle | Downloaded, hit: Hit, actor: str) 
         is_new = writing.add(
             connection, article, version, [hit], Origin(None, 0, now, False), keep_copies, now
         )
-        clip_id = _clip_of(connection, article, hit.policy)
+        clip_id = writing.clip_of(connection, article, hit.policy)
         if is_new:
             actions.record(
                 connection, actions.Step(actor, can_undo=False), "added", [(clip_id, None, None)], now
             )
     return clip_id, bool(is_new)
-
-
-def _clip_of(connection: Connection, article: StoredArticle, policy: Policy) -> int:
-    """Where a private job and another read one page, the topic's clip may be of the other's article."""
-    urls = (article.url, article.source or article.url)
-    keys = [address_key(owner, url) for owner in ("", *policy.jobs) for url in urls]
-    twins = select(addresses.c.article_id).where(addresses.c.key.in_(keys))
-    its = select(clips.c.id).where(clips.c.topic == policy.topic)
-    own = connection.scalar(its.where(clips.c.article_id == article.id))
-    return int(own or connection.scalars(its.where(clips.c.article_id.in_(twins)).limit(1)).one())
 
 
 def is_silent(store: Store, clip_id: int) -> bool:

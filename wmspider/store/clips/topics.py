@@ -61,15 +61,11 @@ def update_all(store: Store, seen: Mapping[str, Seen], gone: Collection[str], ru
             row, old = rows.get(name), None
             if row is None or row.is_gone:
                 old = _renamed_from(each, candidates)
-            known = _record(connection, name) if row and name in changed else each.record
-            if row and row.is_gone and (old or _is_other(known, each.record)):
+            known = _record(connection, name) if row and name in changed else None
+            if row and row.is_gone and (old or (known and _is_other(known, each.record))):
                 moves.set_aside[name] = _set_aside(connection, name, row.id)
-            elif _is_taken_over(known, each.record):
-                theirs = (clips.c.topic == name, clips.c.state == State.APPROVED.value)
-                connection.execute(update(clips).where(*theirs).values(alert="former"))
-                _end_access(connection, name)
-            elif row and row.is_gone and name in changed and known.terms.isdisjoint(each.record.terms):
-                _end_access(connection, name)  # the recipient that they share may be the agency itself
+            elif row and known:
+                _part_from_former(connection, name, known, each.record, was_deleted=row.is_gone)
             if old:
                 del candidates[old]
                 _move(connection, old, name)
@@ -110,6 +106,19 @@ def _is_other(deleted: Record, new: Record) -> bool:
 def _is_taken_over(old: Record, new: Record) -> bool:
     """Whether a file that was written over keeps none of its query and none of its recipients."""
     return bool(old.routes) and old.routes.isdisjoint(new.routes) and old.terms.isdisjoint(new.terms)
+
+
+def _part_from_former(
+    connection: Connection, name: str, old: Record, new: Record, *, was_deleted: bool
+) -> None:
+    """A file with a wholly new query may serve another client, although it keeps the topic's clips."""
+    is_taken_over = _is_taken_over(old, new)
+    if is_taken_over:
+        theirs = (clips.c.topic == name, clips.c.state == State.APPROVED.value)
+        connection.execute(update(clips).where(*theirs).values(alert="former"))
+    # The recipient that a deleted topic shares with its namesake may be the agency itself.
+    if is_taken_over or (was_deleted and old.terms.isdisjoint(new.terms)):
+        _end_access(connection, name)
 
 
 def _edit(

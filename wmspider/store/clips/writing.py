@@ -118,6 +118,14 @@ def add(
     return made
 
 
+def clip_of(connection: Connection, article: StoredArticle, policy: Policy) -> int:
+    """The id of the topic's clip that `add` has made or found for the article."""
+    its = _KNOWN.where(clips.c.article_id == article.id, clips.c.topic == policy.topic)
+    clip = connection.execute(its).first() or _of_twin(connection, article, policy)
+    assert clip
+    return int(clip.id)
+
+
 def _of_twin(connection: Connection, article: StoredArticle, policy: Policy) -> Row[Any] | None:
     """The topic's clip of the same page as another of its jobs keeps it, where one of the two is private."""
     owners = {"", *policy.jobs} - {article.owner}

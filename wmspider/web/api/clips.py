@@ -30,6 +30,7 @@ from wmspider.web.auth.access import ANALYST, CLIENT, allow, viewer
 from wmspider.web.context import centre
 from wmspider.web.editor import removal
 from wmspider.web.i18n.formatting import zone
+from wmspider.web.topics.form import clips_under
 
 routes = Blueprint("clips", __name__)
 MOST_REVIEWED = 1000
@@ -92,10 +93,6 @@ def _file(name: str) -> Path:
     return centre().home.topic_files().get(name) or abort(404)
 
 
-def _has_clips(name: str) -> bool:
-    return bool(reading.page_of(centre().store, Filter([name.replace("\0", "")], tuple(State)), 1))
-
-
 def _saved(path: Path, sent: Json, *, is_new: bool) -> Json:
     home, store = centre().home, centre().store
     register(store, home)
@@ -115,7 +112,7 @@ def fields_of_topic(name: str) -> ResponseReturnValue:
 def create_topic() -> ResponseReturnValue:
     home, sent = centre().home, writing.body()
     name = writing.new_name(sent, home.topic_files())
-    if _has_clips(name) and request.args.get("leftovers") != "keep":
+    if clips_under(name) and request.args.get("leftovers") != "keep":
         cause = "a deleted topic had it, whose clips may pass on; choose another, or send leftovers=keep"
         writing.reject([Problem("name", cause)], 409)
     return (
@@ -145,7 +142,7 @@ def delete_topic(name: str) -> ResponseReturnValue:
     store, erases = centre().store, writing.wants_erasure()
     if erases and not viewer().is_admin:
         abort(403, "Only an admin may erase clips.")
-    is_left_over = name not in _names() and _has_clips(name)
+    is_left_over = name not in _names() and clips_under(name)
     if not (erases and is_left_over):
         writing.require_unchanged(_file(name))
         removal.delete_topic(_file(name))

@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 
 from flask import request
 
-from wmspider.alerts.topics import policy, register, review
+from wmspider.alerts.topics import review, tell_parted
 from wmspider.errors import WmspiderError
-from wmspider.job.topic import load_topic
 from wmspider.run.topics.undoing import undo
 from wmspider.store.archive.stories import StoryError
 from wmspider.store.clips import actions, editing, reading
-from wmspider.store.clips.actions import Action, Step
+from wmspider.store.clips.actions import Step
 from wmspider.store.clips.editing import LONGEST_COMMENT, LONGEST_TAG, MOST_TAGS, Field, TooManyTagsError
 from wmspider.store.clips.reading import Clip, State, Tone
-from wmspider.store.clips.review import sent_already, tell_stories, topics_with_reprints
+from wmspider.store.clips.review import sent_already
 from wmspider.store.tables.base import MAX_SHORT_TEXT
 from wmspider.web.arguments import refuse, whole_number
 from wmspider.web.context import centre
@@ -179,18 +178,8 @@ def _correct(clips: Sequence[Clip], _value: str, step: Step) -> Done:
 
 def _split(clips: Sequence[Clip], _value: str, step: Step) -> Done:
     editing.split(centre().store, sorted({clip.article_id for clip in clips}), step)
-    _tell_parted(actions.of_step(centre().store, step.key))
+    tell_parted(centre().store, centre().home, actions.of_step(centre().store, step.key))
     return Done(_("Split off as a story of its own."))
-
-
-def _tell_parted(done: Sequence[Action]) -> None:
-    """With `once_per = "story"`, a clip that proves to be no reprint is owed its alert."""
-    store, home = centre().store, centre().home
-    stories = {story for each in done if each.field == "story_id" for story in (each.old, each.new)}
-    if stories:
-        register(store, home)
-    for name in home.topic_files().keys() & topics_with_reprints(store, stories):
-        tell_stories(store, policy(load_topic(home, name)), stories)
 
 
 def _join(clips: Sequence[Clip], _value: str, step: Step) -> Done:
@@ -209,7 +198,6 @@ def _undo(step: Step) -> Done:
     if not undone:
         return Done(_("Nothing was changed.") if step.conflicts else _("There is nothing to undo."))
     ids = sorted({action.clip_id for action in undone})
-    _tell_parted(undone)
     # The command may be an old one, on clips that the page does not show.
     (first,) = reading.by_id(centre().store, ids[:1])
     title = (first.title or _("Untitled"))[:_TITLE_SHOWN]
