@@ -8,6 +8,7 @@ class SlowMatcher:
         self._matcher, self._now = Matcher.from_expression(expression), 0
         self.lookup, self.tokenize = self._matcher.lookup, self._matcher.tokenize
         self.searched = []
+        self.promising = list
 
     def clock(self):
         return self._now

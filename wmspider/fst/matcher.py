@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, Unpack
 
 from wmspider.fst.dela.masks import Mask
+from wmspider.fst.engine.cues import cues_of
 from wmspider.fst.engine.fast_path import Batch, Engine
 from wmspider.fst.engine.program import Program
 from wmspider.fst.engine.search import Budget, Candidate
@@ -99,6 +100,7 @@ class Matcher:
             self._unless = self._build(grammar, "longest", "ignore")
             self._query.append(self._states(grammar))
         self._query += self._steps.parts
+        self._cues = () if self._steps.parts else cues_of(self._engine.program)
 
     def _in_language(self, grammar: Grammar) -> Grammar:
         return for_language(grammar, self._resources.lemmas) if self._resources.lemmas else grammar
@@ -135,6 +137,14 @@ class Matcher:
         if located.exhausted:
             warnings.warn("the step budget was hit, so some matches may be missing", BudgetWarning, 2)
         return located.matches.get(0, [])
+
+    def promising(self, texts: Sequence[str]) -> Sequence[str]:
+        """Normalized `texts`, less those in which a glance shows that nothing can match."""
+        if not self._cues:
+            return texts
+        keys = list(map(self._resources.alphabet.key, texts))
+        found = {at for cue in self._cues for at, key in enumerate(keys) if cue in key}
+        return [texts[at] for at in sorted(found)]
 
     def tokenize(self, texts: Sequence[str]) -> Batch:
         """The first of the three stages of `find`, for many texts at once."""

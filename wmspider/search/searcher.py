@@ -73,7 +73,6 @@ class Searcher:
         self.limits = limits
         self._queries = {name: _Query(matcher) for name, matcher in queries.items()}
         self._must_stop, self._clock = must_stop, clock
-        self._normalized: TextCache[str] = TextCache()
 
     def search(self, blocks: Sequence[str]) -> PageSearch:
         page = self.normalize(blocks)
@@ -93,16 +92,13 @@ class Searcher:
         return page
 
     def normalize(self, blocks: Sequence[str]) -> PageSearch:
-        cache = self._normalized
-        pairs = zip(blocks, cache.get_all(blocks), strict=True)
-        return PageSearch(
-            [cache.put(raw, normalize_text(raw)) if text is None else text for raw, text in pairs]
-        )
+        return PageSearch(list(map(normalize_text, blocks)))
 
     def recall(self, page: PageSearch) -> None:
-        """Give the page the matches of blocks that were met before, and leave the others pending."""
-        texts = list(dict.fromkeys(filter(None, page.texts)))
+        """Give the page the matches of blocks that were met before. Others that may match are left pending."""
+        distinct = list(dict.fromkeys(filter(None, page.texts)))
         for name, query in self._queries.items():
+            texts = query.matcher.promising(distinct)
             known = list(zip(texts, query.known.get_all(texts), strict=True))
             page.results[name] = Result(
                 matches={text: matches for text, matches in known if matches},

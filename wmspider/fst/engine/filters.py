@@ -24,12 +24,16 @@ _BOUND = re.compile(r"\{([0-9]{0,5})(?:,([0-9]{0,5}))?\}")
 
 
 class Filter:
+    """`letters` stand together, in some case and script, in every text that it accepts. They may be none."""
+
     def __init__(self, source: str, flags: str, alphabet: Alphabet) -> None:
         if set(flags) - set("fb"):
             raise Malformed(f"_{flags}_ is not a filter option; the options are _f_, _b_ and _fb_")
         self._alphabet = alphabet
         self._reserve = _RESERVE
-        self._pattern = self._unaccented = _Translation(source, flags, alphabet, False).compile()
+        translation = _Translation(source, flags, alphabet, False)
+        self._pattern = self._unaccented = translation.compile()
+        self.letters = translation.longest_letters()
         if isinstance(alphabet, SerbianAlphabet) and alphabet.unaccented:
             self._unaccented = _Translation(source, flags, alphabet, True).compile()
         # A time limit costs ten times the search itself. With no choice to go back on, none is needed.
@@ -67,6 +71,7 @@ class _Translation:
         self._alphabet = alphabet
         self._unaccented = unaccented
         self._groups: list[list[tuple[str, int]]] = [[]]  # atoms and their sizes, for each open group
+        self._letters: dict[str, str] = {}  # by the atom that reads each
 
     def compile(self) -> regex.Pattern[str]:
         for piece in (_BASIC if self._basic else _EXTENDED).findall(self._source):
@@ -77,6 +82,12 @@ class _Translation:
             return regex.compile("".join(atom for atom, _ in self._groups[0]), regex.DOTALL)
         except (regex.error, RecursionError) as cause:
             raise self._error(getattr(cause, "msg", "it nests too deeply")) from None
+
+    def longest_letters(self) -> str:
+        """Once compiled, the longest run of letters that no choice and no repeat touches."""
+        atoms = [atom for atom, _ in self._groups[0]]
+        runs = "".join(self._letters.get(atom, " ") for atom in atoms).split()
+        return "" if "|" in atoms else max(runs, key=len, default="")
 
     def _error(self, cause: str) -> Malformed:
         return Malformed(f"the filter <<{self._source[:60]}>> is not valid: {cause}")
@@ -118,7 +129,10 @@ class _Translation:
             return self._set(piece[1:-1])
         if piece[0] == "\\" and (piece[1] in "123456789DWSB" or (self._exact and piece[1] in "dwsb")):
             return f"(?:{piece})"
-        return "(?:" + "|".join(map(self._word, self._spellings(piece[-1]))) + ")"
+        atom = "(?:" + "|".join(map(self._word, self._spellings(piece[-1]))) + ")"
+        if piece.isalpha():
+            self._letters[atom] = piece
+        return atom
 
     def _spellings(self, char: str) -> list[str]:
         folded = self._alphabet.fold(char)

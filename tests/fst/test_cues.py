@@ -1,0 +1,70 @@
+"""A text that is passed over at a glance has no match."""
+
+import random
+
+import pytest
+
+from tests.fst.support import chain, save
+from wmspider.fst import GraphError, Matcher
+from wmspider.text.normalize import normalize_text
+
+FIRST = [
+    *(
+        "tadić",
+        "Đoković",
+        "djak",
+        "ljudi",
+        "Његош",
+        "straße",
+        "istanbul",
+        '\\"Boris\\"',
+        "<<^Tadi>>",
+        "<<ović$>>",
+    ),
+    *("<<^[Pp]redsed>>", "<<^ljud?i>>", "<<^(nj|lj)udi>>", "<<tad|lju>>", "<<^Tadić>>_f_", "<<đakx*>>"),
+    *(
+        "<<^tad.ć>>",
+        "<!WORD><<dić>>",
+        "<<^Тадић>>",
+        "<<lju\\\\\\\\(di\\\\\\\\)*>>_b_",
+        "<E>",
+        "<<tadx{0,2}ić>>",
+    ),
+]
+WORDS = """Tadić TADIĆ Tadica Тадић ТАДИЋА tadić Đoković Djokovic ĐOKOVIĆ Ђоковић đak djak ђак ljudi LJUDI
+    Људи ЉУДИ ǉudi ljui lju njudi Njegoš NJEGOS ЊЕГОШ straße STRAßE İstanbul ISTANBUL Boris predsednik
+    Председник i vlada , 7""".split()  # noqa: SIM905
+ZONES = [[], [], ["$![", "vlada", "$]"], ["$[", "<WORD>", "$]"], ["$x(", "<E>", "$x)"], ["<E>+vlada", "$*"]]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_text_with_a_match_is_never_passed_over(tmp_path, seed):
+    dice, matched, passed_over = random.Random(seed), 0, 0
+    letters = "".join(f"{letter.upper()}{letter}\n" for letter in "abcdefghijklmnopqrstuvwxyzčćđšž")
+    alphabet = save(tmp_path, "Alphabet.txt", letters)
+    for _ in range(40):
+        boxes = [*dice.choice(ZONES), "+".join(dice.sample(FIRST, dice.randint(1, 3))), "<E>+<TOKEN>"]
+        options = {"language": dice.choice([None, "sr", "tr"]), "alphabet": dice.choice([None, alphabet])}
+        try:
+            matcher = Matcher.from_file(save(tmp_path, "main.grf", chain(*boxes)), **options)
+        except GraphError:
+            continue
+        texts = [normalize_text(" ".join(dice.choices(WORDS, k=dice.randint(1, 4)))) for _ in range(40)]
+        with_match, promising = set(filter(matcher.find, texts)), set(matcher.promising(texts))
+        assert with_match <= promising, boxes
+        matched, passed_over = matched + len(with_match), passed_over + len(set(texts) - promising)
+    assert min(matched, passed_over) > 100
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "expected"),
+    [
+        ("<<^[Tt]adić>> + vlada", {}, ["TADIĆ ćuti", "Vlada"]),
+        ("<<^Tadić>>", {"language": "sr"}, ["TADIĆ ćuti", "са Тадићем"]),
+        ("<<^Tadić>> + <NB>", {}, None),
+        ("Tadić", {"sentences": True}, None),
+    ],
+)
+def test_only_a_query_that_spells_all_its_first_words_passes_texts_over(query, options, expected):
+    texts = ["Vreme", "TADIĆ ćuti", "Vlada", "са Тадићем"]
+    assert Matcher.from_expression(query, **options).promising(texts) == (expected or texts)
