@@ -6,15 +6,14 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from itertools import count, groupby
-from pathlib import Path
+from itertools import groupby
 from urllib.parse import unquote
 
 from wmspider.alerts import wording
 from wmspider.alerts.audience import Audience
+from wmspider.alerts.channels.folder import Folder
 from wmspider.alerts.message import ChannelDown, Outgoing
 from wmspider.errors import WmspiderError
 from wmspider.home import Home
@@ -35,17 +34,16 @@ def check(audience: Audience) -> None:
 
 
 def send(audience: Audience, home: Home, recipient: str, message: Outgoing) -> None:
-    folder = audience.alarm.location
-    assert folder
+    location = audience.alarm.location
+    assert location
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for page in _pages(message.mentions):
-            _save(audience, folder, page, message)
-        for clip in message.clips:
-            _save_clip(audience, folder, clip, message)
-        _flush(folder)
+        with Folder(location) as folder:
+            for page in _pages(message.mentions):
+                _save(audience, folder, page, message)
+            for clip in message.clips:
+                _save_clip(audience, folder, clip, message)
     except OSError as error:
-        raise ChannelDown(f"cannot write in {folder}: {error.strerror or error}") from None
+        raise ChannelDown(f"cannot write in {location}: {error.strerror or error}") from None
 
 
 def _pages(mentions: Sequence[StoredMention]) -> Iterator[list[StoredMention]]:
@@ -61,17 +59,17 @@ def _pages(mentions: Sequence[StoredMention]) -> Iterator[list[StoredMention]]:
         ]
 
 
-def _save(audience: Audience, folder: Path, found: Sequence[StoredMention], message: Outgoing) -> None:
+def _save(audience: Audience, folder: Folder, found: Sequence[StoredMention], message: Outgoing) -> None:
     first = found[0]
     stem = _stem(audience, view.by_page(found)[0])
     if copy := message.copy(first.copy) if first.copy else None:
         stem = _write_copy(folder, stem, copy)
     # A teaser's alert is sent again, alone, if its article is read after it has left.
-    if not (first.article_copy and (folder / f"{stem}{CONCORDANCE}").exists()):
-        _write_new(folder, stem, CONCORDANCE, wording.concordance(audience, found).encode(errors="replace"))
+    if not (first.article_copy and folder.has(stem + CONCORDANCE)):
+        folder.add(stem, CONCORDANCE, wording.concordance(audience, found).encode(errors="replace"))
 
 
-def _save_clip(audience: Audience, folder: Path, clip: Clip, message: Outgoing) -> None:
+def _save_clip(audience: Audience, folder: Folder, clip: Clip, message: Outgoing) -> None:
     """An article of several pages is a file for each."""
     found = as_mentions(clip)
     _save(audience, folder, found, message)
@@ -80,9 +78,9 @@ def _save_clip(audience: Audience, folder: Path, clip: Clip, message: Outgoing) 
             _write_copy(folder, f"{_stem(audience, found[0])}-{number}", copy)
 
 
-def _write_copy(folder: Path, stem: str, copy: Copy) -> str:
+def _write_copy(folder: Folder, stem: str, copy: Copy) -> str:
     is_plain = re.fullmatch(r"(\.[A-Za-z0-9]{1,8}){1,3}", copy.extension)
-    return _write_new(folder, stem, copy.extension.lower() if is_plain else ".bin", copy.body)
+    return folder.add(stem, copy.extension.lower() if is_plain else ".bin", copy.body)
 
 
 def _stem(audience: Audience, mention: StoredMention) -> str:
@@ -98,40 +96,3 @@ def _stem(audience: Audience, mention: StoredMention) -> str:
 def _slug(text: str) -> str:
     slug = "-".join(re.findall(r"[a-z0-9]+", fold(text[:300])))
     return slug if len(slug) <= 60 else slug[:61].rsplit("-", 1)[0][:60]
-
-
-def _write_new(folder: Path, stem: str, extension: str, content: bytes) -> str:
-    """Write the file unless it is there already, beside any other of that name. Returns its stem."""
-    for number in count(1):
-        free = stem if number == 1 else f"{stem}-{number}"
-        path = folder / f"{free}{extension}"
-        if not os.path.lexists(path):
-            _write(path, content)
-            break
-        if path.is_file() and path.read_bytes() == content:
-            break
-    return free
-
-
-def _write(path: Path, content: bytes) -> None:
-    # The draft's name is fixed, so that the resend after a kill clears it away.
-    draft = path.with_name(f".{path.name}.part")
-    draft.unlink(missing_ok=True)
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _flush(folder: Path) -> None:
-    """Make the new names outlast a power cut, where the file system can."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
