@@ -83,6 +83,7 @@ class Store:
         with self._translated(), self.engine.begin() as connection:
             if self.is_sqlite and not foreign_keys:
                 connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("PRAGMA temp_store = FILE")  # it rebuilds whole tables
                 connection.detach()  # from the pool, so that no other transaction gets it
             if self.is_sqlite:
                 # A deferred transaction that reads first fails at once when another writer got ahead.
@@ -172,6 +173,8 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     # For a new file only. An article fills over half of a 4 kB page, whose rest would be wasted.
     connection.execute("PRAGMA page_size = 8192")
+    # Or each statement of a long transaction copies the pages that it changes to a temporary file.
+    connection.execute("PRAGMA temp_store = MEMORY")
 
 
 def _switch_to_wal(connection: Connection) -> None:
