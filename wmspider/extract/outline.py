@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 from wmspider.extract.block import Block
 
 Attributes = Mapping[str, str]
-# A tag, its attributes, and the half-open range of the blocks inside it.
-Element = tuple[str, Attributes, int, int]
 # A tag, its attributes, the index of the block that it lies in, and its raw text.
 Inline = tuple[str, Attributes, int, str]
 
@@ -26,14 +24,17 @@ class Selected(NamedTuple):
 class Outline:
     """Indexes refer to `blocks`: all that the page shows, whatever a job's `select` and `remove` leave.
 
-    `elements` are those that hold whole blocks, each after its children. `declarations` are the attributes
-    of `<meta>` and `<link>`, and `linked_data` the objects of JSON-LD. `unshown` are the blocks of an
-    article that only JSON-LD or a script holds. A page `is_scripted` if it has scripts and shows no frame.
-    `select` builds a tree when it is first called.
+    `tags`, `attributes`, `starts` and `ends` are of the elements that hold whole blocks, each after its
+    children. `declarations` are the attributes of `<meta>` and `<link>`, and `linked_data` the objects of
+    JSON-LD. `unshown` are the blocks of an article that only JSON-LD or a script holds. A page `is_scripted`
+    if it has scripts and shows no frame. `select` builds a tree when it is first called.
     """
 
     blocks: list[Block]
-    elements: Sequence[Element]
+    tags: Sequence[str]
+    attributes: Sequence[Attributes]
+    starts: Sequence[int]
+    ends: Sequence[int]
     inlines: Sequence[Inline]
     declarations: Sequence[Attributes]
     linked_data: Sequence[Mapping[str, Any]]

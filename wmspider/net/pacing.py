@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import io
 import os
 import struct
 import sys
@@ -77,8 +78,8 @@ class Pacer:
 
     @contextmanager
     def _turns(self, site: str) -> Iterator[_Turns]:
-        name = hashlib.blake2b(site.encode(), digest_size=12).hexdigest()
-        with open(os.open(self._folder / name, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0) as file:
+        path = os.path.join(self._folder, hashlib.blake2b(site.encode(), digest_size=12).hexdigest())
+        with io.FileIO(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+") as file:
             if sys.platform != "win32":
                 import fcntl
 

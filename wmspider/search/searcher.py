@@ -95,7 +95,7 @@ class Searcher:
         return PageSearch(list(map(normalize_text, blocks)))
 
     def recall(self, page: PageSearch) -> None:
-        """Give the page the matches of blocks that were met before. Others that may match are left pending."""
+        """Give the page the matches of blocks met before. Others that may match are left pending."""
         distinct = list(dict.fromkeys(filter(None, page.texts)))
         for name, query in self._queries.items():
             texts = query.matcher.promising(distinct)

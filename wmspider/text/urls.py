@@ -42,6 +42,11 @@ def canonical_url(href: str, base: str | None = None, encoding: str = "utf-8") -
     """
     if len(href) > MAX_LENGTH:
         return None
+    return _canonical(href, base, encoding)
+
+
+@lru_cache(maxsize=32)  # a page's own address is asked for a dozen times
+def _canonical(href: str, base: str | None, encoding: str) -> str | None:
     try:
         origin, path, query = _resolved(href, _base(base) if base else None)
         if not _PLAIN_PATH.fullmatch(path):

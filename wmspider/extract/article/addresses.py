@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from wmspider.text.urls import canonical_url
@@ -37,6 +38,7 @@ def site_of(url: str) -> str:
     return ".".join(labels[-3 if len(labels) > 2 and labels[-2] in _SECOND_LEVELS else -2 :])
 
 
+@lru_cache(maxsize=8)
 def is_front_page(url: str) -> bool:
     parts = urlsplit(untracked(canonical_url(url) or ""))
     return bool(parts.netloc and not parts.query and _FRONT.fullmatch(parts.path))

@@ -21,18 +21,13 @@ _POST: Final = re.compile("post|message|poruka|reply|comment|komentar")
 def named_comments(layout: Layout, body: Body) -> list[range]:
     """The outermost elements, from the text on, whose class or id says that they are comments."""
     found: list[range] = []
-    start, end = body.core[0], len(layout.blocks)
+    start, end, trusted = body.core[0], len(layout.blocks), body.trusted
     for element in reversed(range(layout.root)):
         if layout.ends[element] <= start:
             break
-        attributes = layout.attributes[element]
-        if layout.starts[element] < end and attributes and element not in body.trusted:
-            # This rules most elements out at less cost than their marks.
-            said = " ".join(attributes.values())
-            is_likely = "ment" in said or "epl" in said or "pond" in said or "squs" in said or "scus" in said
-            if is_likely and layout.marks(element) & marks.COMMENT:
-                found.append(layout.span(element))
-                end = layout.starts[element]
+        if layout.starts[element] < end and layout.marks(element) & marks.COMMENT and element not in trusted:
+            found.append(layout.span(element))
+            end = layout.starts[element]
     return found
 
 

@@ -6,10 +6,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any, Final
+from typing import Final
 
 from wmspider.extract.article.marks import RELATED, marks_of
-from wmspider.extract.outline import Attributes, Inline, Outline
+from wmspider.extract.outline import Inline, Outline
 
 HEADINGS: Final = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Running text of this weight is a paragraph.
@@ -29,14 +29,12 @@ class Layout:
     def __init__(self, outline: Outline) -> None:
         self.blocks = outline.blocks
         self.inlines = outline.inlines
-        elements: list[Any] = [*outline.elements, ("", {}, 0, len(self.blocks))]
-        self.root = len(elements) - 1
-        columns: list[Any] = list(map(list, zip(*elements, strict=True)))
-        self.tags: list[str] = columns[0]
-        self.attributes: list[Attributes] = columns[1]
-        self.starts: list[int] = columns[2]
-        self.ends: list[int] = columns[3]
-        self._marks = [-1] * len(elements)
+        self.tags = [*outline.tags, ""]
+        self.attributes = [*outline.attributes, {}]
+        self.starts = [*outline.starts, 0]
+        self.ends = [*outline.ends, len(self.blocks)]
+        self.root = len(self.tags) - 1
+        self._marks = [-1] * len(self.tags)
         self._paths: dict[int, int] = {self.root: 0}
         self.main_headings = [element for element, tag in enumerate(self.tags) if tag == "h1"]
         self._nest()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _LETTERS = dict(zip("abvgdđežzijklmnoprstćufhcčš", "абвгдђежзијклмнопрстћуфхцчш", strict=True))
 _LETTERS |= {"lj": "љ", "nj": "њ", "dž": "џ"}
 _LETTER = re.compile(r"\\.|lj|nj|dž|\w")
 _PLAIN = str.maketrans("žćčš", "zccs")
+_MAX_LABEL = 60
 
 
 def serbian(pattern: str) -> str:
@@ -22,12 +23,16 @@ class Phrases:
 
     def __init__(self, local: str, others: str, before: str = "", after: str = "") -> None:
         self._source = f"{before}(?:{serbian(local)}|{others}){after}"
+        self._match_label = lru_cache(maxsize=1024)(self._match)  # labels stand on every page of a site
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile(self._source)
 
     def match(self, text: str) -> bool:
+        return self._match_label(text) if len(text) <= _MAX_LABEL else self._match(text)
+
+    def _match(self, text: str) -> bool:
         return bool(self._pattern.match(text.lower()))
 
     def search(self, text: str) -> bool:

@@ -59,12 +59,13 @@ class Roles:
         """A doubtful teaser is text if it has the text's own markup, or is a link out of the midst of it."""
         core = self.body.core if self.body else [-1]
         members, role = set(core), Role.TEASER
-        for blocks, href, is_sure in teasers:
-            if is_sure or not (
+        for teaser in teasers:
+            blocks = teaser.blocks
+            if teaser.is_sure or not (
                 members.intersection(blocks) or (len(blocks) == 1 and core[0] < blocks[0] < core[-1])
             ):
                 for at in blocks:
-                    self.of[at], self.hrefs[at] = role, href
+                    self.of[at], self.hrefs[at] = role, teaser.href
 
     def _mark_text(self, body: Body) -> None:
         layout, core = self._layout, set(body.core)

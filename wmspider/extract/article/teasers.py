@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
-from typing import Final, NamedTuple
+from typing import Final
 
 from wmspider.extract.article import phrases
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
@@ -23,12 +23,11 @@ _MIN_EXCERPT: Final = 20
 _MAX_EXCERPT: Final = 700
 
 
-class Teaser(NamedTuple):
+class Teaser:
     """The blocks that stand for another page. Unless it `is_sure`, they may be a part of the article."""
 
-    blocks: range
-    href: str
-    is_sure: bool
+    def __init__(self, blocks: range, href: str, is_sure: bool) -> None:
+        self.blocks, self.href, self.is_sure = blocks, href, is_sure
 
 
 def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: bool) -> list[Teaser]:

@@ -67,7 +67,10 @@ def read_html(
     moved_to, targets = _redirects(walker)
     outline = Outline(
         blocks=walker.blocks,
-        elements=walker.elements,
+        tags=walker.tags,
+        attributes=walker.attributes,
+        starts=walker.starts,
+        ends=walker.ends,
         inlines=walker.inlines,
         declarations=walker.declarations,
         linked_data=objects,

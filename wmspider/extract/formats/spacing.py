@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from wmspider.extract.outline import Attributes
@@ -31,6 +32,7 @@ _ROW_STYLE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)", re.I)
 _ICON = re.compile(r"icon|(?<!\S)(?:fa|bi|ico|sep|separator|divider|dot|bullet|spacer)(?![a-z])", re.I)
 _DIGIT = re.compile(r"\d").search
 _MAX_AGE = 32
+_search_short = lru_cache(maxsize=2048)(re.Pattern.search)  # a site has few classes and styles
 
 
 class Edge(NamedTuple):
@@ -71,11 +73,15 @@ def _has_room(edge: Edge) -> bool:
     return bool(
         "hidden" in own
         or (edge.tag == "tspan" and ("x" in own or "dy" in own))
-        or _APART_CLASS.search(own.get("class", ""))
-        or _APART_STYLE.search(own.get("style", ""))
-        or _ROW_CLASS.search(parent.get("class", ""))
-        or _ROW_STYLE.search(parent.get("style", ""))
+        or _says(_APART_CLASS, own.get("class"))
+        or _says(_APART_STYLE, own.get("style"))
+        or _says(_ROW_CLASS, parent.get("class"))
+        or _says(_ROW_STYLE, parent.get("style"))
     )
+
+
+def _says(pattern: re.Pattern[str], value: str | None) -> bool:
+    return bool(value and (_search_short(pattern, value) if len(value) < 300 else pattern.search(value)))
 
 
 def read_apart(before: str, after: str, edges: Sequence[Edge]) -> bool:

@@ -14,7 +14,7 @@ from typing import Final
 
 from wmspider.extract.block import LINE_BREAK, Block
 from wmspider.extract.formats.spacing import BOXES, TIMES, Edge, drawn_apart, read_apart
-from wmspider.extract.outline import Attributes, Element, Inline
+from wmspider.extract.outline import Attributes, Inline
 
 # libxml2 ignores `</template>` while a cell or a `div` is open inside it; this tag is put before it.
 TEMPLATE_END = "wmspider-template-end"
@@ -78,7 +78,10 @@ class Walker:
         self.embedded: list[str] = []
         self.title: str | None = None
         self.base: str | None = None
-        self.elements: list[Element] = []
+        self.tags: list[str] = []
+        self.attributes: list[Attributes] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
         self.inlines: list[Inline] = []
         self.declarations: list[Attributes] = []
         self.refreshes: list[tuple[str, bool]] = []
@@ -95,32 +98,33 @@ class Walker:
         self._href = ""
         self._link_at = self._label_at = self._break_at = -1
 
-        # Each open element's tag and attributes, and how many blocks and pieces came before it.
-        self._open: list[tuple[str, Attributes, int, int]] = [("", {}, 0, 0)]
-        # Elements of `_open` below this depth began before the open block did.
+        self._open = _Open("", {}, _OTHER, None)  # the innermost element
+        # Open elements below this depth began before the open block did.
         self._flushed_depth = 1
         self._hidden = _Hidden()
         self._hidden_depth = 0
 
     def start(self, tag: str, attributes: Attributes) -> None:
         kind = _KINDS.get(tag, _OTHER)
+        if kind == _OTHER and "-" in tag:
+            kind = _INLINE
         pieces = self._pieces
         if kind == _BLOCK:
             if pieces:
                 self.flush()
-            self._open.append((tag, attributes, len(self.blocks), 0))
+            self._enter(tag, attributes, kind)
             if tag == "body" and "onload" in attributes:
                 self.scripts.append(attributes["onload"])
-        elif kind < _BREAK or (kind == _OTHER and "-" in tag):
+        elif kind < _BREAK:
             at = len(pieces)
             if not self._hidden_depth:
                 if at and pieces[-1][-1:].isalnum():
-                    self._edges.append((at, tag, attributes, self._open[-1][1], True))
+                    self._edges.append((at, tag, attributes, self._open.attributes, True))
                 if kind == _LINK and "href" in attributes:
                     self._href = href = attributes["href"].strip()
                     self.hrefs.append(href)
                     self._link_at = at
-            self._open.append((tag, attributes, len(self.blocks), at))
+            self._enter(tag, attributes, kind)
         elif kind == _BREAK:
             if not self._hidden_depth:
                 self._line_break()
@@ -128,21 +132,13 @@ class Walker:
             self._start_special(tag, kind, attributes)
 
     def end(self, tag: str) -> None:
-        kind = _KINDS.get(tag, _OTHER)
+        kind = self._open.kind if tag == self._open.tag else _KINDS.get(tag, _OTHER)
         if kind == _BLOCK:
             if self._pieces:
                 self.flush()
-            opened = self._open
-            tag, attributes, first, _ = opened.pop()
-            if (depth := len(opened)) < self._flushed_depth:
-                self._flushed_depth = depth
-                if (end := len(self.blocks)) > first and depth < _MAX_DEPTH:
-                    self.elements.append((tag, attributes, first, end))
+            self._leave()
         elif kind < _BREAK:
             self._end_inline(kind)
-        elif kind == _OTHER:
-            if "-" in tag:
-                self._end_inline(_INLINE)
         elif kind in (_HIDDEN, _TEMPLATE):
             self._end_special(tag, kind)
         elif tag == "noscript":
@@ -177,19 +173,33 @@ class Walker:
             self.blocks.append(_new_block(Block, parts))
             self._label_at = -1
         pieces.clear()
-        self._flushed_depth = len(self._open)
+        self._flushed_depth = self._open.depth + 1
         if self._link_at > 0:
             self._link_at = 0
         self._break_at = -1
 
+    def _enter(self, tag: str, attributes: Attributes, kind: int) -> None:
+        self._open = element = _Open(tag, attributes, kind, self._open)
+        element.blocks_before, element.pieces_before = len(self.blocks), len(self._pieces)
+
+    def _leave(self) -> bool:
+        """Close the innermost element. Returns whether it began before the open block did."""
+        element = self._open
+        self._open = element.parent or element
+        if element.depth >= self._flushed_depth:
+            return False
+        self._flushed_depth = element.depth
+        if len(self.blocks) > element.blocks_before and element.depth < _MAX_DEPTH:
+            self.tags.append(element.tag)
+            self.attributes.append(element.attributes)
+            self.starts.append(element.blocks_before)
+            self.ends.append(len(self.blocks))
+        return True
+
     def _end_inline(self, kind: int) -> None:
-        opened, pieces = self._open, self._pieces
-        tag, attributes, first, at = opened.pop()
-        depth = len(opened)
-        if was_split := depth < self._flushed_depth:
-            self._flushed_depth = depth
-            if (end := len(self.blocks)) > first and depth < _MAX_DEPTH:
-                self.elements.append((tag, attributes, first, end))
+        element, pieces = self._open, self._pieces
+        tag, attributes, at = element.tag, element.attributes, element.pieces_before
+        was_split = self._leave()
         if self._hidden_depth:
             return
         if kind == _LINK:
@@ -200,7 +210,7 @@ class Walker:
             if self._edges and at < self._edges[-1][0] and self._touches(at):
                 self._part_words(at, guess=False)
             if text := "".join(pieces[at:]).strip():
-                if depth < _MAX_DEPTH and len(text) <= _MAX_INLINE:
+                if element.depth < _MAX_DEPTH and len(text) <= _MAX_INLINE:
                     self.inlines.append((tag, attributes, len(self.blocks), text))
                 if kind == _LINK:
                     self._links.append((self._href, text))
@@ -209,7 +219,7 @@ class Walker:
         elif kind == _TIME:
             self.inlines.append((tag, attributes, len(self.blocks), ""))
         if pieces and pieces[-1][-1:].isalnum():
-            self._edges.append((len(pieces), tag, attributes, opened[-1][1], False))
+            self._edges.append((len(pieces), tag, attributes, self._open.attributes, False))
 
     def _end_label(self, kind: int, tag: str, text: str, at: int) -> None:
         """Labels never overlap. Of nested ones the inner stays, unless the outer adds just its name."""
@@ -315,7 +325,8 @@ class Walker:
             self.declarations.append(attributes)
             if "itemprop" in attributes and attributes["itemprop"] == "name":
                 # Microdata: the name is that of the element around it, such as the author.
-                self.declarations.append({**attributes, "itemprop": self._open[-1][1].get("itemprop", "")})
+                around = self._open.attributes.get("itemprop", "")
+                self.declarations.append({**attributes, "itemprop": around})
             if "http-equiv" in attributes:
                 header, content = attributes["http-equiv"].strip().lower(), attributes.get("content", "")
                 if header in ("refresh", "location"):
@@ -333,6 +344,15 @@ class Walker:
         elif tag in ("frame", "iframe") or (tag != "input" and "pdf" in attributes.get("type", "")):
             self.shows_frame |= not self._hidden.in_noscript
             self.embedded.append((attributes.get("src") or attributes.get("data", "")).strip())
+
+
+class _Open:
+    """An element that has not ended yet."""
+
+    def __init__(self, tag: str, attributes: Attributes, kind: int, parent: _Open | None) -> None:
+        self.tag, self.attributes, self.kind, self.parent = tag, attributes, kind, parent
+        self.depth: int = 0 if parent is None else parent.depth + 1
+        self.blocks_before = self.pieces_before = 0
 
 
 class _Hidden:
