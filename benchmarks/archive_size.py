@@ -15,7 +15,7 @@ from wmspider.extract import extract, normalized
 from wmspider.extract.article import read_article
 from wmspider.store import Store, visits
 from wmspider.store.archive.writing import Archiving
-from wmspider.store.crawling import pages, runs
+from wmspider.store.crawling import runs
 from wmspider.store.findings.sightings import Alerting
 
 LIMIT = 8000
@@ -28,8 +28,8 @@ def visit_of(path, number):
     document = extract(gzip.decompress(path.read_bytes()), url=url, content_type="text/html")
     article = read_article(document, url)
     texts = [normalized(block).text for block in document.blocks]
-    fields = {"etag": f'"{"0" * 32}"', "document": document, "article": article}
-    return pages.Read(url, document.title, texts, bytes(20), "0" * 24, **fields)
+    visit = visits.Read(url, document.title, texts, bytes(20), "0" * 24, etag=f'"{"0" * 32}"')
+    return visit.with_article(document, article)
 
 
 def store_all(found):

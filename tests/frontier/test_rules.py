@@ -14,6 +14,7 @@ from wmspider.frontier.scope import Scope, is_not_text
 from wmspider.home import Home
 from wmspider.job import parse_job
 from wmspider.net.addresses import as_written, is_private, site_of
+from wmspider.store import visits
 from wmspider.store.crawling import pages
 from wmspider.store.crawling.pages import PageState
 
@@ -155,7 +156,7 @@ def test_when_a_last_level_page_is_due(setting, quiet, since, changes, due):
 def test_a_changing_sidebar_does_not_keep_a_page_from_backing_off(store):
     def changed_at(*blocks):
         store.clock.now += HOUR
-        record(store, pages.Read(SEED, "", blocks, text_hash(blocks), "r"))
+        record(store, visits.Read(SEED, "", blocks, text_hash(blocks), "r"))
         return pages.states(store, "news")[SEED].changed_at
 
     article = "Dugačak pasus o budžetu. " * 6

@@ -7,9 +7,9 @@ from tests.sources import dovecot as server
 from tests.support.stored import Clock
 from wmspider.sources import Failed, Fetched, Ignored, Postponed, Unchanged, documents, folder
 from wmspider.store import Store
-from wmspider.store.crawling import pages, runs
+from wmspider.store.crawling import runs
 from wmspider.store.findings.sightings import Alerting
-from wmspider.store.visits import commit
+from wmspider.store.visits import Read, commit
 
 
 class Reader:
@@ -32,7 +32,7 @@ class Reader:
         self.postponed = sum(each.count for each in results if isinstance(each, Postponed))
         if save:
             run = runs.start(self.store, job.name)
-            visits = [pages.Read(each.url, "", [], b"", revision, etag=each.etag) for each in fetched]
+            visits = [Read(each.url, "", [], b"", revision, etag=each.etag) for each in fetched]
             marks = {name: value for each in fetched for name, value in each.marks.items()}
             commit(self.store, run, visits, Alerting(), marks)
             runs.finish(self.store, run, "done", runs.Counts())

@@ -9,12 +9,13 @@ import pytest
 from sqlalchemy import func, select
 
 from tests.support.stored import Clock, article, record
-from wmspider.extract import Metadata
+from wmspider.extract import Document, Metadata
 from wmspider.store import Store, erasure, retention, tables
 from wmspider.store.archive import articles, migrated, texts
 from wmspider.store.archive.articles import Filter
 from wmspider.store.archive.writing import Archiving
 from wmspider.store.crawling import pages
+from wmspider.store.visits import Read
 
 A, B, FEED = "http://www.news.example/vesti/a", "http://www.news.example/vesti/b", "http://news.example/rss"
 ONE, TWO, THREE, FOUR = (f"Ovo je {n} pasus vesti, i dovoljno je dug da bude proza." for n in "abcd")
@@ -63,7 +64,7 @@ def test_an_article_is_kept_with_its_facts_roles_and_links(store):
     visit.article.blocks[2] = visit.article.blocks[2]._replace(
         links=(("../c", "pasus"), ("mailto:a@b", "vesti"))
     )
-    record(store, visit)
+    record(store, visit.with_article(Document("html", "text/html", ".html", A), visit.article))
     ((found, version),) = articles.every(store, Filter(since=1796083200, until=1796083201))
     assert (found.outlet, found.title, found.published, found.authors) == (
         "news.example",
@@ -247,7 +248,7 @@ def feed(*links):
 
 def test_a_feed_entry_is_a_partial_article_only_while_its_page_cannot_be_read(store):
     moved, target = f"{B}/stara", f"{B}/nova"
-    redirect = pages.Read(moved, "", (), b"hash", "r1", links={"beside": [target]})
+    redirect = Read(moved, "", (), b"hash", "r1", links={"beside": [target]})
     record(store, feed(A, B, moved), article(A, TWO), pages.Failed(B), redirect, article(target, THREE))
     found = {each.url: (each.partial, each.published) for each, _ in articles.every(store, Filter())}
     assert found == {A: (False, None), B: (True, "2026-12-01"), target: (False, None)}
@@ -279,7 +280,7 @@ def test_a_new_job_of_an_erased_ones_name_finds_nothing_of_it(sqlite):
 
 def as_released(store, job, *visits):
     """Pages as the schema's migration leaves them."""
-    record(store, *(replace(visit, article=None) for visit in visits), job=job)
+    record(store, *(replace(visit, found=None) for visit in visits), job=job)
     with store.write() as connection:
         connection.execute(tables.archive.page_texts.update().values(digest=None))
 

@@ -14,7 +14,7 @@ from tests.support.stored import article, record
 from wmspider.items import Fault
 from wmspider.reports.clips import FORMATS, Export
 from wmspider.run import evidence
-from wmspider.store import erasure
+from wmspider.store import erasure, visits
 from wmspider.store.clips import changes, reading
 from wmspider.store.crawling import pages, runs
 from wmspider.store.delivery import outbox
@@ -40,7 +40,7 @@ def check(store, workspace, *visits, job="news"):
 
 def test_an_edit_a_deletion_a_return_and_a_move(store, workspace):
     gone, edited = pages.Failed(A, Fault.GONE, "HTTP 404"), article(A, EDITED, REST)
-    moved = pages.Read(A, "", (), b"moved", "r1", links={"beside": [B], "below": []})
+    moved = visits.Read(A, "", (), b"moved", "r1", links={"beside": [B], "below": []})
     rounds = [[clipped(A, OURS, REST)], [edited], [gone], [gone], [pages.Unchanged(A)]]
     rounds += [[moved, article(B, EDITED, REST)], [article(B, OURS, REST)]]
     statuses = [check(store, workspace, *visits) for visits in rounds]

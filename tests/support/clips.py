@@ -3,11 +3,9 @@
 import dataclasses
 
 from tests.support.stored import article
-from wmspider.store.archive import texts
 from wmspider.store.clips.reading import ClipMention
 from wmspider.store.clips.recording import Searched, searched_text
 from wmspider.store.clips.writing import Hit, Policy
-from wmspider.store.visits import Read
 
 
 def clipped(url, *blocks, topics=("tadic",), **fields):
@@ -15,6 +13,4 @@ def clipped(url, *blocks, topics=("tadic",), **fields):
     visit = article(url, *blocks, **fields)
     mentions = [ClipMention(m.left, m.match, m.right, m.sentence, m.output, m.role) for m in visit.mentions]
     hits = [Hit(Policy(topic) if isinstance(topic, str) else topic, mentions) for topic in topics]
-    content = texts.found_on(url, visit.article, visit.blocks, url).content
-    page = {field.name: getattr(visit, field.name) for field in dataclasses.fields(visit)} | {"mentions": ()}
-    return Read(**page, topics=Searched(searched_text(content), hits))
+    return dataclasses.replace(visit, mentions=(), topics=Searched(searched_text(visit.found.content), hits))

@@ -1,5 +1,6 @@
 """Filling a store without a crawl."""
 
+import dataclasses
 import hashlib
 import re
 
@@ -10,9 +11,9 @@ from wmspider.items import Copy, Mention
 from wmspider.mentions import find_mentions
 from wmspider.store.archive import entries
 from wmspider.store.archive.writing import Archiving
-from wmspider.store.crawling import pages, runs
+from wmspider.store.crawling import runs
 from wmspider.store.findings.sightings import Alerting
-from wmspider.store.visits import commit
+from wmspider.store.visits import Read, commit
 
 
 class Clock:
@@ -50,9 +51,14 @@ def read(url, *sentences, title="Vesti"):
     found = [mention(url, sentence) if isinstance(sentence, str) else sentence for sentence in sentences]
     blocks = [each.block for each in found]
     body = "".join(f"<p>{block}</p>" for block in blocks).encode(errors="replace")
-    return pages.Read(
-        url, title, blocks, _key(*blocks), "r1", found, Copy(body, "text/html", ".html", "utf-8")
-    )
+    return Read(url, title, blocks, _key(*blocks), "r1", found, Copy(body, "text/html", ".html", "utf-8"))
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class ArticleRead(Read):
+    """It keeps its article, for the tests that search it."""
+
+    article: Article | None = None
 
 
 def article(url, *blocks, title="Vest", canonical=None, is_article=True, kind="html", **fields):
@@ -70,7 +76,8 @@ def article(url, *blocks, title="Vest", canonical=None, is_article=True, kind="h
         matches = [Match(*each.span(), None) for each in re.finditer(r"(?i)Tadić\w*", block.text)]
         found += find_mentions(url, block, matches, base=url, article=page, index=at)
     copy = Copy("\n".join([url, *texts]).encode(), "text/html", ".html", "utf-8")
-    return pages.Read(url, title, texts, _key(*texts), "r1", found, copy, document=document, article=page)
+    visit = ArticleRead(url, title, texts, _key(*texts), "r1", found, copy, article=page)
+    return visit.with_article(document, page)
 
 
 def record(store, *visits, job="news", archiving=None, **alerting):

@@ -81,8 +81,7 @@ def _searched(searcher, page):
         for step in (searcher.tokenize, searcher.lookup, searcher.locate):
             step(search)
         topics = search.searched
-    fields = {field.name: getattr(page, field.name) for field in dataclasses.fields(page)}
-    return visits.Read(**fields | {"mentions": ()}, topics=topics)
+    return dataclasses.replace(page, mentions=(), topics=topics)
 
 
 @pytest.fixture

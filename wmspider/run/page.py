@@ -49,6 +49,11 @@ class PageItem:
         # The outline has served. Pages wait for the store in dozens, and the collector would walk each.
         self.document = self.document and replace(self.document, outline=None)
 
+    def mark_recorded(self) -> None:
+        """Let go of the blocks, whose memory the next page can then use while it is still in the cache."""
+        self.document = self.document and replace(self.document, blocks=[], links=[])
+        self.article, self.search, self.topics, self.is_recorded = None, None, None, True
+
     @property
     def is_unchanged(self) -> bool:
         return self.text_hash == self.known_hash

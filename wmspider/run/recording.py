@@ -86,14 +86,14 @@ class Recorder:
 
     def _without_text(
         self, item: PageItem | RedirectItem | FailureItem, digest: bytes, links: Links
-    ) -> pages.Read:
+    ) -> visits.Read:
         revision, cause = self._context.revision, self._context.faults.redact(item.cause)
-        return pages.Read(
+        return visits.Read(
             item.url, "", (), digest, revision, links=links.as_json(), fault=item.fault, cause=cause
         )
 
     async def _record_page(self, page: PageItem) -> list[Mention]:
-        visit: pages.Visit
+        visit: visits.Visit
         cut = None
         if page.document is None or page.search is None:
             visit = replace(self._without_text(page, NO_TEXT_HASH, Links([])), etag=page.etag)
@@ -113,7 +113,7 @@ class Recorder:
             self._counts.pages += 1
             self._counts.unchanged += page.is_unchanged
             self._context.faults.without_text += page.fault in (Fault.SHELL, Fault.UNSELECTED, Fault.NO_TEXT)
-        page.is_recorded = True
+        page.mark_recorded()
         if cut is Cut.TIME:
             await in_store_thread(search_time.note_cut, self._context.store, self._context.job)
         return await self._writer.write(visit, page.marks)
@@ -154,8 +154,6 @@ class Recorder:
             etag=page.etag,
             last_modified=page.last_modified,
             is_partial=cut is not None,
-            document=document,
-            article=article,
             # A notice that holds a mention is worth keeping, and still not the page.
             fault=Fault.DOUBTFUL if page.fault is Fault.WALL else page.fault,
             cause=page.cause,
@@ -163,4 +161,4 @@ class Recorder:
             is_validator_wrong=page.is_validator_wrong,
             topics=page.topics.searched if page.topics else topics.unsearched() if topics else None,
         )
-        return visit, cut
+        return visit.with_article(document, article) if article else visit, cut

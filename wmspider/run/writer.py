@@ -14,18 +14,19 @@ from wmspider.items import Mention
 from wmspider.run.faults import FaultLog, describe
 from wmspider.run.log import DETAIL, logger
 from wmspider.run.threads import in_store_thread
-from wmspider.store.crawling import pages, runs
+from wmspider.store import visits
+from wmspider.store.crawling import runs
 
 _AT_ONCE = 64  # pages in one transaction
 _GATHER, _LONGEST_GATHER = 0.05, 2.0  # seconds
 _BUSY = 0.1  # of the processor's time
 _MENTIONS_AT_ONCE = 2000  # other writers wait while they are stored
 
-Commit = Callable[[Sequence[pages.Visit], Mapping[str, str]], list[list[Mention]]]
+Commit = Callable[[Sequence[visits.Visit], Mapping[str, str]], list[list[Mention]]]
 
 
 class _Entry(NamedTuple):
-    visit: pages.Visit
+    visit: visits.Visit
     marks: Mapping[str, str]
     new: asyncio.Future[list[Mention]]
 
@@ -41,7 +42,7 @@ class PageWriter:
         self._keeps_marks = True
 
     def write(
-        self, visit: pages.Visit, marks: Mapping[str, str] | None = None
+        self, visit: visits.Visit, marks: Mapping[str, str] | None = None
     ) -> asyncio.Future[list[Mention]]:
         """The future gives the visit's new mentions once it is committed, or none if that failed."""
         entry = _Entry(visit, marks or {}, asyncio.get_running_loop().create_future())
@@ -101,5 +102,5 @@ class PageWriter:
 
 def _fitting(entries: list[_Entry]) -> int:
     """How many of `entries` go into one transaction. A page is never divided."""
-    sizes = [len(entry.visit.mentions) if isinstance(entry.visit, pages.Read) else 0 for entry in entries]
+    sizes = [len(entry.visit.mentions) if isinstance(entry.visit, visits.Read) else 0 for entry in entries]
     return max(bisect_right(list(accumulate(sizes)), _MENTIONS_AT_ONCE), 1)

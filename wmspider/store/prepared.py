@@ -50,6 +50,14 @@ class Prepared:
             for row in rows
         ]
 
+    def each(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Run it once for every row."""
+        if connection.dialect.name == "sqlite":
+            for row in rows:
+                self(connection, row)
+        elif rows:
+            connection.execute(self._statement(connection), rows)
+
     def _compile(self, connection: Connection, names: list[str]) -> _Compiled:
         statement, dialect = self._statement(connection), connection.dialect
         compiled = statement.compile(dialect=dialect, column_keys=names)

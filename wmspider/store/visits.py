@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import Connection
 
@@ -12,6 +13,7 @@ from wmspider.items import Mention
 from wmspider.store import watching
 from wmspider.store.archive import entries, texts
 from wmspider.store.archive.articles import StoredArticle
+from wmspider.store.archive.content import Found
 from wmspider.store.archive.writing import Archiving, Kept, Writer
 from wmspider.store.clips.recording import Searched, record
 from wmspider.store.clips.writing import Origin
@@ -21,20 +23,38 @@ from wmspider.store.findings import sightings, targets
 from wmspider.store.findings.sightings import Alerting
 from wmspider.store.findings.targets import Facts, ReadPage
 
+if TYPE_CHECKING:
+    from wmspider.extract import Document
+    from wmspider.extract.article import Article
+
 _UNSHARED = Archiving(private=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Read(pages.Read):
-    """A page with what the topics made of it, if any topic sees its job."""
+    """A page with its article or its feed's entries, and what the topics made of it if any sees its job."""
 
+    found: Found | None = None
+    feed: tuple[Document, Article] | None = None
     topics: Searched | None = None
+
+    def with_article(self, document: Document, article: Article) -> Self:
+        """Only what the archive needs waits for the commit. `blocks` must have a text for every block."""
+        is_feed = document.kind == "feed"
+        return replace(
+            self,
+            found=None if is_feed else texts.found_on(self.url, article, self.blocks, document.base),
+            feed=(document, article) if is_feed or document.entries else None,
+        )
+
+
+Visit = Read | pages.Unchanged | pages.Failed | pages.Seen
 
 
 def commit(
     store: Store,
     run: runs.Run,
-    visits: Sequence[pages.Visit],
+    visits: Sequence[Visit],
     alerting: Alerting,
     marks: Mapping[str, str] | None = None,
     archiving: Archiving = _UNSHARED,
@@ -49,7 +69,7 @@ def commit(
         runs.hold(connection, run)
         batch = None
         for visit in visits:
-            if isinstance(visit, pages.Read):
+            if isinstance(visit, Read):
                 batch = batch or _Batch(connection, run, alerting, archiving, now)
                 new.append(batch.add(visit))
             else:
@@ -71,7 +91,7 @@ class _Batch:
         self._archive = Writer(connection, run.job, archiving, now)
         self._read: list[ReadPage] = []
 
-    def add(self, visit: pages.Read) -> list[Mention]:
+    def add(self, visit: Read) -> list[Mention]:
         connection, run, now = self._connection, self._run, self._now
         page_id = pages.write(connection, run.job, visit, now)
         if visit.revision is None:
@@ -89,7 +109,7 @@ class _Batch:
         if kept:
             watching.compare(self._archive, visit.url, kept, visit.blocks, visit.copy)
         origin = Origin(run.job, run.id, now, alerting.silent)
-        topics = visit.topics if isinstance(visit, Read) else None
+        topics = visit.topics
         is_clipped = kept and topics and record(connection, kept, topics, origin, visit.url, visit.copy)
         if new or is_clipped:
             pages.watch(connection, page_id, now)
@@ -99,26 +119,18 @@ class _Batch:
         targets.attach_awaited(self._connection, self._run, self._read, self._now)
         self._archive.close()
 
-    def _keep(self, page_id: int, visit: pages.Read) -> Kept | None:
-        found = None
-        if visit.article and visit.document:
-            if visit.document.kind == "feed":
-                entries.hold(self._archive, visit.document, visit.article, visit.blocks)
-            else:
-                found = texts.found_on(visit.url, visit.article, visit.blocks, visit.document.base)
-        return texts.keep(self._archive, page_id, visit.blocks, found)
+    def _keep(self, page_id: int, visit: Read) -> Kept | None:
+        if visit.feed and not visit.found:
+            entries.hold(self._archive, *visit.feed, visit.blocks)
+        return texts.keep(self._archive, page_id, visit.blocks, visit.found)
 
-    def _facts_of(self, url: str, visit: pages.Read, kept: Kept | None) -> Facts:
+    def _facts_of(self, url: str, visit: Read, kept: Kept | None) -> Facts:
         """What is known of the article at `url`, which a mention on this page points to."""
         article = (kept and kept.article) if url == visit.url else self._archive.article_at(url)
         if article:
             return _facts(article)
         outlet = self._archive.outlet(url)
-        said = (
-            entries.said_of(visit.document, visit.article).get(url)
-            if visit.document and visit.article
-            else None
-        )
+        said = entries.said_of(*visit.feed).get(url) if visit.feed else None
         return Facts(outlet, said.published, said.authors) if said else Facts(outlet)
 
 

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, literal, or_, select, update
 
@@ -14,10 +14,6 @@ from wmspider.items import Copy, Fault, Mention
 from wmspider.store.database import Store, chunks, insert_new, upsert
 from wmspider.store.prepared import Prepared
 from wmspider.store.tables.crawling import bookmarks, pages
-
-if TYPE_CHECKING:
-    from wmspider.extract import Document
-    from wmspider.extract.article import Article
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +46,11 @@ class PageState:
 class Read:
     """A page whose text was matched. `mentions` are all that it holds, new or not.
 
-    The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention.
-    Empty `links` are stored as none. A page that `is_partial` may hold more, so none of its mentions counts
-    as gone. With no `revision` it also counts as failed, and so stays due. With an `article`, `blocks` has
-    the normalized text of each of its blocks, even an empty one. The mentions of a page that `is_silent`
-    send no alert. `is_validator_wrong`: the page has changed under the same ETag and Last-Modified.
+    The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention. Empty
+    `links` are stored as none. A page that `is_partial` may hold more, so none of its mentions counts as
+    gone. With no `revision` it also counts as failed, and so stays due. The mentions of a page that
+    `is_silent` send no alert. `is_validator_wrong`: the page has changed under the same ETag and Last-
+    Modified.
     """
 
     url: str
@@ -68,8 +64,6 @@ class Read:
     etag: str | None = None
     last_modified: str | None = None
     is_partial: bool = False
-    document: Document | None = None
-    article: Article | None = None
     fault: Fault | None = None
     cause: str = ""
     is_silent: bool = False
@@ -116,7 +110,6 @@ class Seen:
     links: Sequence[Link]
 
 
-Visit = Read | Unchanged | Failed | Seen
 _STATE = select(*(pages.c[field.name] for field in fields(PageState)[:-1]), pages.c.links.is_not(None)).where(
     pages.c.job == bindparam("job")
 )
@@ -131,6 +124,7 @@ _UNCHANGED = (
         | {"failures": literal(0)}
     )
 )
+_WATCH = Prepared(update(pages).where(pages.c.id == bindparam("page")))
 _LINKS = select(pages.c.links).where(_THE_PAGE)
 _OF_READ_PAGES = (Fault.SHELL, Fault.UNSELECTED, Fault.NO_TEXT, Fault.DOUBTFUL)
 _RENEWED = (
@@ -226,7 +220,7 @@ def write(connection: Connection, job: str, page: Read, now: float) -> int:
 
 def watch(connection: Connection, page_id: int, now: float) -> None:
     """The page has given something new: it counts as changed, and is checked for `watch` from now."""
-    connection.execute(update(pages).where(pages.c.id == page_id).values(changed_at=now, watched_since=now))
+    _WATCH(connection, {"page": page_id, "changed_at": now, "watched_since": now})
 
 
 def read_again(connection: Connection, page_id: int) -> None:

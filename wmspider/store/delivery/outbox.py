@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, insert, select, update
 
 from wmspider.store.database import Store
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.crawling import jobs
 from wmspider.store.tables.delivery import audiences, batches, outbox
 from wmspider.store.tables.findings import mentions
@@ -24,6 +25,7 @@ FAILED = ("failed", "orphaned")
 UNSENT = ("waiting", "sending", *FAILED)
 HISTORY = 30 * 86400.0
 TOPIC = "topic/"  # no job's name has a slash
+_ENQUEUE = Prepared(insert(outbox))
 
 
 class Route(NamedTuple):
@@ -89,8 +91,7 @@ def enqueue(
         for route in routes
         for mention_id in mention_ids
     ]
-    if rows:
-        connection.execute(insert(outbox), rows)
+    _ENQUEUE.each(connection, rows)
 
 
 def enqueue_clip(

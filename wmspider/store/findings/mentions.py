@@ -8,17 +8,23 @@ from datetime import date
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, literal, select, tuple_, union_all, update
+from sqlalchemy import ColumnElement, Select, bindparam, func, literal, select, tuple_, union_all, update
 
 from wmspider.items import Copy
 from wmspider.store.database import Store, chunks
 from wmspider.store.findings import reads
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables.crawling import jobs, pages
 from wmspider.store.tables.findings import activity, copies, mentions, sightings
 from wmspider.text.folding import fold
 
 Cursor = tuple[float, int]
 ROLES = ("title", "lead", "body", "caption", "comment", "teaser", "furniture")
+_COPY = Prepared(
+    select(*copies.c["body", "media_type", "extension", "encoding"]).where(
+        copies.c.digest == bindparam("digest")
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,10 +195,9 @@ def block_of(store: Store, mention_id: int) -> str:
 
 
 def copy(store: Store, digest: str) -> Copy | None:
-    query = select(copies.c.body, copies.c.media_type, copies.c.extension, copies.c.encoding)
     with store.read() as connection:
-        row = connection.execute(query.where(copies.c.digest == digest)).first()
-    return Copy(*row) if row else None
+        rows = _COPY(connection, {"digest": digest})
+    return Copy(*rows[0]) if rows else None
 
 
 def mark(
