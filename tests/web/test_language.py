@@ -57,8 +57,8 @@ def entries(context=None, plural=False):
 
 
 def error_codes():
-    """The codes that job files and the control centre can fail with, but for those with no words."""
-    for path in (*WEB.rglob("*.py"), *WEB.parent.glob("job/*.py"), *WEB.parent.glob("search/boolean/*.py")):
+    """The codes that anything can fail with, but for those with no words."""
+    for path in WEB.parent.rglob("*.py"):
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(call, ast.Call) and getattr(call.func, "id", "") in (
                 "Message",
@@ -117,6 +117,23 @@ def test_an_error_is_translated_by_its_code_and_its_values_are_left_alone(in_ser
 )
 def test_known_wordings_in_stored_text_are_translated(in_serbian, stored, serbian):
     assert cause(stored) == serbian
+
+
+@pytest.mark.parametrize(
+    ("expression", "serbian"),
+    [
+        ("(is required", "znak ( nije zatvoren\n  (is required\n"),
+        ("a + *", "ispred znaka * nedostaje reč, <maska> ili (; za sam znak upišite \\*"),
+        ("<<a{x}>>", "filter <<a{x}>> nije ispravan: očekuje se broj ponavljanja, kao {2} ili {2,4}"),
+        ("<N>", "<N> traži vrste reči: dodajte DELA rečnik"),
+    ],
+)
+def test_a_querys_error_is_translated_by_its_code_and_also_once_stored(in_serbian, expression, serbian):
+    with pytest.raises(WmspiderError) as raised:
+        Matcher.from_expression(expression).check()
+    assert isinstance(error := str(raised.value), Message)
+    assert cause(error).startswith(serbian)
+    assert cause(error[:]).startswith(serbian.partition("\n")[0])
 
 
 def test_templates_hold_no_words_outside_translations():

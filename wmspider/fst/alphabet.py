@@ -12,6 +12,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 import regex
 
+from wmspider.errors import Message
 from wmspider.fst.errors import DictionaryError
 from wmspider.fst.files import Files
 
@@ -155,8 +156,8 @@ def read_pairs(path: Path, files: Files) -> Pairs:
         elif len(line) in (1, 2):
             pairs.add((line[0], line[-1]))
         elif line:
-            cause = "expected a capital and its small letter (Aa), one letter, or a range (#az)"
+            cause = Message("expected a capital and its small letter (Aa), one letter, or a range (#az)")
             raise DictionaryError(cause, path=path, line=number)
     if not pairs:
-        raise DictionaryError("the alphabet declares no letter", path=path)
+        raise DictionaryError(Message("the alphabet declares no letter"), path=path)
     return frozenset(pairs)

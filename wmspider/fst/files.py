@@ -11,7 +11,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_encoding, to_unicode
 
-from wmspider.errors import WmspiderError
+from wmspider.errors import Message, WmspiderError
 from wmspider.text.normalize import ungarbled
 
 StrPath = str | os.PathLike[str]
@@ -44,17 +44,21 @@ class Files:
 
     def read_bytes(self, path: Path, error: type[WmspiderError]) -> bytes:
         if not self.allows(path):
-            raise error("this file is outside the folder that may be read", path=path)
+            raise error(Message("this file is outside the folder that may be read"), path=path)
         if self._drafts and os.path.realpath(path) in self._drafts:
             return self._drafts[os.path.realpath(path)]
         if not os.path.isfile(path):
-            raise error("this is not a file" if os.path.exists(path) else "no such file", path=path)
+            raise error(
+                Message("this is not a file") if os.path.exists(path) else Message("no such file"), path=path
+            )
         try:
             if path.stat().st_size > MAX_BYTES:
-                raise error("the file is larger than 1 GiB", path=path)
+                raise error(Message("the file is larger than 1 GiB"), path=path)
             data = path.read_bytes()
         except OSError as cause:
-            raise error(f"cannot read the file: {cause.strerror}", path=path) from None
+            raise error(
+                Message("cannot read the file: {cause}", cause=str(cause.strerror)), path=path
+            ) from None
         if path not in self.paths:
             self.paths.append(path)
         return data
@@ -82,7 +86,9 @@ def decode_text(data: bytes, path: Path, error: type[WmspiderError]) -> tuple[st
     encoding = html_encoding(None, data)
     sample = to_unicode(data[:_SAMPLE], encoding)
     if "\0" in sample:
-        raise error("this is not text, or is UTF-16 with no byte order mark; save it as UTF-8", path=path)
+        raise error(
+            Message("this is not text, or is UTF-16 with no byte order mark; save it as UTF-8"), path=path
+        )
     if not encoding.startswith("utf") and ungarbled(sample) != sample:
         # UTF-8 with a bad byte, whose line the error will name. A code page would garble every other word.
         encoding = "utf-8"
@@ -90,7 +96,9 @@ def decode_text(data: bytes, path: Path, error: type[WmspiderError]) -> tuple[st
         return data.decode(encoding), encoding
     except UnicodeDecodeError as cause:
         line = data[: cause.start].decode(encoding, "replace").count("\n") + 1
-        raise error(f"this line is not valid {encoding.upper()} text", path=path, line=line) from None
+        raise error(
+            Message("this line is not valid {encoding} text", encoding=encoding.upper()), path=path, line=line
+        ) from None
 
 
 def decode_lines(data: bytes, path: Path, error: type[WmspiderError]) -> list[str]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self, Unpack
 
+from wmspider.errors import Message
 from wmspider.fst.dela.masks import Mask
 from wmspider.fst.engine.cues import cues_of
 from wmspider.fst.engine.fast_path import Batch, Engine
@@ -128,7 +129,7 @@ class Matcher:
     def from_phrases(cls, phrases: Iterable[str], **options: Unpack[Options]) -> Self:
         """Match each phrase in any inflected form. The option `language` is required."""
         if options.get("language") is None:
-            raise OptionError('phrases need a language, such as "sr"')
+            raise OptionError(Message('phrases need a language, such as "sr"'))
         return cls(lambda resources: read_phrases(phrases, resources), options)
 
     def find(self, text: str) -> list[Match]:
@@ -213,7 +214,14 @@ def resources_of(options: Options) -> Resources:
 
 def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
-        raise OptionError(f'{name} must be one of {", ".join(choices)}, not "{value}"')
+        raise OptionError(
+            Message(
+                '{name} must be one of {choices}, not "{value}"',
+                name=name,
+                choices=", ".join(choices),
+                value=value,
+            )
+        )
     return value
 
 
@@ -226,7 +234,7 @@ def _exceptions(unless: str | Sequence[str], resources: Resources) -> Grammar:
     if isinstance(unless, str):
         return _expression(unless, resources)
     if resources.language is None:
-        raise OptionError('phrases need a language, such as "sr"')
+        raise OptionError(Message('phrases need a language, such as "sr"'))
     return read_phrases(unless, resources)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.lexicon import Lexicon
 from wmspider.fst.engine.dictionaries import Dictionaries
@@ -49,11 +50,21 @@ def check_needs(program: Program, given: Given) -> list[str]:
     lacking: dict[Arc, str] = {}
     for arc, inside in arcs_by_mode(program):
         if arc.negated and arc.mask is None and arc.name in _NEVER_NEGATED:
-            warnings.append(f"the ! of {arc.spelling} has no effect: it matches what <{arc.name}> does")
+            warnings.append(
+                Message(
+                    "the ! of {mask} has no effect: it matches what <{name}> does",
+                    mask=arc.spelling,
+                    name=arc.name,
+                )
+            )
         if arc.name in _PREPROCESSING and arc.mask:
-            warnings.append(f"{arc.spelling} matches nothing: only Unitex's preprocessing knows it")
+            warnings.append(
+                Message("{mask} matches nothing: only Unitex's preprocessing knows it", mask=arc.spelling)
+            )
         elif arc.spelling == "{S}" and not given.sentences:
-            warnings.append("{S} matches only where a text has that mark; set sentences = true to add marks")
+            warnings.append(
+                Message("{{S}} matches only where a text has that mark; set sentences = true to add marks")
+            )
         elif arc.mask and arc.mask.required & given.tag_codes and not inside:
             continue
         elif arc.looks_up and arc.name != "TDIC":
@@ -62,10 +73,13 @@ def check_needs(program: Program, given: Given) -> list[str]:
             else:
                 warnings += _doubts(arc, inside, dictionaries)
         elif arc.kind is Kind.CLASS and arc.name == "LETTER" and not inside:
-            warnings.append("<LETTER> matches nothing outside $< and $>; use <WORD>")
+            warnings.append(Message("<LETTER> matches nothing outside $< and $>; use <WORD>"))
         elif arc.callee and not arc.callee.arcs and not arc.callee.final:
             warnings.append(
-                f"the subgraph {arc.callee.graph.name} matches nothing: it is empty or was missing"
+                Message(
+                    "the subgraph {name} matches nothing: it is empty or was missing",
+                    name=arc.callee.graph.name,
+                )
             )
     warnings += _unopened(program)
     blocked = {arc for arc in lacking if not (arc.negated and arc.mask)}
@@ -82,7 +96,11 @@ def _unopened(program: Program) -> list[str]:
         (Kind.ENTER_MORPHOLOGY, Kind.LEAVE_MORPHOLOGY, "$<", "$>"),
     ]
     return [
-        f"no path gets past {closing}, because no {opening} box comes before it"
+        Message(
+            "no path gets past {closing}, because no {opening} box comes before it",
+            closing=closing,
+            opening=opening,
+        )
         for first, last, opening, closing in pairs
         if last in kinds and first not in kinds
     ]
@@ -92,22 +110,31 @@ def _lack(arc: Arc, inside: bool, dictionaries: Dictionaries, alphabet: Alphabet
     if inside:
         if dictionaries.morphological or any(graph.feeds for graph in dictionaries.graphs):
             return None
-        return f"{arc.spelling} between $< and $> needs a DELA dictionary in morpho_dictionaries"
+        return Message(
+            "{mask} between $< and $> needs a DELA dictionary in morpho_dictionaries", mask=arc.spelling
+        )
     if dictionaries.ranked:
         return None
     mask = arc.mask
     if mask is None:
-        return f"{arc.spelling} needs a DELA dictionary (.dic or .bin) in dictionaries"
+        return Message("{mask} needs a DELA dictionary (.dic or .bin) in dictionaries", mask=arc.spelling)
     has_grammar = any(lexicon.codes for lexicon in dictionaries.built_in)
     if not has_grammar and (mask.needs_codes or (mask.bare and mask.lemma in _PARTS_OF_SPEECH)):
-        cause = f"{arc.spelling} needs parts of speech: add a DELA dictionary (.dic or .bin) to dictionaries"
-        return cause + "; only Serbian, Croatian and Bosnian have them built in"
+        return Message(
+            "{mask} needs parts of speech: add a DELA dictionary (.dic or .bin) to dictionaries; "
+            "only Serbian, Croatian and Bosnian have them built in",
+            mask=arc.spelling,
+        )
     if not dictionaries.built_in:
-        return (
-            f'{arc.spelling} needs a dictionary: set a language, such as "sr", or add a DELA to dictionaries'
+        return Message(
+            '{mask} needs a dictionary: set a language, such as "sr", or add a DELA to dictionaries',
+            mask=arc.spelling,
         )
     if mask.lemma and not (alphabet.is_word(mask.lemma) or (mask.bare and mask.lemma in CODES)):
-        return f"{arc.spelling} needs a DELA dictionary: built-in lemmas are single words, as in <hot> <dog>"
+        return Message(
+            "{mask} needs a DELA dictionary: built-in lemmas are single words, as in <hot> <dog>",
+            mask=arc.spelling,
+        )
     return None
 
 
@@ -124,18 +151,25 @@ def _doubts(arc: Arc, inside: bool, dictionaries: Dictionaries) -> list[str]:
     for graph in dictionaries.graphs:
         pieces = (piece for out in graph.program.arcs for piece in out.output if isinstance(piece, str))
         known.update(code for piece in pieces for code in re.split("[.+:]", piece))
-    doubts = [
-        f"no dictionary has the code {code} of {arc.spelling}"
+    doubts: list[str] = [
+        Message("no dictionary has the code {code} of {mask}", code=code, mask=arc.spelling)
         for code in sorted((mask.required | mask.forbidden) - known)
     ]
     name = mask.lemma or ""
     if mask.bare and name not in known and not dictionaries.graphs:
         if dictionaries.built_in and not inside:
             if name in _PARTS_OF_SPEECH:
-                doubts.append(f"no dictionary has the code {name} of {arc.spelling}")
+                doubts.append(
+                    Message("no dictionary has the code {code} of {mask}", code=name, mask=arc.spelling)
+                )
         elif not any(lexicon.read(name)[0] for lexicon in lexicons):
-            hint = f"; did you mean <{name.upper()}>?" if name.upper() in {*METAS, *known} else ""
-            doubts.append(f"no dictionary has {name} of {arc.spelling} as a code or a word{hint}")
+            cause = Message(
+                "no dictionary has {name} of {mask} as a code or a word", name=name, mask=arc.spelling
+            )
+            is_misspelt = (code := name.upper()) in {*METAS, *known}
+            doubts.append(
+                Message("{cause}; did you mean <{code}>?", cause=cause, code=code) if is_misspelt else cause
+            )
     return doubts
 
 

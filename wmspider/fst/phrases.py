@@ -8,6 +8,7 @@ from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
 
+from wmspider.errors import Message
 from wmspider.fst.dela.lines import escape
 from wmspider.fst.errors import Malformed, OptionError
 from wmspider.fst.languages.hbs.codes import is_known
@@ -54,7 +55,7 @@ class Word(NamedTuple):
 def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
     written = [normalize_text(phrase) for phrase in ([phrases] if isinstance(phrases, str) else phrases)]
     if not written:
-        raise OptionError("the list of phrases is empty")
+        raise OptionError(Message("the list of phrases is empty"))
     builder = GraphBuilder()
     states: dict[tuple[int, Word], int] = {}  # phrases that start alike share their states
     try:
@@ -69,7 +70,7 @@ def read_phrases(phrases: Iterable[str], resources: Resources) -> Grammar:
                 builder.link(state, builder.END, _QUOTE)
         return Grammar((builder.build("phrases", NOWHERE),))
     except Malformed:
-        raise OptionError("there are too many phrases for one job") from None
+        raise OptionError(Message("there are too many phrases for one job")) from None
 
 
 def _as_one_word(phrase: str, resources: Resources) -> list[str]:
@@ -107,7 +108,7 @@ def _gap(left: str, right: str, *, spaced: bool) -> Gap:
 
 def _tokens(phrase: str, resources: Resources) -> list[str]:
     if not any(map(str.isalnum, phrase)):
-        raise OptionError(f'the phrase "{phrase[:40]}" has no word')
+        raise OptionError(Message('the phrase "{phrase}" has no word', phrase=phrase[:40]))
     tokens: list[str] = []
     for part in re.split("([0-9]+)", phrase.replace("{", "[").replace("}", "]")):
         tokens += [part] if _is_number(part) else resources.alphabet.token.findall(part)

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet, read_pairs
 from wmspider.fst.dela.automata import BinDictionary
 from wmspider.fst.dela.compress import compress
@@ -94,7 +95,9 @@ class Resources:
 
     def _default_dictionaries(self, folder: Path) -> list[Path]:
         if not self.files.exists(folder / "Alphabet.txt"):
-            raise DictionaryError("this is not a Unitex language folder: it has no Alphabet.txt", path=folder)
+            raise DictionaryError(
+                Message("this is not a Unitex language folder: it has no Alphabet.txt"), path=folder
+            )
         lists = [folder / name for name in _LISTS if self.files.exists(folder / name)]
         names = [line.strip() for path in lists for line in self.files.read_lines(path, DictionaryError)]
         if any(names):
@@ -121,7 +124,7 @@ class Resources:
         if path not in self._lexicons:
             suffix = path.suffix.lower()
             if suffix not in (".dic", ".bin", ".bin2"):
-                raise DictionaryError("expected a .dic, .bin or .bin2 dictionary", path=path)
+                raise DictionaryError(Message("expected a .dic, .bin or .bin2 dictionary"), path=path)
             data = self.files.read_bytes(path, DictionaryError)
             if suffix == ".dic":
                 compiled, inf = self._compiled(path, data)
@@ -136,12 +139,18 @@ class Resources:
     def _inf(self, binary: Path) -> list[str]:
         path = binary.with_suffix(".INF" if binary.suffix.isupper() else ".inf")
         if not self.files.exists(path):
-            raise DictionaryError(f"a .bin dictionary needs {path.name} beside it", path=binary)
+            raise DictionaryError(
+                Message("a .bin dictionary needs {name} beside it", name=path.name), path=binary
+            )
         count, *lines = self.files.read_lines(path, DictionaryError) or [""]
         if not re.fullmatch("[0-9]{1,10}", count.strip()):
-            raise DictionaryError("expected the number of lines", path=path, line=1)
+            raise DictionaryError(Message("expected the number of lines"), path=path, line=1)
         if len(lines) < int(count):
-            cause = f"the file is cut short: it has {len(lines)} of its {int(count)} lines"
+            cause = Message(
+                "the file is cut short: it has {count} of its {total} lines",
+                count=len(lines),
+                total=int(count),
+            )
             raise DictionaryError(cause, path=path, line=len(lines) + 1)
         return lines
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from wmspider.compiled import IS_COMPILED
+from wmspider.errors import Message
 from wmspider.fst.dela.lines import Entry, format_codes
 from wmspider.fst.dela.recipes import ITEM, Item, read_items
 from wmspider.fst.errors import DictionaryError, Malformed
@@ -93,7 +94,9 @@ class BinDictionary(Automaton):
         if data[:1] == b"\0" and int.from_bytes(data[:4]) == len(data) > 4:
             self.root = 4
         elif data[:5] not in (b"\1\1\3\3\3", b"\2\2\3\3\3") or not 9 <= self.root < len(data):
-            raise DictionaryError("this is not a compressed DELA dictionary, or it is cut short", path=path)
+            raise DictionaryError(
+                Message("this is not a compressed DELA dictionary, or it is cut short"), path=path
+            )
         self._is_old, self._is_bin2 = data[0] == 0, data[0] == 2
         self.child(self.root, 0)
 
@@ -150,7 +153,7 @@ class BinDictionary(Automaton):
         return max([item.recipe.first.removed for item in self._lines[line] or ()])
 
     def _damaged(self) -> DictionaryError:
-        return DictionaryError("the dictionary is damaged; compress it again", path=self._path)
+        return DictionaryError(Message("the dictionary is damaged; compress it again"), path=self._path)
 
     def _tabulate(self, state: int) -> dict[int, int]:
         count, _, at = self._header(state)

@@ -6,6 +6,7 @@ import os
 import unicodedata
 from pathlib import Path
 
+from wmspider.errors import Message
 from wmspider.fst.dela.lines import Entry, escape, format_codes, parse_line
 from wmspider.fst.errors import DictionaryError, Malformed
 
@@ -27,7 +28,7 @@ def compress(lines: list[str], path: Path, *, nfc: bool = False) -> tuple[bytes,
             item = f"{_recipe(entry)}.{format_codes(entry)}"
             items[entry.form] = f"{items[entry.form]},{item}" if entry.form in items else item
     if not items:
-        raise DictionaryError("the dictionary has no entry", path=path)
+        raise DictionaryError(Message("the dictionary has no entry"), path=path)
     numbers: dict[str, int] = {}
     writer = _Writer()
     for form in sorted(items):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
+from wmspider.errors import Message
 from wmspider.fst.dela.lines import Entry, parse_codes
 from wmspider.fst.errors import DictionaryError, Malformed
 from wmspider.fst.files import Files
@@ -57,7 +58,7 @@ def read_entries(path: Path) -> Iterator[Entry]:
             found = True
             yield entry
     if not found:
-        raise DictionaryError("there is no word with a lemma and a tag in this file", path=path)
+        raise DictionaryError(Message("there is no word with a lemma and a tag in this file"), path=path)
 
 
 def _treebank_rows(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
@@ -104,13 +105,17 @@ def _columns(cells: list[str]) -> list[int] | None:
 
 def _entry(cells: list[str], treebank: bool) -> Entry | None:
     if not cells or not all(cells[:3]):
-        raise Malformed("expected CoNLL-U's 10 columns" if treebank else "expected a form, a lemma and a tag")
+        raise Malformed(
+            Message("expected CoNLL-U's 10 columns")
+            if treebank
+            else Message("expected a form, a lemma and a tag")
+        )
     form, lemma, *tags = cells
     codes, inflections = _codes(tags)
     if lemma == "_" or not codes[0] or codes[0] == "_":
         return None
     if "" in codes or "" in inflections:
-        raise Malformed(f"the tag {tags[0]!r} has an empty part")
+        raise Malformed(Message("the tag {tag!r} has an empty part", tag=tags[0]))
     # A capital that only starts a sentence would keep the form from matching in lower case.
     if lemma.islower():
         form = form.lower()

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from wmspider.errors import Message
 from wmspider.fst.errors import Malformed
 from wmspider.fst.notation.boxes import unescape
 
@@ -47,13 +48,13 @@ def parse_line(line: str) -> list[Entry]:
     """The entry of a line; two of them when an `=` stands for a space or a hyphen."""
     found = _LINE.fullmatch(line)
     if not found:
-        raise Malformed("expected form,lemma.CODES, as in: cats,cat.N:p")
+        raise Malformed(Message("expected form,lemma.CODES, as in: cats,cat.N:p"))
     form, lemma = found[1], found[2] or found[1]
     codes, inflections = parse_codes(found[3])
     if not form:
-        raise Malformed("the form before the comma is empty")
+        raise Malformed(Message("the form before the comma is empty"))
     if "" in codes or "" in inflections:
-        raise Malformed("a code is empty" if "" in codes else "an inflection is empty")
+        raise Malformed(Message("a code is empty") if "" in codes else Message("an inflection is empty"))
     if "=" not in form and "=" not in lemma:
         return [Entry(unescape(form), unescape(lemma), codes, inflections)]
     entries = [Entry(_joined(form, by), _joined(lemma, by), codes, inflections) for by in " -"]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from wmspider.errors import Message
 from wmspider.fst.dela.lines import Entry, split_unescaped
 from wmspider.fst.errors import Malformed
 from wmspider.fst.notation.boxes import unescape
@@ -59,9 +60,15 @@ def parse_mask(text: str, fold: Callable[[str], str]) -> Mask:
     written, *inflections = split_unescaped(".".join(rest), ":")
     found = [(sign, unescape(code)) for sign, code in _CODE.findall(written) if sign or code]
     if len(form) > 1 or "" in form or (form and not lemma):
-        raise Malformed(f"<{text}> is not a mask; expected <lemma>, <lemma.CODE> or <form,lemma.CODE>")
+        raise Malformed(
+            Message("<{text}> is not a mask; expected <lemma>, <lemma.CODE> or <form,lemma.CODE>", text=text)
+        )
     if not (lemma or found) or "" in inflections or any(not code for _, code in found):
-        raise Malformed(f"<{text}> lacks a lemma, a code or an inflection; a full mask is <be.V+Aux:P3s>")
+        raise Malformed(
+            Message(
+                "<{text}> lacks a lemma, a code or an inflection; a full mask is <be.V+Aux:P3s>", text=text
+            )
+        )
     return Mask(
         lemma or None,
         form[0] if form else None,

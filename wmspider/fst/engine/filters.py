@@ -7,6 +7,7 @@ import time
 
 import regex
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.errors import Exhausted, Malformed
 from wmspider.fst.serbian import SerbianAlphabet, without_diacritics
@@ -28,7 +29,9 @@ class Filter:
 
     def __init__(self, source: str, flags: str, alphabet: Alphabet) -> None:
         if set(flags) - set("fb"):
-            raise Malformed(f"_{flags}_ is not a filter option; the options are _f_, _b_ and _fb_")
+            raise Malformed(
+                Message("_{flags}_ is not a filter option; the options are _f_, _b_ and _fb_", flags=flags)
+            )
         self._alphabet = alphabet
         self._reserve = _RESERVE
         translation = _Translation(source, flags, alphabet, False)
@@ -77,11 +80,11 @@ class _Translation:
         for piece in (_BASIC if self._basic else _EXTENDED).findall(self._source):
             self._add(_as_extended(piece, not self._groups[-1]) if self._basic else piece)
         if len(self._groups) > 1:
-            raise self._error("a ( is never closed")
+            raise self._error(Message("a ( is never closed"))
         try:
             return regex.compile("".join(atom for atom, _ in self._groups[0]), regex.DOTALL)
         except (regex.error, RecursionError) as cause:
-            raise self._error(getattr(cause, "msg", "it nests too deeply")) from None
+            raise self._error(getattr(cause, "msg", Message("it nests too deeply"))) from None
 
     def longest_letters(self) -> str:
         """Once compiled, the longest run of letters that no choice and no repeat touches."""
@@ -90,14 +93,16 @@ class _Translation:
         return "" if "|" in atoms else max(runs, key=len, default="")
 
     def _error(self, cause: str) -> Malformed:
-        return Malformed(f"the filter <<{self._source[:60]}>> is not valid: {cause}")
+        return Malformed(
+            Message("the filter <<{text}>> is not valid: {cause}", text=self._source[:60], cause=cause)
+        )
 
     def _add(self, piece: str) -> None:
         if piece == "(":
             self._groups.append([])
         elif piece == ")":
             if len(self._groups) == 1:
-                raise self._error("a ) closes nothing")
+                raise self._error(Message("a ) closes nothing"))
             inside = self._groups.pop()
             size = sum(size for _, size in inside) + 1
             self._groups[-1].append(("(" + "".join(atom for atom, _ in inside) + ")", size))
@@ -109,13 +114,13 @@ class _Translation:
     def _repeat(self, piece: str) -> None:
         atoms, bound = self._groups[-1], _BOUND.fullmatch(piece)
         if not atoms or atoms[-1][0] in ("|", "^"):
-            raise self._error(f"{piece} has nothing to repeat")
+            raise self._error(Message("{piece} has nothing to repeat", piece=piece))
         if piece[0] == "{" and not (bound and any(bound.groups())):
-            raise self._error("expected a count such as {2} or {2,4}")
+            raise self._error(Message("expected a count such as {{2}} or {{2,4}}"))
         atom, size = atoms.pop()
         size *= max(int(bound[1] or 1), 1) + 1 if bound else 2 if piece == "+" else 1
         if size > MAX_SIZE:
-            raise self._error("it repeats too many times")
+            raise self._error(Message("it repeats too many times"))
         atoms.append((f"(?:{atom}){piece}", size))
 
     def _atom(self, piece: str) -> str:
@@ -124,7 +129,9 @@ class _Translation:
         if piece == "$":
             return r"\Z"
         if piece in ("[", "\\"):
-            raise self._error("a [ is never closed" if piece == "[" else "nothing follows the backslash")
+            raise self._error(
+                Message("a [ is never closed") if piece == "[" else Message("nothing follows the backslash")
+            )
         if piece[0] == "[":
             return self._set(piece[1:-1])
         if piece[0] == "\\" and (piece[1] in "123456789DWSB" or (self._exact and piece[1] in "dwsb")):
@@ -154,9 +161,9 @@ class _Translation:
         members, digraphs = [], []
         for name, first, last, single in _MEMBER.findall(inside[negated:]):
             if name and name not in _CLASSES:
-                raise self._error(f"[:{name}:] is not a character class")
+                raise self._error(Message("[:{name}:] is not a character class", name=name))
             if first > last:
-                raise self._error(f"the range {first}-{last} runs backwards")
+                raise self._error(Message("the range {first}-{last} runs backwards", first=first, last=last))
             if name:
                 members.append(f"[:{name}:]")
             elif first:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from wmspider.errors import Message
 from wmspider.fst.dela.lines import Entry
 from wmspider.fst.errors import Exhausted, Malformed
 
@@ -104,7 +105,7 @@ _ACTIONS = {*_CASES, *_FIELDS, "SET", "UNSET"}
 def parse_output(text: str) -> Output:
     parts = text.split("$")
     if len(parts) % 2 == 0:
-        raise Malformed(f"the output {text[:60]} has a lone $; write $$ for a dollar sign")
+        raise Malformed(Message("the output {text} has a lone $; write $$ for a dollar sign", text=text[:60]))
     pieces = (_command(part) if index % 2 else part for index, part in enumerate(parts))
     return tuple(piece for piece in pieces if piece != "")
 
@@ -116,7 +117,11 @@ def _command(text: str) -> str | int | Command:
         return int(weight[1])
     found = _COMMAND.fullmatch(text)
     if not found or (found[4] and found[4] not in _ACTIONS):
-        raise Malformed(f"${text[:60]}$ is not a variable, a test or a weight; write $$ for a dollar sign")
+        raise Malformed(
+            Message(
+                "${text}$ is not a variable, a test or a weight; write $$ for a dollar sign", text=text[:60]
+            )
+        )
     return Command(found[1], found[2] or found[4] or "", found[3] or "")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.dela.masks import Mask, parse_mask
 from wmspider.fst.engine.filters import Filter
@@ -192,7 +193,7 @@ class Program:
         elif text == "#" and not arc.exact:
             arc.kind = Kind.NO_SPACE
         elif text == "{STOP}":
-            raise Malformed("nothing can match {STOP}")
+            raise Malformed(Message("nothing can match {{STOP}}"))
         elif found := _VARIABLE.fullmatch(text):
             arc.kind, arc.name = _VARIABLES[found[1] + found[3]], found[2]
         elif found := _CONTEXT.fullmatch(text):
@@ -203,7 +204,7 @@ class Program:
     def _read_angled(self, arc: Arc, text: str) -> None:
         found = _ANGLED.fullmatch(text)
         if not found:
-            raise Malformed(f"{text[:60]} is not a mask, a meta-symbol or a filter")
+            raise Malformed(Message("{text} is not a mask, a meta-symbol or a filter", text=text[:60]))
         name = "TOKEN" if found[2] is None else found[2].strip()
         arc.name, arc.negated = _OLD_NAMES.get(name, name), bool(found[1])
         arc.kind = METAS.get(arc.name, Kind.MASK)
@@ -229,5 +230,5 @@ def _exits(context: Arc) -> tuple[GraphState, ...]:
                     (arc.target, depth + (arc.kind is Kind.CONTEXT) - (arc.kind is Kind.CONTEXT_END))
                 )
     if not exits:
-        raise context.origin.error("this context is never closed by a $] box")
+        raise context.origin.error(Message("this context is never closed by a $] box"))
     return tuple(exits)

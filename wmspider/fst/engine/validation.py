@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
+from wmspider.errors import Message
 from wmspider.fst.engine.program import Arc, GraphState, Kind, Program
 
 
@@ -12,9 +13,9 @@ def validate(program: Program) -> None:
     main = program.start.graph
     nullable = _nullable(program)
     if program.start in nullable:
-        raise main.origin.error("the query can match an empty text, so it would match everywhere")
+        raise main.origin.error(Message("the query can match an empty text, so it would match everywhere"))
     if not program.start.arcs:
-        raise main.origin.error("no path leads from the start of the graph to its end")
+        raise main.origin.error(Message("no path leads from the start of the graph to its end"))
     _refuse_left_recursion(program, nullable)
     _refuse_endless_output(program, nullable)
     for arc, morphological in arcs_by_mode(program):
@@ -64,7 +65,9 @@ def _refuse_left_recursion(program: Program, nullable: set[GraphState]) -> None:
     except CycleError as error:
         graphs = [node.graph for node in reversed(error.args[1])]
         names = " calls ".join(graph.name for graph in graphs)
-        raise graphs[0].origin.error(f"left recursion: {names} before anything is matched") from None
+        raise graphs[0].origin.error(
+            Message("left recursion: {names} before anything is matched", names=names)
+        ) from None
 
 
 def _refuse_endless_output(program: Program, nullable: set[GraphState]) -> None:
@@ -73,7 +76,10 @@ def _refuse_endless_output(program: Program, nullable: set[GraphState]) -> None:
         for arc in node.controls:
             if (arc.output or arc.callee in writers) and _free_targets(arc, nullable):  # noqa: SIM102
                 if node in _reach(arc.target, lambda arc: _free_targets(arc, nullable)):
-                    cause = f"an empty loop in {node.graph.name} writes output without matching anything"
+                    cause = Message(
+                        "an empty loop in {name} writes output without matching anything",
+                        name=node.graph.name,
+                    )
                     raise (node.graph.origin if arc.callee else arc.origin).error(cause)
 
 
@@ -109,7 +115,7 @@ def arcs_by_mode(program: Program) -> Iterator[tuple[Arc, bool]]:
                     seen.add(step)
                     waiting.append(step)
         if node.final and inside and node.graph is program.start.graph and not _is_called(program):
-            raise node.graph.origin.error("a $< box is never closed by a $> box")
+            raise node.graph.origin.error(Message("a $< box is never closed by a $> box"))
 
 
 def _is_called(program: Program) -> bool:
@@ -119,4 +125,6 @@ def _is_called(program: Program) -> bool:
 def _refuse_misplaced(arc: Arc, morphological: bool) -> None:
     unusable = arc.kind in (Kind.NUMBER, Kind.CONTEXT, Kind.LEFT_CONTEXT, Kind.ENTER_MORPHOLOGY)
     if morphological and (unusable or (arc.kind is Kind.CLASS and arc.name == "FIRST")):
-        raise arc.origin.error(f"{arc.spelling.rstrip('0123456789')} cannot be used between $< and $>")
+        raise arc.origin.error(
+            Message("{box} cannot be used between $< and $>", box=arc.spelling.rstrip("0123456789"))
+        )

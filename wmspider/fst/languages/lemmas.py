@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from functools import lru_cache
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet, Pairs
 from wmspider.fst.errors import OptionError
 from wmspider.fst.languages.built_in import BuiltIn
@@ -34,8 +35,12 @@ def language_code(language: str) -> str:
         return code
     names = {name.lower(): code for code, name in LANGUAGES.items()} | {"srpski": "sr", "rs": "sr"}
     close = difflib.get_close_matches(code, names, 1, 0.75)
-    hint = f'did you mean "{names[close[0]]}"?' if close else f"the languages are {', '.join(LANGUAGES)}"
-    raise OptionError(f'unknown language "{language[:40]}"; {hint}')
+    cause = (
+        Message('did you mean "{name}"?', name=names[close[0]])
+        if close
+        else Message("the languages are {languages}", languages=", ".join(LANGUAGES))
+    )
+    raise OptionError(Message('unknown language "{language}"; {cause}', language=language[:40], cause=cause))
 
 
 @lru_cache(maxsize=8)

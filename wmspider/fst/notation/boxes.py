@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.errors import Malformed
 from wmspider.fst.notation.grammar import Label, Origin
@@ -41,13 +42,15 @@ def read_box(content: str, alphabet: Alphabet, origin: Origin) -> Box:
     if _MARK.fullmatch(content):
         return Box([[Label(content, origin=origin)]], [])
     if not content:
-        raise Malformed("a linked box is empty; write <E> for a box that matches nothing")
+        raise Malformed(Message("a linked box is empty; write <E> for a box that matches nothing"))
     written = _INPUT.match(content)
     assert written
     least, most, output = _read_range(unescape(content[written.end() + 1 :]))
     sequences, calls = _Input(written[0], alphabet, origin).read()
     if calls and output:
-        raise Malformed("a call to a subgraph cannot have an output; put it in an <E> box before the call")
+        raise Malformed(
+            Message("a call to a subgraph cannot have an output; put it in an <E> box before the call")
+        )
     if output:
         sequences = [[replace(first, output=output), *rest] for first, *rest in sequences]
     return Box(sequences, calls, least, most)
@@ -60,9 +63,11 @@ def _read_range(output: str) -> tuple[int, int | None, str]:
     least = int(found[1] or 1)
     most = int(found[3]) if found[3] else None if found[2] else least
     if not (found[1] or found[3]) or (most is not None and most < max(least, 1)):
-        raise Malformed(f"{found[0]} is not a range; write the smaller number first, as in $[1,3]$")
+        raise Malformed(
+            Message("{found} is not a range; write the smaller number first, as in $[1,3]$", found=found[0])
+        )
     if max(least, most or 0) > MAX_REPEATS:
-        raise Malformed(f"a box can repeat at most {MAX_REPEATS} times")
+        raise Malformed(Message("a box can repeat at most {most} times", most=MAX_REPEATS))
     return least, most, output[found.end() :]
 
 
@@ -78,7 +83,9 @@ class _Input:
         while self._at < len(self._text) or not self._at:
             if call := _CALL.match(self._text, self._at):
                 if not call[1].strip(": "):
-                    raise Malformed("':' must be followed by a subgraph's name; write \\: for a colon")
+                    raise Malformed(
+                        Message("':' must be followed by a subgraph's name; write \\: for a colon")
+                    )
                 calls.append(unescape(call[1]))
                 self._at = call.end()
             else:
@@ -91,7 +98,7 @@ class _Input:
         while self._at < len(self._text) and self._text[self._at] != "+":
             labels += self._labels()
         if self._at == began:
-            raise Malformed("an alternative is empty; write <E> for nothing, or \\+ for a plus sign")
+            raise Malformed(Message("an alternative is empty; write <E> for nothing, or \\+ for a plus sign"))
         return labels or [self._label("<E>")]
 
     def _labels(self) -> list[Label]:
@@ -99,11 +106,16 @@ class _Input:
         if char == "\\":
             return self._escaped()
         if char == ":":
-            raise Malformed("a call must be a whole alternative; write \\: for a colon")
+            raise Malformed(Message("a call must be a whole alternative; write \\: for a colon"))
         if char in "<{":
             found = (ANGLED if char == "<" else BRACED).match(self._text, self._at)
             if not found:
-                raise Malformed(f"this {char} is never closed; write \\{char} for the character itself")
+                raise Malformed(
+                    Message(
+                        "this {character} is never closed; write \\{character} for the character itself",
+                        character=char,
+                    )
+                )
             text = found[0]
         else:
             word = self._alphabet.word.match(self._text, self._at)
@@ -119,14 +131,14 @@ class _Input:
             return self._quoted()
         char = self._text[self._at + 1 : self._at + 2]
         if not char:
-            raise Malformed("a backslash must be followed by a character")
+            raise Malformed(Message("a backslash must be followed by a character"))
         self._at += 2
         return [self._label(char, exact=char == "#")]
 
     def _quoted(self) -> list[Label]:
         found = _QUOTED.match(self._text, self._at)
         if not found:
-            raise Malformed("a quotation is never closed")
+            raise Malformed(Message("a quotation is never closed"))
         self._at = found.end()
         inside, at, labels = unescape(found[1].replace(_LITERAL_QUOTE, '"')), 0, []
         while at < len(inside):

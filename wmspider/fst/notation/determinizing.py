@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from wmspider.errors import Message
 from wmspider.fst.notation.grammar import MAX_TRANSITIONS, Call, Grammar, Graph, Label, State
 
 
@@ -25,8 +26,13 @@ def _deterministic(graph: Graph) -> Graph:
             for label, target in graph.states[member].transitions:
                 targets.setdefault(label, set()).add(target)
         if work > MAX_TRANSITIONS:
-            cause = f"it needs over {MAX_TRANSITIONS:,} transitions; move a repeated part into a subgraph"
-            raise graph.origin.error(f"{graph.name} is too large to compile: {cause}")
+            cause = Message(
+                "{name} is too large to compile: it needs over {most:,} transitions; "
+                "move a repeated part into a subgraph",
+                name=graph.name,
+                most=MAX_TRANSITIONS,
+            )
+            raise graph.origin.error(cause)
         transitions = []
         for label, found in targets.items():
             if (key := frozenset(found)) not in numbers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from wmspider.errors import Message
 from wmspider.fst.errors import ExpressionError, Malformed
 from wmspider.fst.notation.boxes import ANGLED, BRACED
 from wmspider.fst.notation.grammar import Grammar, GraphBuilder, Origin
@@ -39,10 +40,10 @@ class _Parser:
 
     def read(self) -> None:
         if not self._peek():
-            raise self._error("the expression is empty")
+            raise self._error(Message("the expression is empty"))
         self._union((self.builder.START, self.builder.END), 0)
         if self._peek():
-            raise self._error("this ) closes nothing; write \\) for the character itself")
+            raise self._error(Message("this ) closes nothing; write \\) for the character itself"))
 
     def _peek(self) -> str:
         spaces = _SPACES.match(self._text, self._at)
@@ -85,19 +86,29 @@ class _Parser:
         char, column = self._peek(), self._at
         if self._take("("):
             if depth >= MAX_DEPTH:
-                raise self._error(f"parentheses can nest at most {MAX_DEPTH} deep", column)
+                raise self._error(Message("parentheses can nest at most {most} deep", most=MAX_DEPTH), column)
             self._union(ends, depth + 1)
             if not self._take(")"):
-                raise self._error("this ( is never closed", column)
+                raise self._error(Message("this ( is never closed"), column)
             return
         if char in ("", "+", ".", "*", ")"):
-            where = f"before this {char}; write \\{char} for the character itself" if char else "at the end"
-            raise self._error(f"expected a word, a <mask> or ( {where}")
+            cause = (
+                Message(
+                    "expected a word, a <mask> or ( before this {character}; "
+                    "write \\{character} for the character itself",
+                    character=char,
+                )
+                if char
+                else Message("expected a word, a <mask> or ( at the end")
+            )
+            raise self._error(cause)
         found = _OPERANDS.get(char, _CHUNK).match(self._text, column)
         if not found:
             closable = char in _OPERANDS
             raise self._error(
-                f"this {char} is never closed" if closable else "nothing follows this backslash"
+                Message("this {character} is never closed", character=char)
+                if closable
+                else Message("nothing follows this backslash")
             )
         self._at = found.end()
         origin = Origin(expression=self._text, column=column)

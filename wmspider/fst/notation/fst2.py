@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from wmspider.errors import Message
 from wmspider.fst.errors import GraphError
 from wmspider.fst.files import Files
 from wmspider.fst.notation.determinizing import determinize
@@ -29,12 +30,12 @@ class _Reader:
         self._line = 0
 
     def grammar(self) -> Grammar:
-        count = _COUNT.fullmatch(self._next("the number of graphs").strip())
+        count = _COUNT.fullmatch(self._next(Message("the number of graphs")).strip())
         if not count or not int(count[2]):
-            raise self._error("this is not an .fst2 file: it must start with the number of graphs")
+            raise self._error(Message("this is not an .fst2 file: it must start with the number of graphs"))
         drafts = [self._graph(number) for number in range(1, int(count[2]) + 1)]
         labels = []
-        while (line := self._next("a label or the closing f")).strip() != "f":
+        while (line := self._next(Message("a label or the closing f"))).strip() != "f":
             labels.append(self._label(line, debug=bool(count[1])))
         return Grammar(
             tuple(
@@ -43,12 +44,12 @@ class _Reader:
             )
         )
 
-    def _next(self, expected: str) -> str:
+    def _next(self, cause: str) -> str:
         while self._line < len(self._lines):
             self._line += 1
             if self._lines[self._line - 1].strip():
                 return self._lines[self._line - 1]
-        raise self._error(f"the file is cut short: expected {expected}")
+        raise self._error(Message("the file is cut short: expected {cause}", cause=cause))
 
     def _error(self, cause: str, line: int | None = None) -> GraphError:
         return GraphError(cause, path=self._path, line=line or max(self._line, 1))
@@ -56,20 +57,22 @@ class _Reader:
     def _graph(self, number: int) -> tuple[str, Origin, _Rows]:
         heading = _HEADING.fullmatch(self._next(f"graph {number}").strip())
         if not heading or int(heading[1]) != number:
-            raise self._error(f"expected the heading of graph {number}, such as '-{number} name'")
+            raise self._error(
+                Message("expected the heading of graph {number}, such as '-{number} name'", number=number)
+            )
         origin, rows = Origin(self._path, self._line), []
-        while (line := self._next("a state or f").strip()) != "f":
+        while (line := self._next(Message("a state or f")).strip()) != "f":
             if not _STATE.fullmatch(line):
-                raise self._error("expected a state: ':' or 't', then pairs of numbers")
+                raise self._error(Message("expected a state: ':' or 't', then pairs of numbers"))
             rows.append((self._line, line))
         if not rows:
-            raise self._error(f"graph {number} has no state")
+            raise self._error(Message("graph {number} has no state", number=number))
         return heading[2] or str(number), origin, rows
 
     def _label(self, line: str, debug: bool) -> Label:
         parts = _LABEL.fullmatch(line)
         if not parts:
-            raise self._error("expected a label: '%' or '@', then its text")
+            raise self._error(Message("expected a label: '%' or '@', then its text"))
         output = parts[3] or ""
         if debug and output.startswith("\x01"):
             output = output[1:].partition("\x02")[0]
@@ -81,9 +84,14 @@ class _Reader:
         transitions: list[tuple[Label | Call, int]] = []
         for label, target in zip(numbers[::2], numbers[1::2], strict=True):
             if target >= states:
-                raise self._error(f"there is no state {target} in this graph", line)
+                raise self._error(Message("there is no state {target} in this graph", target=target), line)
             if not -graphs <= label < len(labels):
-                raise self._error(f"there is no {'graph' if label < 0 else 'label'} {abs(label)}", line)
+                raise self._error(
+                    Message("there is no graph {number}", number=-label)
+                    if label < 0
+                    else Message("there is no label {number}", number=label),
+                    line,
+                )
             transitions.append((Call(-label - 1) if label < 0 else labels[label], target))
         return State(text[0] == "t", tuple(transitions))
 

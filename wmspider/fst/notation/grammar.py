@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from wmspider.errors import Message
 from wmspider.fst.errors import ExpressionError, GraphError, Malformed
 
 MAX_TRANSITIONS = 1_000_000
@@ -19,10 +20,11 @@ class Origin:
     column: int = 0
     box: int | None = None
 
-    def error(self, cause: object) -> GraphError:
+    def error(self, cause: str | Exception) -> GraphError:
+        text = cause if isinstance(cause, str) else str(cause)
         if self.expression is not None:
-            return ExpressionError(str(cause), self.expression, self.column)
-        return GraphError(str(cause), path=self.path, line=self.line)
+            return ExpressionError(text, self.expression, self.column)
+        return GraphError(text, path=self.path, line=self.line)
 
 
 NOWHERE = Origin()
@@ -114,7 +116,9 @@ class GraphBuilder:
     def _grow(self, amount: int) -> None:
         self._size += amount
         if self._size > MAX_TRANSITIONS:
-            raise Malformed(f"the graph is too large: it needs over {MAX_TRANSITIONS:,} transitions")
+            raise Malformed(
+                Message("the graph is too large: it needs over {most:,} transitions", most=MAX_TRANSITIONS)
+            )
 
     def _past_junctions(self, state: int) -> int:
         """Skip states whose only way out is one empty transition. `state` must lead to the end."""

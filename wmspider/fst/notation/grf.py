@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from wmspider.errors import Message
 from wmspider.fst.alphabet import Alphabet
 from wmspider.fst.errors import GraphError, Malformed
 from wmspider.fst.files import Files
@@ -42,7 +43,7 @@ class GraphLoader:
         if path.suffix.lower() == ".fst2":
             return read_fst2(path, self._files)
         if path.suffix.lower() != ".grf":
-            raise GraphError("a graph must be a .grf or an .fst2 file", path=path)
+            raise GraphError(Message("a graph must be a .grf or an .fst2 file"), path=path)
         self._number(path)
         return self.finish()
 
@@ -109,7 +110,9 @@ class GraphLoader:
         if name.startswith(":"):
             folder = self._repository or self._find_repository(folder)
         if folder is None:
-            raise Malformed(f"the call :{name} needs a graph repository; write \\: for a colon")
+            raise Malformed(
+                Message("the call :{name} needs a graph repository; write \\: for a colon", name=name)
+            )
         parts = re.sub(r"(?i)\.(grf|fst2)$", "", name).replace("\\", ":").split(":")
         return Path(os.path.normpath(folder.joinpath(*parts)) + ".grf")
 
@@ -121,13 +124,18 @@ class GraphLoader:
             same = [each for each in found if _composed(each) == _composed(path.with_suffix(suffix))]
             if len(found) > 1 and not same:
                 raise Malformed(
-                    f"the subgraph {name} may be {found[0]} or {found[1]}; spell it as one of them"
+                    Message(
+                        "the subgraph {name} may be {found} or {other}; spell it as one of them",
+                        name=name,
+                        found=found[0],
+                        other=found[1],
+                    )
                 )
             if found:
                 return (same or found)[0]
         if not self._files.allows(path):
-            raise Malformed(f"the subgraph {name} is outside the folder that may be read")
-        raise Malformed(f"the subgraph {name} is missing: there is no {path}")
+            raise Malformed(Message("the subgraph {name} is outside the folder that may be read", name=name))
+        raise Malformed(Message("the subgraph {name} is missing: there is no {path}", name=name, path=path))
 
     def _find_repository(self, folder: Path | None) -> Path | None:
         if folder is not None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from wmspider.errors import Message
 from wmspider.fst.errors import GraphError
 from wmspider.fst.files import decode_text
 from wmspider.fst.notation.grammar import Origin
@@ -42,15 +43,23 @@ class GrfFile:
         stripped = [self._lines[0].lstrip("\ufeff").strip(), *(line.strip() for line in self._lines[1:])]
         rows = [(Origin(str(path), number), line) for number, line in enumerate(stripped, 1) if line]
         if not rows or not rows[0][1].startswith(("#Unigraph", "#FSGraph")):
-            raise Origin(str(path), 1).error("this is not a .grf file: it must start with #Unigraph")
+            raise Origin(str(path), 1).error(Message("this is not a .grf file: it must start with #Unigraph"))
         body = next((rows[at + 1 :] for at, (_, line) in enumerate(rows) if line == "#"), None)
         if not body:
-            raise rows[-1][0].error("the file is cut short: expected a line with only #, then the boxes")
+            raise rows[-1][0].error(
+                Message("the file is cut short: expected a line with only #, then the boxes")
+            )
         if not re.fullmatch("[0-9]{1,9}", body[0][1]) or (total := int(body[0][1])) < 2:
-            raise body[0][0].error("expected the number of boxes, at least 2")
+            raise body[0][0].error(Message("expected the number of boxes, at least 2"))
         self.boxes = [_read_box(line, origin, total) for origin, line in body[1 : total + 1]]
         if len(self.boxes) < total:
-            raise rows[-1][0].error(f"the file is cut short: it has {len(self.boxes)} of its {total} boxes")
+            raise rows[-1][0].error(
+                Message(
+                    "the file is cut short: it has {count} of its {total} boxes",
+                    count=len(self.boxes),
+                    total=total,
+                )
+            )
         self.origins = [Origin(str(path), body[box + 1][0].line, box=box) for box in range(total)]
         self._count_at, *self._box_at = ((origin.line or 0) - 1 for origin, _ in body[: total + 1])
 
@@ -88,13 +97,17 @@ class GrfFile:
 def _read_box(line: str, origin: Origin, total: int) -> DrawnBox:
     found = _BOX.fullmatch(line)
     if not found:
-        raise origin.error('expected a box: "content", x, y, the number of links, then the links')
+        raise origin.error(Message('expected a box: "content", x, y, the number of links, then the links'))
     x, y, announced, *links = map(int, found[2].split())
     if announced != len(links):
-        raise origin.error(f"the box announces {announced} links and has {len(links)}")
+        raise origin.error(
+            Message(
+                "the box announces {announced} links and has {count}", announced=announced, count=len(links)
+            )
+        )
     for link in links:
         if not 0 <= link < total:
-            raise origin.error(f"there is no box {link}")
+            raise origin.error(Message("there is no box {link}", link=link))
     return DrawnBox(found[1], x, y, tuple(links))
 
 

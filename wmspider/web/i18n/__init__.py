@@ -10,6 +10,7 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 from io import BytesIO
+from string import Formatter
 
 from babel.messages import Catalog
 from babel.messages.mofile import write_mo
@@ -22,7 +23,6 @@ from wmspider.errors import Message
 LANGUAGES = {"en": "English", "sr": "Srpski"}
 _READS_SERBIAN = ("sr", "hr", "bs", "sh", "cnr")
 _SHORT = 9  # a wording of up to so many characters must be the whole text
-_PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}")
 
 
 @cache
@@ -98,12 +98,20 @@ def _wordings() -> list[tuple[re.Pattern[str], str]]:
     """Each error's pattern and replacement, longest first. A value at either end is left where it stands."""
     found = []
     for entry in sorted((each for each in catalog() if each.context == "error"), key=lambda e: -len(e.id)):
-        parts = _PLACEHOLDER.split(str(entry.id))
-        pattern = re.escape(parts[0])
-        for name, literal in zip(parts[1::2], parts[2::2], strict=True):
-            pattern += f"(?P<{name}>{'.{1,500}?' if pattern and literal else ''}){re.escape(literal)}"
-        replacement = _PLACEHOLDER.sub(r"\\g<\1>", str(entry.string).replace("\\", "\\\\"))
-        found.append(
-            (re.compile(pattern if len("".join(parts[::2])) > _SHORT else f"^{pattern}$"), replacement)
+        replacement = "".join(
+            words.replace("\\", "\\\\") + (f"\\g<{name}>" if name else "")
+            for words, name, _, _ in Formatter().parse(str(entry.string))
         )
+        found.append((re.compile(_pattern(str(entry.id))), replacement))
     return found
+
+
+def _pattern(code: str) -> str:
+    parts, pattern = list(Formatter().parse(code)), ""
+    for number, (words, name, _, _) in enumerate(parts, 1):
+        pattern += re.escape(words)
+        if name and f"(?P<{name}>" in pattern:
+            pattern += f"(?P={name})"
+        elif name:
+            pattern += f"(?P<{name}>{'.{1,500}?' if pattern and number < len(parts) else ''})"
+    return pattern if sum(len(part[0]) for part in parts) > _SHORT else f"^{pattern}$"
