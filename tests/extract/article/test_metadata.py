@@ -86,6 +86,10 @@ def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
         ("<p><a rel=author href=/ana>Ana Lipić</a> <time>danas</time></p>", ["Ana Lipić"]),
         ("<div itemprop=author><span itemprop=name>Ana Lipić</span></div>", ["Ana Lipić"]),
         ("<div itemprop=author><meta itemprop=name content='Ana Lipić'></div>", ["Ana Lipić"]),
+        ("<p>By Ana Lipić, January 5, 2026</p>", ["Ana Lipić"]),
+        ("<p>Piše: Ana Lipić, urednica, Glasnik</p>", ["Ana Lipić"]),
+        ("<p><span class=authorname>Ana Lipić</span></p>", ["Ana Lipić"]),
+        ("<div class=byline><a href=#c>View Comments</a></div>", []),
         ("<p>Autor knjige je stigao u Niš</p>", []),
         ("<p>Foto: Petar Javorović</p>", []),
     ],
@@ -146,6 +150,27 @@ def test_linked_data_of_any_shape_leaves_the_title(data):
 def test_a_byline_outranks_the_name_of_the_site():
     declared = "<meta name=author content=Glasnik><meta property=og:site_name content=Glasnik>"
     assert read(f"{declared}<h1>{TITLE}</h1><p>Piše: Ana Lipić{BODY}").authors == ("Ana Lipić",)
+
+
+def test_a_sites_own_tags_serve_where_nothing_else_tells():
+    own = (
+        "<meta name=cms_date_updated content=2026-12-30><meta name=cms_date_original content=2026-12-28>"
+        "<meta name=author_twitter content='@ana lipic'><meta name=cms_author content='Ana Lipić | Glasnik'>"
+    )
+    article = read(own + STORY)
+    assert (article.published, article.authors) == ("2026-12-28", ("Ana Lipić",))
+    article = read(f"{own}<h1>{TITLE}</h1><p>Piše: Petar Javorović</p><p>27.12.2026.</p>{BODY}")
+    assert (article.published, article.authors) == ("2026-12-27", ("Petar Javorović",))
+
+
+def test_a_time_that_a_script_words_is_read_from_its_data():
+    time = "<time data-published=2026-12-28>pre 4 sata</time>"
+    assert read(f"<h1>{TITLE}</h1><p>{time}</p>{BODY}").published == "2026-12-28"
+
+
+def test_a_photographer_in_microdata_is_not_the_declared_authors_fellow():
+    picture = "<figure><meta itemprop=author content='Petar Javorović'></figure>"
+    assert read(f"<meta name=author content='Ana Lipić'>{picture}{STORY}").authors == ("Ana Lipić",)
 
 
 def test_a_feed_fills_in_what_the_page_does_not_say():

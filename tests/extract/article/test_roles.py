@@ -304,3 +304,16 @@ def test_real_articles_are_found(shared):
         recalls.append(len(due & found) / len(due))
     assert mean(precisions) > 0.92
     assert mean(recalls) > 0.97
+
+
+def test_text_that_is_folded_under_read_more_is_still_the_articles():
+    rest = [paragraph(f"Nastavak {number}") for number in range(5)]
+    folded = f"<div class=read-more><a href=#>Više</a><div>{each('<p>{}</p>', rest)}</div></div>"
+    assert text(read(f"<article><h1>{TITLE}</h1><div>{BODY}{folded}</div></article>")) == TEXT + rest
+
+
+def test_a_line_that_is_repeated_under_every_picture_is_not_taken_for_the_text():
+    appeal = "Kakav je vaš utisak o ovoj slici? Podelite ga sa svojim prijateljima."
+    slides = f"<div><div class=utisak>{appeal}</div></div>" * 12
+    found = text(read(f"<h1>{TITLE}</h1><article><div>{each('<p>{}</p>', TEXT[:2])}</div></article>{slides}"))
+    assert found == TEXT[:2]

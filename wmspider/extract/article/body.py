@@ -66,6 +66,8 @@ def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body |
         if weight > least and at != title and layout.tag_of(at) not in HEADINGS:
             groups[layout.path(layout.owners[at])].append(at)
     headlines = [layout.starts[element] for element in layout.main_headings]
+    for group in groups.values():
+        _discount_repeats(layout, group, weights)
     candidates = [part for group in groups.values() for part in _by_article(layout, group, headlines)]
     core, best = None, -1.0
     # A score is at most the group's weight, so the marks of light groups are never looked at.
@@ -88,6 +90,15 @@ def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body |
     if title is not None and title < core[0]:
         start = title + 1
     return Body(core, container, range(start, layout.ends[container]), trusted)
+
+
+def _discount_repeats(layout: Layout, group: list[int], weights: list[float]) -> None:
+    """A line that stands under every picture or post counts once."""
+    seen: set[str] = set()
+    for at in group:
+        if (text := layout.blocks[at].text) in seen:
+            weights[at] = 0
+        seen.add(text)
 
 
 def _by_article(layout: Layout, group: list[int], headlines: Sequence[int]) -> list[list[int]]:

@@ -33,9 +33,17 @@ _CHANGED = re.compile(
 )
 # A date after one of these words is a part of a sentence.
 _IN_SENTENCE = re.compile(rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d")
-_NO_NAME = re.compile(r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a)$", re.I)
+_NO_NAME = re.compile(
+    r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a|(?:\w+ )?comments)$", re.I
+)
+# After a name, this begins the writer's description.
+_POST = re.compile(
+    rf"\b(?:editor|reporter|correspondent|writer|columnist|{serbian('urednik|urednica|dopisnik|dopisnica')})$",
+    re.I,
+)
 # An e-mail address is no name, but a feed puts the name after it in brackets.
 _ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+(?: \((.*)\))?")
+_PUBLISHED = re.compile("data-(?:pub|date|time|created)")
 _FIGURES = re.compile(r"\d\d")
 _MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS, _MAX_SMALL_WORDS = 160, 5, 20, 4
 
@@ -50,8 +58,13 @@ def names(bylines: Iterable[str]) -> tuple[str, ...]:
         if _NO_NAME.search(text):
             continue
         end = _END.search(text, 1)
-        for part in _BETWEEN.split(text[: end.start()] if end else text):
+        parts = _BETWEEN.split(text[: end.start()] if end else text)
+        if end and len(parts) > 1 and end[0].isdecimal() and " " not in parts[-1].strip():
+            del parts[-1]  # the month, in "Ana Lipić, January 5"
+        for part in parts:
             name = part.strip(" :-–|")
+            if found and _POST.search(name):
+                break
             if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS and not _WEEKDAY.match(name):
                 found.setdefault(name.casefold(), name)
     return tuple(found.values())[:_MAX_AUTHORS]
@@ -140,9 +153,11 @@ class Bylines:
         for at in self._lines:
             text = self._layout.blocks[at].text
             texts = [
-                attributes.get("datetime") or attributes.get("title", "")
+                attributes[name]
                 for tag, attributes, _, _ in self._inlines(at)
                 if tag in ("time", "abbr", "relative-time")
+                for name in ("datetime", "title", *filter(_PUBLISHED.match, attributes))
+                if name in attributes
             ]
             if _FIGURES.search(text) and not _is_sentence(text):
                 texts.append(text)

@@ -80,14 +80,17 @@ class Layout:
     def marks(self, element: int) -> int:
         if (marks := self._marks[element]) < 0:
             marks = marks_of(self.tags[element], self.attributes[element])
-            # "Teaser" is also what some sites call an article's own lead, which links to nothing.
+            # "Teaser" is also what some sites call an article's own lead, and "read more" its folded text.
             if marks & RELATED and not self._is_linked(element):
                 marks ^= RELATED
             self._marks[element] = marks
         return marks
 
     def _is_linked(self, element: int) -> bool:
-        return max(self.linked[self.starts[element] : self.ends[element]]) > 0.5
+        """Whether it has links enough to be a list of other pages, each with an excerpt."""
+        start, end = self.starts[element], self.ends[element]
+        links = sum([share > 0.5 for share in self.linked[start:end]])
+        return links > 0 and self.paragraphs(start, end) <= 3 * links + 1
 
     def tag_of(self, block: int) -> str:
         return self.tags[self.owners[block]]

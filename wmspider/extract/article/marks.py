@@ -44,8 +44,8 @@ _WORDS: Final = {
         comentario* commentaires replies reply respond discussion""",
     CAPTION: "*caption captions credit credits legend legenda bildunterschrift gallery galerija"
     " slideshow carousel slider",
-    BYLINE: """byline* author authors authorbox autor autori autoren autores auteur potpis novinar writer bio
-        contributor* username poster postprofile userinfo""",
+    BYLINE: """byline* author authors authorbox authorname autor autori autoren autores auteur potpis novinar
+        writer bio contributor* username poster postprofile userinfo""",
     DATE: "date datum dateline datetime pubdate timestamp published time vreme vrijeme fecha meta metadata",
     ASIDE: "sidebar* aside rail widget widgets",
     PAYWALL: "paywall* regwall piano paid premium locked subscriber* pretplat* zakljucan*",
