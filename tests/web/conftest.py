@@ -183,6 +183,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     switches = "disable-background-networking disable-component-update disable-sync disable-quic no-first-run"
+    switches += " disable-gpu disable-software-rasterizer"  # an emulated one takes a sixth of the time
     arguments = [f"--{switch}" for switch in switches.split()]
     arguments.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     with sync_playwright() as playwright, ExitStack() as stack:
