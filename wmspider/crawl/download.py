@@ -11,6 +11,7 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
+from twisted.internet import tcp
 from twisted.internet.defer import Deferred
 from twisted.web.client import HTTPConnectionPool
 
@@ -22,6 +23,8 @@ from wmspider.errors import WmspiderError
 from wmspider.net import addresses
 from wmspider.net.addresses import PrivateAddress, site_of
 from wmspider.run.threads import in_thread
+
+_READ_SIZE = 2**18  # bytes. Each read takes a turn of the reactor and a signal, and most pages fit in this
 
 
 class _PublicEndpoint:
@@ -60,6 +63,7 @@ class GuardedHandler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._context = context_of(crawler)
+        tcp.Client.bufferSize = _READ_SIZE
         # Two pools, so that a connection made for a seed is never lent to a stranger's link.
         self._anywhere, self._public_only = (
             HTTP11DownloadHandler(crawler),
