@@ -21,7 +21,15 @@ FIRST = [
         "<<^Tadi>>",
         "<<ović$>>",
     ),
-    *("<<^[Pp]redsed>>", "<<^ljud?i>>", "<<^(nj|lj)udi>>", "<<tad|lju>>", "<<^Tadić>>_f_", "<<đakx*>>"),
+    *(
+        "<<^[Pp]redsed>>",
+        "<<^ljud?i>>",
+        "<<^(nj|lj)udi>>",
+        "<<tad|lju>>",
+        "<<^Tadić>>_f_",
+        "<<đakx*>>",
+        "<<^đoković>>",
+    ),
     *(
         "<<^tad.ć>>",
         "<!WORD><<dić>>",
@@ -31,7 +39,7 @@ FIRST = [
         "<<tadx{0,2}ić>>",
     ),
 ]
-WORDS = """Tadić TADIĆ Tadica Тадић ТАДИЋА tadić Đoković Djokovic ĐOKOVIĆ Ђоковић đak djak ђак ljudi LJUDI
+WORDS = """Tadić TADIĆ Tadica Тадић ТАДИЋА tadić Đoković Djokovic Doković Ђоковић đak djak ђак ljudi LJUDI
     Људи ЉУДИ ǉudi ljui lju njudi Njegoš NJEGOS ЊЕГОШ straße STRAßE İstanbul ISTANBUL Boris predsednik
     Председник i vlada , 7""".split()  # noqa: SIM905
 ZONES = [[], [], ["$![", "vlada", "$]"], ["$[", "<WORD>", "$]"], ["$x(", "<E>", "$x)"], ["<E>+vlada", "$*"]]
@@ -41,7 +49,7 @@ ZONES = [[], [], ["$![", "vlada", "$]"], ["$[", "<WORD>", "$]"], ["$x(", "<E>", 
 def test_a_text_with_a_match_is_never_passed_over(tmp_path, seed):
     dice, matched, passed_over = random.Random(seed), 0, 0
     letters = "".join(f"{letter.upper()}{letter}\n" for letter in "abcdefghijklmnopqrstuvwxyzčćđšž")
-    alphabet = save(tmp_path, "Alphabet.txt", letters)
+    alphabet = save(tmp_path, "Alphabet.txt", letters + "Dđ\nCć\n" * (seed % 2))
     for _ in range(40):
         boxes = [*dice.choice(ZONES), "+".join(dice.sample(FIRST, dice.randint(1, 3))), "<E>+<TOKEN>"]
         options = {"language": dice.choice([None, "sr", "tr"]), "alphabet": dice.choice([None, alphabet])}
@@ -54,6 +62,12 @@ def test_a_text_with_a_match_is_never_passed_over(tmp_path, seed):
         assert with_match <= promising, boxes
         matched, passed_over = matched + len(with_match), passed_over + len(set(texts) - promising)
     assert min(matched, passed_over) > 100
+
+
+def test_a_capital_that_only_the_alphabet_gives_a_letter_hides_no_match(tmp_path):
+    alphabet = save(tmp_path, "Alphabet.txt", "Dđ\n")
+    matcher = Matcher.from_expression("<<^đoković>>", language="sr", alphabet=alphabet)
+    assert matcher.find("Doković") and matcher.promising(["Doković", "Tadić"]) == ["Doković"]
 
 
 @pytest.mark.parametrize(

@@ -137,9 +137,14 @@ class _Translation:
         if piece[0] == "\\" and (piece[1] in "123456789DWSB" or (self._exact and piece[1] in "dwsb")):
             return f"(?:{piece})"
         atom = "(?:" + "|".join(map(self._word, self._spellings(piece[-1]))) + ")"
-        if piece.isalpha():
+        if piece.isalpha() and all(map(self._has_one_key, "".join(self._spellings(piece)))):
             self._letters[atom] = piece
         return atom
+
+    def _has_one_key(self, char: str) -> bool:
+        """Not so if an Alphabet.txt makes D a capital of đ, whose key in Serbian is that of dj."""
+        key = self._alphabet.key
+        return all(key(capital) == key(char) for capital in self._alphabet.capitals(char))
 
     def _spellings(self, char: str) -> list[str]:
         folded = self._alphabet.fold(char)
