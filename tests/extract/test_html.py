@@ -118,6 +118,10 @@ def test_depth_loses_nothing():
     assert texts(page("<div>" * 100_000 + "<p>Tadić")) == ["Tadić"]
 
 
+def test_a_pile_of_unclosed_inline_elements_is_read():
+    assert texts(page("govori" + "<span>" * 300_000 + "Tadić<wbr>a")) == ["govori Tadića"]
+
+
 def test_markup_that_takes_too_long_is_refused():
     with pytest.raises(Unreadable, match="seconds"):
         page("<b>" * 50_000 + "</u>" * 500_000, allowed=limits.Limits(html_seconds=0.1))

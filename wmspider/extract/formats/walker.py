@@ -54,6 +54,9 @@ _HEADLINE_WORDS: Final = 3
 # Deeper elements, and longer inline ones, are left out of the outline, so that its cost stays linear.
 _MAX_DEPTH: Final = 100
 _MAX_INLINE: Final = 2000
+# Nor may a pile of inline elements, which all end at once, read the same text and edges again and again.
+_DEEPEST_LABEL: Final = 1000
+_MAX_EDGES: Final = 32  # between two pieces
 
 _new_block: Final[Callable[[type[Block], object], Block]] = tuple.__new__  # type: ignore[assignment]
 
@@ -119,7 +122,7 @@ class Walker:
             at = len(pieces)
             if not self._hidden_depth:
                 if at and pieces[-1][-1:].isalnum():
-                    self._edges.append((at, tag, attributes, self._open.attributes, True))
+                    self._add_edge(tag, attributes, self._open.attributes, True)
                 if kind == _LINK and "href" in attributes:
                     self._href = href = attributes["href"].strip()
                     self.hrefs.append(href)
@@ -204,7 +207,11 @@ class Walker:
             return
         if kind == _LINK:
             at, self._link_at = self._link_at, -1
-        elif was_split or len(pieces) - at > (_MAX_TIME if kind == _TIME else _MAX_PIECES):
+        elif (
+            was_split
+            or element.depth > _DEEPEST_LABEL
+            or len(pieces) - at > (_MAX_TIME if kind == _TIME else _MAX_PIECES)
+        ):
             at = -1
         if 0 <= at < len(pieces):
             if self._edges and at < self._edges[-1][0] and self._touches(at):
@@ -219,7 +226,7 @@ class Walker:
         elif kind == _TIME:
             self.inlines.append((tag, attributes, len(self.blocks), ""))
         if pieces and pieces[-1][-1:].isalnum():
-            self._edges.append((len(pieces), tag, attributes, self._open.attributes, False))
+            self._add_edge(tag, attributes, self._open.attributes, False)
 
     def _end_label(self, kind: int, tag: str, text: str, at: int) -> None:
         """Labels never overlap. Of nested ones the inner stays, unless the outer adds just its name."""
@@ -254,6 +261,12 @@ class Walker:
         text = self._links[0][1]
         return len(text.split()) >= _HEADLINE_WORDS and not text.istitle() and text == self._text_from(0)
 
+    def _add_edge(self, tag: str, attributes: Attributes, parent: Attributes, is_start: bool) -> None:
+        edges, at = self._edges, len(self._pieces)
+        if len(edges) >= _MAX_EDGES and edges[-_MAX_EDGES][0] == at:
+            edges.pop()
+        edges.append((at, tag, attributes, parent, is_start))
+
     def _touches(self, start: int) -> bool:
         """Whether a word stands at both sides of some edge after the piece `start`."""
         pieces = self._pieces
@@ -286,7 +299,7 @@ class Walker:
             return
         if not self._hidden_depth:
             if tag in BOXES and self._pieces and self._pieces[-1][-1:].isalpha():
-                self._edges.append((len(self._pieces), tag, attributes, attributes, True))
+                self._add_edge(tag, attributes, attributes, True)
             if tag == "img":
                 return
             if kind == _POINTER or tag == "iframe":
