@@ -88,6 +88,8 @@ def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
         ("<div itemprop=author><meta itemprop=name content='Ana Lipić'></div>", ["Ana Lipić"]),
         ("<p>By Ana Lipić, January 5, 2026</p>", ["Ana Lipić"]),
         ("<p>Piše: Ana Lipić, urednica, Glasnik</p>", ["Ana Lipić"]),
+        ("<p>Pišu: Ana Lipić, urednica, i P. Javorović, novinar</p>", ["Ana Lipić", "P. Javorović"]),
+        ("<p>Autor: Tanjug/Beta 20.12.2026.</p>", ["Tanjug", "Beta"]),
         ("<p><span class=authorname>Ana Lipić</span></p>", ["Ana Lipić"]),
         ("<div class=byline><a href=#c>View Comments</a></div>", []),
         ("<p>Autor knjige je stigao u Niš</p>", []),
@@ -163,6 +165,19 @@ def test_a_sites_own_tags_serve_where_nothing_else_tells():
     assert (article.published, article.authors) == ("2026-12-27", ("Petar Javorović",))
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<meta name=post_modified_time content=2026-12-30><meta name=photo_author content='Ana Lipić'>",
+        "<meta name=site_creation_date content=2009-03-01><meta name=theme-author content='Ana Lipić'>",
+        "<p><time data-date-modified=2026-12-30>juče</time></p>",
+    ],
+)
+def test_a_tag_about_something_else_gives_no_date_and_no_author(markup):
+    article = read(f"<h1>{TITLE}</h1>{markup}{BODY}")
+    assert (article.published, article.authors) == (None, ())
+
+
 def test_a_time_that_a_script_words_is_read_from_its_data():
     time = "<time data-published=2026-12-28>pre 4 sata</time>"
     assert read(f"<h1>{TITLE}</h1><p>{time}</p>{BODY}").published == "2026-12-28"
@@ -171,6 +186,7 @@ def test_a_time_that_a_script_words_is_read_from_its_data():
 def test_a_photographer_in_microdata_is_not_the_declared_authors_fellow():
     picture = "<figure><meta itemprop=author content='Petar Javorović'></figure>"
     assert read(f"<meta name=author content='Ana Lipić'>{picture}{STORY}").authors == ("Ana Lipić",)
+    assert read(f"<meta name=author content=''>{picture}{STORY}").authors == ("Petar Javorović",)
 
 
 def test_a_feed_fills_in_what_the_page_does_not_say():

@@ -317,3 +317,9 @@ def test_a_line_that_is_repeated_under_every_picture_is_not_taken_for_the_text()
     slides = f"<div><div class=utisak>{appeal}</div></div>" * 12
     found = text(read(f"<h1>{TITLE}</h1><article><div>{each('<p>{}</p>', TEXT[:2])}</div></article>{slides}"))
     assert found == TEXT[:2]
+
+
+def test_a_related_box_with_one_link_for_all_its_excerpts_is_not_the_text():
+    cards = each("<div onclick=go()><p>{}</p></div>", [paragraph(f"Vest {number}") for number in range(5)])
+    box = f"<div class=related-news>{cards}<a href=/vesti>Sve vesti iz rubrike</a></div>"
+    assert text(read(f"<article><h1>{TITLE}</h1><div>{BODY}{box}</div></article>")) == TEXT

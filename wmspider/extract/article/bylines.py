@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from wmspider.extract.article import marks
-from wmspider.extract.article.dates import read_date
+from wmspider.extract.article.dates import month_named, read_date
 from wmspider.extract.article.layout import Layout
 from wmspider.extract.article.phrases import serbian
 from wmspider.extract.outline import Attributes, Inline
@@ -22,7 +23,7 @@ _SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme č
 _END = re.compile(
     rf"\s[|•·–—-]\s|[|•·(@]|(?<!\w)\d|\b(?:{_SOURCE}|photo|updated|published|posted|(?-i:on|in|am))\b", re.I
 )
-_BETWEEN = re.compile(r"\s*[,;/]\s*|\s+(?:i|и|and|und|et|y|&|with)\s+")
+_BETWEEN = re.compile(r"\s*[,;/]\s*(?:(?:i|и|and)\s+)?|\s+(?:i|и|and|und|et|y|&|with)\s+")
 _WEEKDAY = re.compile(
     rf"(?:{serbian('poned(?:j?e)ljak|utorak|s(?:re|rije)da|četvrtak|petak|subota|nedj?elja|danas je')}"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
@@ -36,14 +37,11 @@ _IN_SENTENCE = re.compile(rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|f
 _NO_NAME = re.compile(
     r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a|(?:\w+ )?comments)$", re.I
 )
-# After a name, this begins the writer's description.
-_POST = re.compile(
-    rf"\b(?:editor|reporter|correspondent|writer|columnist|{serbian('urednik|urednica|dopisnik|dopisnica')})$",
-    re.I,
-)
+_TRADES = serbian("uredni(?:k|ca)|dopisni(?:k|ca)|novinar(?:ka)?")
+_POST = re.compile(rf"\b(?:{_TRADES}|editor|reporter|correspondent|writer|columnist)$", re.I)
 # An e-mail address is no name, but a feed puts the name after it in brackets.
 _ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+(?: \((.*)\))?")
-_PUBLISHED = re.compile("data-(?:pub|date|time|created)")
+_PUBLISHED = re.compile("data-(?!.*(?:modif|updat))(?:pub|date|time|created)")
 _FIGURES = re.compile(r"\d\d")
 _MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS, _MAX_SMALL_WORDS = 160, 5, 20, 4
 
@@ -58,16 +56,22 @@ def names(bylines: Iterable[str]) -> tuple[str, ...]:
         if _NO_NAME.search(text):
             continue
         end = _END.search(text, 1)
-        parts = _BETWEEN.split(text[: end.start()] if end else text)
-        if end and len(parts) > 1 and end[0].isdecimal() and " " not in parts[-1].strip():
-            del parts[-1]  # the month, in "Ana Lipić, January 5"
-        for part in parts:
-            name = part.strip(" :-–|")
-            if found and _POST.search(name):
-                break
+        parts = [part.strip(" :-–|") for part in _BETWEEN.split(text[: end.start()] if end else text)]
+        if end and end[0].isdecimal() and month_named(parts[-1]):
+            del parts[-1]  # as in "Ana Lipić, January 5"
+        for name in _without_posts(parts):
             if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS and not _WEEKDAY.match(name):
                 found.setdefault(name.casefold(), name)
     return tuple(found.values())[:_MAX_AUTHORS]
+
+
+def _without_posts(parts: Sequence[str]) -> Iterator[str]:
+    """Less "urednica" and "Glasnik", in "Ana Lipić, urednica, Glasnik, Petar Javorović"."""
+    yield from parts[:1]
+    for before, part in pairwise(parts):
+        is_employer = _POST.search(before) and (" " not in part or part.startswith("The "))
+        if not (is_employer or _POST.search(part)):
+            yield part
 
 
 def is_byline(text: str) -> bool:

@@ -78,7 +78,7 @@ def read_date(text: str) -> str | None:
 
 def _day(match: re.Match[str]) -> date | None:
     year, day, name = int(match["year"]), int(match["day"]), match["month"]
-    month = int(name) if name.isdecimal() else _month(name)
+    month = int(name) if name.isdecimal() else month_named(name)
     if month > 12 and match.groupdict().get("mark") in ("/", "-"):
         month, day = day, month
     try:
@@ -88,7 +88,7 @@ def _day(match: re.Match[str]) -> date | None:
     return None if found in _UNSET else found
 
 
-def _month(name: str) -> int:
+def month_named(name: str) -> int:
     """The number of a month in any case: "mart", "marta", "ožujka". Zero for any other word."""
     if name in _ROMAN:
         return _ROMAN.index(name) + 1

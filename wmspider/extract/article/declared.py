@@ -16,11 +16,12 @@ _DATES = """article:published_time og:article:published_time datepublished artic
     article.published published_time publish-date publishdate publish_date pubdate og:pubdate publication_date
     parsely-pub-date sailthru.date dc.date.issued dcterms.issued citation_publication_date citation_date
     dcterms.created dc.date.created datecreated dc.date dcterms.date date""".split()  # noqa: SIM905
-_AUTHORS = """author article:author og:article:author dc.creator dcterms.creator citation_author
-    parsely-author sailthru.author byl authors""".split()  # noqa: SIM905
+_AUTHORS = """author itemprop:author article:author og:article:author dc.creator dcterms.creator
+    citation_author parsely-author sailthru.author byl authors""".split()  # noqa: SIM905
 # A site's own names for the same, such as "cms.article_author" or "first-publish-date".
 _OWN_AUTHOR = re.compile(r"(?:authors?|byline)(?:[-_.:]?names?)?$")
 _OWN_DATE = re.compile(r"(?:pub|post|creat|release).*(?:date|time|_at$)|date.*(?:pub|orig|creat)")
+_OF_ANOTHER_THING = re.compile("modif|updat|expir|site|theme|design|photo|foto|image|video|book")
 _MAX_VALUE, _MAX_NAMES = 1000, 20
 
 
@@ -30,17 +31,17 @@ class Declared:
     def __init__(self, outline: Outline) -> None:
         self._metas: dict[str, list[str]] = {}
         self.links: dict[str, str] = {}
-        microdata: dict[str, list[str]] = {}  # which may be a picture's
         for attributes in outline.declarations:
             if "content" in attributes:
                 for key in ("property", "name", "itemprop"):
                     if key in attributes:
-                        metas = microdata if key == "itemprop" else self._metas
-                        metas.setdefault(attributes[key].lower(), []).append(attributes["content"])
+                        name = attributes[key].lower()
+                        if (key, name) == ("itemprop", "author"):
+                            name = "itemprop:author"  # a source of its own, as it may be a picture's
+                        self._metas.setdefault(name, []).append(attributes["content"])
             elif "rel" in attributes and "href" in attributes:
                 for relation in attributes["rel"].lower().split():
                     self.links.setdefault(relation, attributes["href"])
-        self._metas = microdata | self._metas
         self._objects = outline.linked_data
         articles = [data for data in self._objects if any(map(_ARTICLE_TYPE.search, _types(data)))]
         headlines = {_text(data.get("headline")) for data in articles} - {""}
@@ -101,12 +102,15 @@ class Declared:
 
     def likely_dates(self) -> Iterator[str]:
         """Those in tags that no standard names."""
-        return self.metas(*(name for name in self._metas if len(name) < 60 and _OWN_DATE.search(name)))
+        return self.metas(*filter(_OWN_DATE.search, self._own_names()))
 
     def likely_authors(self) -> list[str]:
         """Those in the first such tag."""
-        unknown = (name for name in self._metas if name not in _AUTHORS and len(name) < 60)
-        return list(self.metas(next(filter(_OWN_AUTHOR.search, unknown), "")))
+        return list(self.metas(next(filter(_OWN_AUTHOR.search, self._own_names()), "")))
+
+    def _own_names(self) -> list[str]:
+        names = (name for name in self._metas if len(name) < 60 and name not in _AUTHORS)
+        return [name for name in names if not _OF_ANOTHER_THING.search(name)]
 
     def _names(self, value: object) -> Iterator[str]:
         for item in value[:_MAX_NAMES] if isinstance(value, list) else [value]:

@@ -16,7 +16,12 @@ HEADINGS: Final = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PARAGRAPH: Final = 60
 
 _SENTENCE_ENDS: Final = frozenset(".!?…:;\"'”“’»«)]。！？」।؟")
+_NO_PAGE: Final = ("#", "javascript:", "mailto:", "tel:", "whatsapp:", "viber:")
 _FIRST_IDEOGRAPH: Final = 0x2E80
+
+
+def is_page(href: str) -> bool:
+    return bool(href) and not href.startswith(_NO_PAGE)
 
 
 class Layout:
@@ -87,10 +92,11 @@ class Layout:
         return marks
 
     def _is_linked(self, element: int) -> bool:
-        """Whether it has links enough to be a list of other pages, each with an excerpt."""
-        start, end = self.starts[element], self.ends[element]
-        links = sum([share > 0.5 for share in self.linked[start:end]])
-        return links > 0 and self.paragraphs(start, end) <= 3 * links + 1
+        """Whether some block in it is mostly a link to a page."""
+        for at in self.span(element):
+            if self.linked[at] > 0.5 and any(is_page(href) for href, _ in self.blocks[at].links):
+                return True
+        return False
 
     def tag_of(self, block: int) -> str:
         return self.tags[self.owners[block]]

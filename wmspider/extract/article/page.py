@@ -131,8 +131,8 @@ class PageReader:
             or _first_date(self._declared.dates())
             or self._hint.published
             or self._bylines.published()
-            or _first_date(self._declared.likely_dates())
             or _first_date(_DAY_IN_ADDRESS.findall(self._address))
+            or _first_date(self._declared.likely_dates())
         )
 
     def _authors(self) -> tuple[str, ...]:
@@ -145,13 +145,10 @@ class PageReader:
             if any(name.casefold() not in sites and not _HOST.fullmatch(name) for name in found):
                 return found
             fallback = fallback or found
-        likely = (name for name in names(self._declared.likely_authors()) if " " in name)
-        return (
-            self._bylines.labelled_authors()
-            or tuple(name for name in likely if name.casefold() not in sites)
-            or self._bylines.marked_authors()
-            or fallback
-        )
+        if shown := self._bylines.labelled_authors() or self._bylines.marked_authors():
+            return shown
+        likely = names(self._declared.likely_authors())
+        return tuple(name for name in likely if " " in name and name.casefold() not in sites) or fallback
 
     def _next_page(self) -> str | None:
         return next_page((self._url, self._address), self._base, self._declared.links, self._layout.inlines)

@@ -10,9 +10,8 @@ from itertools import groupby
 from typing import Final
 
 from wmspider.extract.article import phrases
-from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
+from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout, is_page
 
-_NO_PAGE: Final = ("#", "javascript:", "mailto:", "tel:", "whatsapp:", "viber:")
 _NO_STORY: Final = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
 # After a link, what begins a new sentence and does not go on with the link's.
 _EXCERPT: Final = re.compile(r"\s*(?:[-–—:|(\v]|[\dA-ZČĆĐŠŽЂ-Я„\"])")
@@ -110,7 +109,7 @@ def _ends_with_more(layout: Layout, at: int) -> bool:
 
 
 def _is_story(href: str) -> bool:
-    return bool(href) and not href.startswith(_NO_PAGE) and not _NO_STORY.search(href)
+    return is_page(href) and not _NO_STORY.search(href)
 
 
 def _is_label(before: str, after: str, linked: float) -> bool:
