@@ -51,8 +51,8 @@ def main():
     worst = 0
     for folder in map(Path, sys.argv[1:] or [shared / "articles", shared / "pages"]):
         found = [visit_of(path, n) for n in range(ROUNDS) for path in sorted(folder.glob("*.gz"))]
-        found = [visit for visit in found if visit.article.is_article]
-        without = [replace(visit, article=None) for visit in found]
+        found = [visit for visit in found if visit.found.is_article]
+        without = [replace(visit, found=None) for visit in found]
         text_size, text_time = min(store_all(without) for _ in range(3))
         size, spent = min(store_all(found) for _ in range(3))
         print(
