@@ -10,7 +10,7 @@ class Message(str):
     """English text for the user that keeps its `code` and `values`, so that the web can translate it.
 
     The code is a `str.format` template, and the key into the translations. Values whose names start with
-    "cause" are translated too. `str(error)` keeps a Message; an f-string or the store makes plain text of it.
+    "cause" are translated too. `str()` keeps a Message; adding text to it, or the store, makes it plain.
     """
 
     code: str
@@ -20,6 +20,9 @@ class Message(str):
         message = super().__new__(cls, code.format(**values))
         message.code, message.values = code, values
         return message
+
+    def __str__(self) -> str:
+        return self
 
     def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
         return (self.code,), self.values

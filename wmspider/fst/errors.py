@@ -41,10 +41,6 @@ class BudgetWarning(RuntimeWarning):
 class Malformed(Exception):
     """A syntax error whose place is not known yet: the reader that catches it adds the file and line."""
 
-    def __str__(self) -> str:
-        cause: str = self.args[0]
-        return cause  # as it is, since it may be a Message
-
 
 class Exhausted(Exception):
     """The search from one token took too many steps, or a filter took too long."""

@@ -20,11 +20,10 @@ class Origin:
     column: int = 0
     box: int | None = None
 
-    def error(self, cause: str | Exception) -> GraphError:
-        text = cause if isinstance(cause, str) else str(cause)
+    def error(self, cause: object) -> GraphError:
         if self.expression is not None:
-            return ExpressionError(text, self.expression, self.column)
-        return GraphError(text, path=self.path, line=self.line)
+            return ExpressionError(str(cause), self.expression, self.column)
+        return GraphError(str(cause), path=self.path, line=self.line)
 
 
 NOWHERE = Origin()
