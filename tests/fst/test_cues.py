@@ -8,40 +8,12 @@ from tests.fst.support import chain, save
 from wmspider.fst import GraphError, Matcher
 from wmspider.text.normalize import normalize_text
 
-FIRST = [
-    *(
-        "tadić",
-        "Đoković",
-        "djak",
-        "ljudi",
-        "Његош",
-        "straße",
-        "istanbul",
-        '\\"Boris\\"',
-        "<<^Tadi>>",
-        "<<ović$>>",
-    ),
-    *(
-        "<<^[Pp]redsed>>",
-        "<<^ljud?i>>",
-        "<<^(nj|lj)udi>>",
-        "<<tad|lju>>",
-        "<<^Tadić>>_f_",
-        "<<đakx*>>",
-        "<<^đoković>>",
-    ),
-    *(
-        "<<^tad.ć>>",
-        "<!WORD><<dić>>",
-        "<<^Тадић>>",
-        "<<lju\\\\\\\\(di\\\\\\\\)*>>_b_",
-        "<E>",
-        "<<tadx{0,2}ić>>",
-    ),
-]
+FIRST = r"""tadić Đoković djak ljudi Његош straße istanbul \"Boris\" <<^Tadi>> <<ović$>> <<^[Pp]redsed>>
+    <<^ljud?i>> <<^(nj|lj)udi>> <<tad|lju>> <<^Tadić>>_f_ <<đakx*>> <<^đoković>> <<^tad.ć>>
+    <!WORD><<dić>> <<^Тадић>> <<lju\\\\(di\\\\)*>>_b_ <E> <<tadx{0,2}ić>>""".split()  # noqa: SIM905
 WORDS = """Tadić TADIĆ Tadica Тадић ТАДИЋА tadić Đoković Djokovic Doković Ђоковић đak djak ђак ljudi LJUDI
     Људи ЉУДИ ǉudi ljui lju njudi Njegoš NJEGOS ЊЕГОШ straße STRAßE İstanbul ISTANBUL Boris predsednik
-    Председник i vlada , 7""".split()  # noqa: SIM905
+    Председник ĐOKOVIĆ i vlada , 7""".split()  # noqa: SIM905
 ZONES = [[], [], ["$![", "vlada", "$]"], ["$[", "<WORD>", "$]"], ["$x(", "<E>", "$x)"], ["<E>+vlada", "$*"]]
 
 

@@ -136,8 +136,9 @@ class _Translation:
             return self._set(piece[1:-1])
         if piece[0] == "\\" and (piece[1] in "123456789DWSB" or (self._exact and piece[1] in "dwsb")):
             return f"(?:{piece})"
-        atom = "(?:" + "|".join(map(self._word, self._spellings(piece[-1]))) + ")"
-        if piece.isalpha() and all(map(self._has_one_key, "".join(self._spellings(piece)))):
+        spellings = self._spellings(piece[-1])
+        atom = "(?:" + "|".join(map(self._word, spellings)) + ")"
+        if piece.isalpha() and all(map(self._has_one_key, "".join(spellings))):
             self._letters[atom] = piece
         return atom
 

@@ -89,7 +89,7 @@ class _Parser:
                 raise self._error(Message("parentheses can nest at most {most} deep", most=MAX_DEPTH), column)
             self._union(ends, depth + 1)
             if not self._take(")"):
-                raise self._error(Message("this ( is never closed"), column)
+                raise self._error(Message("this {character} is never closed", character="("), column)
             return
         if char in ("", "+", ".", "*", ")"):
             cause = (

@@ -49,8 +49,8 @@ class Read:
     The page counts as changed if the last four bytes of `text_hash` have, or if it gives a new mention. Empty
     `links` are stored as none. A page that `is_partial` may hold more, so none of its mentions counts as
     gone. With no `revision` it also counts as failed, and so stays due. The mentions of a page that
-    `is_silent` send no alert. `is_validator_wrong`: the page has changed under the same ETag and Last-
-    Modified.
+    `is_silent` send no alert. `is_validator_wrong`: the page has changed under the same ETag and
+    Last-Modified.
     """
 
     url: str
