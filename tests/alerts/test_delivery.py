@@ -117,8 +117,9 @@ def test_a_hanging_mail_server_holds_up_no_other_channel(desk, hook):
             desk.find(word)
             desk.wait(5)
             eventually(lambda: desk.deliver(final=False, background_after=0.05).waiting == number)  # noqa: B023
+            # The mail's sender may start late, and would then take both mentions in one batch.
+            eventually(lambda: ("desk@example.org", "sending", 1) in desk.states())
         assert (len(hook.posts), len(desk.saved_names())) == (2, 4)
-        assert ("desk@example.org", "sending", 1) in desk.states()
     assert counts(desk.deliver())[1:] == (2, 0)
 
 
