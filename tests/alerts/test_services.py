@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.stored import mention, read
+from tests.support.waiting import eventually
 from wmspider.alerts.channels import pieces, pings
 from wmspider.store.delivery import outbox
 
@@ -132,8 +133,10 @@ def test_a_hook_can_tell_a_copy_by_its_key(desk, hook):
     desk.find("dva")
     desk.deliver()
     desk.deliver()
+    eventually(
+        lambda: len(hook.requests) > 2 and any("dva" in each.post["message"] for each in hook.requests)
+    )
     keys = {(each.headers["Idempotency-Key"], "dva" in each.post["message"]) for each in hook.requests}
-    assert len(hook.requests) > 2
     assert len(keys) == len({key for key, _ in keys}) == 2
 
 

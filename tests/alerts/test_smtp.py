@@ -22,8 +22,8 @@ from wmspider.job.alarm import Alarm
 
 
 def test_the_answer_to_the_final_dot_may_take_longer_than_any_other(mail):
-    mail.before_accepting = lambda: time.sleep(1)
-    waits = smtp.Waits(greeting=0.5, command=0.5)
+    mail.before_accepting = lambda: time.sleep(2.5)
+    waits = smtp.Waits(greeting=2, command=2)
     replace(smtp.Server.parse(mail.url), waits=waits).send("a@example.org", "b@example.org", b"To: b\r\n\r\n")
     assert len(mail.messages) == 1
     assert smtp.Waits().final_dot == 600

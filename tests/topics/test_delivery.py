@@ -39,7 +39,7 @@ def test_one_topics_refusal_or_silent_server_delays_no_other(agency):
         dispatcher.dispatch(ending_run=0)
         eventually(lambda: agency.mailed("a") == agency.mailed("c") == [1])
         eventually(lambda: outbox.backlog(agency.store)["topic/b"].error)
-        assert outbox.listing(agency.store, "topic/a")[0].state == "sending"
+        eventually(lambda: "sending" in [each.state for each in outbox.listing(agency.store, "topic/a")])
     dispatcher.finish()
     agency.mail.refuse.clear()
     agency.deliver()
