@@ -172,9 +172,11 @@ def advance(store: Store, key: str, due: dict[Route, Sender], result: Delivered)
                 result.errors += sender.errors()
                 if not sender.channel_is_up:
                     due.pop(route, None)  # It has only just failed, and a second timeout would tell no more.
-        for route in due.keys() - working.keys():
+        ahead = None
+        for route in [route for route in due if route not in working]:
             working[route] = due.pop(route)
-            working[route].start()
+            working[route].start_after(ahead)
+            ahead = working[route]
         if working:
             _senders[store, key] = working
         return list(working.values())

@@ -26,6 +26,7 @@ from wmspider.store.delivery.outbox import Route
 from wmspider.store.findings import mentions
 
 _RENEW_EVERY = 15.0
+_HEAD_START = 0.5  # seconds
 _TRY_NEXT_EVERY = 4  # attempts; the message itself may be what breaks the channel
 logger = logging.getLogger(__name__)
 
@@ -50,6 +51,12 @@ class Sender(threading.Thread):
         self._down: dict[str, str] = {}
         self._last_tried, self._tried_next = 0, False
         self._started_at = self._progress_at = time.monotonic()
+        self._ahead: Sender | None = None
+
+    def start_after(self, ahead: Sender | None) -> None:
+        """Start once `ahead` has ended or had a head start: side by side, both wait much for the GIL."""
+        self._ahead = ahead
+        self.start()
 
     def is_stuck(self) -> bool:
         """A server that drips its answer never trips a socket's timeout."""
@@ -67,6 +74,9 @@ class Sender(threading.Thread):
         return [f"{self._route.label}: {cause}" for cause in dict.fromkeys(self._causes + stuck)]
 
     def run(self) -> None:
+        if ahead := self._ahead:
+            self._ahead = None
+            ahead.join(max(_HEAD_START - ahead.age, 0))
         queue = (self._store, self._audience.key, self._route)
         try:
             # Old batches go first, so that during an outage new alerts gather instead of making many mails.

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_LONGEST_WAIT = 0.3  # seconds
+_LONGEST_WAIT = 0.6  # seconds
 _store_work: dict[asyncio.Future[Any], float] = {}  # under way, and until when it is waited for
 
 
@@ -44,6 +44,6 @@ def in_store_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
 
 
 async def wait_for_store() -> None:
-    """Wait up to 0.3 s for store threads, so that parsing does not compete for the GIL. Downloads go on."""
+    """Wait a little for store threads, so that parsing does not compete for the GIL. Downloads go on."""
     while _store_work and (left := max(_store_work.values()) - time.monotonic()) > 0:
         await asyncio.wait(list(_store_work), timeout=left)
