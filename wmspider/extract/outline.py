@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wmspider.extract.block import Block
 
-Attributes = Mapping[str, str]
+Attributes = dict[str, str]
 # A tag, its attributes, the index of the block that it lies in, and its raw text.
 Inline = tuple[str, Attributes, int, str]
 

@@ -47,7 +47,8 @@ class PageItem:
 
     def __post_init__(self) -> None:
         # The outline has served. Pages wait for the store in dozens, and the collector would walk each.
-        self.document = self.document and replace(self.document, outline=None)
+        if self.document and self.document.outline:
+            self.document = replace(self.document, outline=None)
 
     def mark_recorded(self) -> None:
         """Let go of the blocks, whose memory the next page can then use while it is still in the cache."""

@@ -98,14 +98,13 @@ _UNSEEN: Final = re.compile(r"display\s*:\s*none")
 
 def marks_of(tag: str, attributes: Attributes) -> int:
     marks = _TAGS.get(tag) or (_names_marks(tag[:_MAX_NAMES]) if "-" in tag else 0)
-    if attributes:
-        for name in attributes:
-            if name in _NAMING:
-                marks |= _names_marks(attributes[name][:_MAX_NAMES])
-            elif name == "role":
-                marks |= _ARIA.get(attributes[name], 0)
-            elif name == "hidden" or (name == "style" and _UNSEEN.search(attributes[name])):
-                marks |= HIDDEN
+    for name, value in attributes.items():
+        if name in _NAMING:
+            marks |= _names_marks(value[:_MAX_NAMES])
+        elif name == "role":
+            marks |= _ARIA.get(value, 0)
+        elif name == "hidden" or (name == "style" and _UNSEEN.search(value)):
+            marks |= HIDDEN
     return marks
 
 

@@ -45,9 +45,7 @@ def read_html(
     remove: Sequence[str] = (),
     seconds: float = limits.MARKUP_SECONDS,
 ) -> Document:
-    source, encoding = decode(body, content_type)
-    is_clean_utf8 = encoding == "utf-8" and "\ufffd" not in source and b"\0" not in body
-    markup = body.removeprefix(codecs.BOM_UTF8) if is_clean_utf8 else source.encode()
+    markup, encoding = _in_utf8(body, content_type)
     walker = _walk(markup, seconds)
     title = normalize_text(walker.title or "")
     objects = read_objects(walker.linked_data)
@@ -92,6 +90,13 @@ def read_html(
         moved_to=moved_to,
         outline=outline,
     )
+
+
+def _in_utf8(body: bytes, content_type: str | None) -> tuple[bytes, str]:
+    """The page as the parser takes it, and the encoding that it came in."""
+    source, encoding = decode(body, content_type)
+    is_clean_utf8 = encoding == "utf-8" and "\ufffd" not in source and b"\0" not in body
+    return body.removeprefix(codecs.BOM_UTF8) if is_clean_utf8 else source.encode(), encoding
 
 
 def _redirects(walker: Walker) -> tuple[str | None, list[str]]:

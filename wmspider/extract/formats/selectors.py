@@ -79,7 +79,7 @@ def _blocks(root: Any, kept: set[Any], removed: set[Any]) -> list[Block]:
         if element in removed:
             inside_removed += step
         if step == 1:
-            walker.start(element.tag, element.attrib)
+            walker.start(element.tag, dict(element.attrib))
         else:
             walker.end(element.tag)
         text = element.text if step == 1 else element.tail

@@ -58,6 +58,7 @@ _MAX_INLINE: Final = 2000
 _DEEPEST_LABEL: Final = 1000
 _MAX_EDGES: Final = 32  # between two pieces
 
+_NO_ATTRIBUTES: Final[Attributes] = {}
 _new_block: Final[Callable[[type[Block], object], Block]] = tuple.__new__  # type: ignore[assignment]
 
 
@@ -107,7 +108,8 @@ class Walker:
         self._hidden = _Hidden()
         self._hidden_depth = 0
 
-    def start(self, tag: str, attributes: Attributes) -> None:
+    def start(self, tag: str, given: object) -> None:
+        attributes = given if isinstance(given, dict) else _NO_ATTRIBUTES  # lxml's empty mapping is no dict
         kind = _KINDS.get(tag, _OTHER)
         if kind == _OTHER and "-" in tag:
             kind = _INLINE
