@@ -91,9 +91,21 @@ def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
         ("<p>Pišu: Ana Lipić, urednica, i P. Javorović, novinar</p>", ["Ana Lipić", "P. Javorović"]),
         ("<p>Autor: Tanjug/Beta 20.12.2026.</p>", ["Tanjug", "Beta"]),
         ("<p><span class=authorname>Ana Lipić</span></p>", ["Ana Lipić"]),
+        ("<p>Autor: Tanjug, M.S.</p>", ["Tanjug", "M.S."]),
+        ("<p>By: Ana Lipić</p>", ["Ana Lipić"]),
+        ("<p>By Ana Lipić, PhD, RD</p>", ["Ana Lipić"]),
+        (
+            "<p><b class=author>Ana Lipić</b> <i class=author-bio>Politics Editor</i></p>",
+            ["Ana Lipić"],
+        ),
+        ("<p class=byline>Staff Writer</p>", ["Staff Writer"]),
+        ("<div class=byline><p>Print Email</p><p>Štampaj</p><p>Ana Lipić</p></div>", ["Ana Lipić"]),
+        ("<div class=byline>Published 11:11 PM</div>", []),
+        ("<div class=byline>20 Nov 2026 08:00</div>", []),
         ("<div class=byline><a href=#c>View Comments</a></div>", []),
         ("<p>Autor knjige je stigao u Niš</p>", []),
         ("<p>Foto: Petar Javorović</p>", []),
+        ("<p>Photo by: Petar Javorović</p>", []),
     ],
 )
 def test_bylines_are_read_above_and_under_the_text(byline, authors):
@@ -154,6 +166,27 @@ def test_a_byline_outranks_the_name_of_the_site():
     assert read(f"{declared}<h1>{TITLE}</h1><p>Piše: Ana Lipić{BODY}").authors == ("Ana Lipić",)
 
 
+@pytest.mark.parametrize(
+    ("byline", "authors"),
+    [
+        ("Ana Lipić, Glasnik", ["Ana Lipić"]),
+        ("Ana Lipić / glasnik.rs", ["Ana Lipić"]),
+        ("Glasnik, Tanjug", ["Glasnik", "Tanjug"]),
+    ],
+)
+def test_the_site_is_no_author_beside_a_person(byline, authors):
+    site = "<meta property=og:site_name content=Glasnik>"
+    assert list(read(f"{site}<meta name=author content='{byline}'>{STORY}").authors) == authors
+    assert list(read(f"{site}<h1>{TITLE}</h1><p>Piše: {byline}{BODY}").authors) == authors
+
+
+def test_a_byline_that_links_to_its_author_is_read_and_a_related_articles_is_not():
+    linked = "<h4 class=writer-name><a href=/ana-lipic>Ana Lipić</a></h4>"
+    assert read(f"<h1>{TITLE}</h1>{linked}{BODY}").authors == ("Ana Lipić",)
+    card = "<div><h3><a href={}>{}</a></h3><p class=author>Petar Javorović</p><p>{}</p></div>"
+    assert read(f"<h1>{TITLE}</h1><div>{each(card, OTHERS)}</div><div>{BODY}</div>").authors == ()
+
+
 def test_a_sites_own_tags_serve_where_nothing_else_tells():
     own = (
         "<meta name=cms_date_updated content=2026-12-30><meta name=cms_date_original content=2026-12-28>"
@@ -170,6 +203,7 @@ def test_a_sites_own_tags_serve_where_nothing_else_tells():
     [
         "<meta name=post_modified_time content=2026-12-30><meta name=photo_author content='Ana Lipić'>",
         "<meta name=site_creation_date content=2009-03-01><meta name=theme-author content='Ana Lipić'>",
+        f"<title>{TITLE[:19]}</title><meta name=feed_author content='{TITLE[:19]}'>",
         "<p><time data-date-modified=2026-12-30>juče</time></p>",
     ],
 )
@@ -223,6 +257,8 @@ def test_only_the_date_of_the_article_itself_is_taken(markup, published):
         f"<title>Glasnik :: {TITLE}</title>{BODY}",
         f"<title>Glasnik</title><h1><a href=/>Glasnik</a></h1><ul>{MENU}</ul><h2>{TITLE}</h2>{BODY}",
         f"<title>{TITLE}</title><h1>Vesti iz kraja</h1><ul>{MENU}</ul><div class=x>{TITLE}</div>{BODY}",
+        f"<title>{TITLE}</title><h2>Arhiva</h2><h2><a href={URL}>{TITLE.replace('za ', 'za&nbsp;')}</a></h2>"
+        + BODY,
         f"<title>{TITLE}</title><h1><span>UŽIVO</span> {TITLE}</h1>{BODY}",
     ],
 )

@@ -323,3 +323,22 @@ def test_a_related_box_with_one_link_for_all_its_excerpts_is_not_the_text():
     cards = each("<div onclick=go()><p>{}</p></div>", [paragraph(f"Vest {number}") for number in range(5)])
     box = f"<div class=related-news>{cards}<a href=/vesti>Sve vesti iz rubrike</a></div>"
     assert text(read(f"<article><h1>{TITLE}</h1><div>{BODY}{box}</div></article>")) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("part", "piece"), [("blockquote", "<p>{}</p>"), ("ol", "<li>{}</li>"), ("p", "{}<br><br>")]
+)
+def test_the_text_goes_on_after_a_quotation_or_list_that_is_most_of_it(part, piece):
+    points, last = [paragraph(f"Stav {number}") for number in range(8)], paragraph("Odgovor")
+    story = f"<div><{part}>{each(piece, points)}</{part}><div>{last}</div></div>"
+    assert text(read(f"<h1>{TITLE}</h1>{story}")) == [*points, last]
+
+
+@pytest.mark.parametrize(
+    ("kind", "count", "is_text"), [("article", 9, True), ("article", 3, False), ("website", 9, False)]
+)
+def test_links_to_other_sites_are_the_text_of_an_article_that_is_mostly_links(kind, count, is_text):
+    headlines = [f"List broj {number} piše o novom mostu" for number in range(count)]
+    links = each("<p><a href=http://list{}.example/most>{}</a></p>", enumerate(headlines))
+    page = f"<meta property=og:type content={kind}><h1>{TITLE}</h1><div>{BODY}{links}</div>"
+    assert text(read(page)) == TEXT + headlines * is_text

@@ -17,7 +17,9 @@ _WRITES = serbian(r"pišu|piše|napisal[aei]|napisao|(?:pri(?:premi|redi)|razgov
 _AUTHOR = serbian(r"autor(?:ka|ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i foto)?")
 _BY = "(?:written|posted|words|story|reporting) by|by|von|par|por"
 _LABEL = re.compile(
-    rf"(?<![^\W\d])(?:(?:{_WRITES}|{_AUTHOR}|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*", re.I
+    r"(?<![^\W\d])"
+    rf"(?:(?:{_WRITES}|{_AUTHOR}|^(?:{_BY})|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
+    re.I,
 )
 _SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme čitanja")
 _END = re.compile(
@@ -34,9 +36,15 @@ _CHANGED = re.compile(
 )
 # A date after one of these words is a part of a sentence.
 _IN_SENTENCE = re.compile(rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d")
+# What else a byline's element holds: buttons, and the label of a date.
+_CONTROLS = serbian("(?:od)?štampaj|podeli|pošalji|objavljeno|ažurirano")
+_CONTROL = rf"(?:{_CONTROLS}|print|e-?mail|share|follow|close|contact|published|updated|posted)"
 _NO_NAME = re.compile(
-    r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a|(?:\w+ )?comments)$", re.I
+    r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a|(?:\w+ )?comments)$"
+    rf"|^{_CONTROL}(?: {_CONTROL})*$",
+    re.I,
 )
+_DEGREE = re.compile(r"Ph\.?D\.?|M(?:D|Sc?|BA|PH)|RDN?|RN|[JS]r\.?")  # "M.S." is a journalist's initials
 _TRADES = serbian("uredni(?:k|ca)|dopisni(?:k|ca)|novinar(?:ka)?")
 _POST = re.compile(rf"\b(?:{_TRADES}|editor|reporter|correspondent|writer|columnist)$", re.I)
 # An e-mail address is no name, but a feed puts the name after it in brackets.
@@ -57,12 +65,13 @@ def names(bylines: Iterable[str]) -> tuple[str, ...]:
             continue
         end = _END.search(text, 1)
         parts = [part.strip(" :-–|") for part in _BETWEEN.split(text[: end.start()] if end else text)]
-        if end and end[0].isdecimal() and month_named(parts[-1]):
+        if end and end[0].isdecimal() and month_named(parts[-1].lstrip("0123456789. ")):
             del parts[-1]  # as in "Ana Lipić, January 5"
         for name in _without_posts(parts):
             if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS and not _WEEKDAY.match(name):
                 found.setdefault(name.casefold(), name)
-    return tuple(found.values())[:_MAX_AUTHORS]
+    people = [name for name in found.values() if not _POST.search(name)]
+    return tuple(people or found.values())[:_MAX_AUTHORS]
 
 
 def _without_posts(parts: Sequence[str]) -> Iterator[str]:
@@ -70,7 +79,7 @@ def _without_posts(parts: Sequence[str]) -> Iterator[str]:
     yield from parts[:1]
     for before, part in pairwise(parts):
         is_employer = _POST.search(before) and (" " not in part or part.startswith("The "))
-        if not (is_employer or _POST.search(part)):
+        if not (is_employer or _POST.search(part) or _DEGREE.fullmatch(part)):
             yield part
 
 
@@ -170,6 +179,11 @@ class Bylines:
             else:
                 yield from texts
         yield from changed
+
+
+def is_marked_byline(layout: Layout, at: int) -> bool:
+    """Whether a line's markup or first word says that it names the author."""
+    return bool(layout.marks(layout.owners[at]) & marks.BYLINE) or bool(_LABEL.match(layout.blocks[at].text))
 
 
 def _holds_author(tag: str, attributes: Attributes) -> bool:

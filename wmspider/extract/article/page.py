@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from wmspider.extract.article import addresses, titles
-from wmspider.extract.article.bylines import Bylines, is_todays_date, names
+from wmspider.extract.article.bylines import Bylines, is_marked_byline, is_todays_date, names
 from wmspider.extract.article.corrections import Corrections
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.declared import Declared
@@ -16,7 +16,7 @@ from wmspider.extract.article.layout import HEADINGS, Layout
 from wmspider.extract.article.model import Article, ArticleSelectors, Role
 from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
-from wmspider.extract.article.teasers import find_teasers
+from wmspider.extract.article.teasers import MIN_HEADLINE, find_teasers
 from wmspider.extract.article.verdict import Verdict
 from wmspider.extract.document import Document, Metadata
 from wmspider.extract.outline import Outline
@@ -118,7 +118,16 @@ class PageReader:
             near += (last - 1, last) if len(self._text) > 1 else (last,)
             near += takewhile(self._is_own_line, range(last + 1, min(last + 1 + _BELOW, count)))
         others = (Role.TITLE, Role.TEASER, Role.COMMENT)
-        return Bylines(layout, [at for at in dict.fromkeys(near) if roles.of[at] not in others])
+        lines = [at for at in dict.fromkeys(near) if roles.of[at] not in others]
+        return Bylines(layout, lines + [at for at in near[1 : _ABOVE + 1] if self._is_linked_byline(at)])
+
+    def _is_linked_byline(self, at: int) -> bool:
+        """Whether a block is a teaser only since the author's name links to a page, and has no headline."""
+        layout, hrefs = self._layout, self._roles.hrefs
+        if self._roles.of[at] is not Role.TEASER or not is_marked_byline(layout, at):
+            return False
+        card = (other for other in range(at - _ABOVE, at) if hrefs.get(other) == hrefs[at])
+        return all(layout.sizes[other] < MIN_HEADLINE for other in card)
 
     def _is_own_line(self, at: int) -> bool:
         """Whether a block under the text is still the article's, and not another page's or a reader's."""
@@ -140,15 +149,23 @@ class PageReader:
         if self._corrections.authors:
             return self._corrections.authors
         sites = {site.casefold() for site in self._sites}
+
+        def people(found: Iterable[str]) -> tuple[str, ...]:
+            return tuple(name for name in found if name.casefold() not in sites and not _HOST.fullmatch(name))
+
+        def credited(found: tuple[str, ...]) -> tuple[str, ...]:
+            """Beside a person the site is only the employer, but beside an agency it is an author."""
+            return people(found) if any(" " in name for name in people(found)) else found
+
         fallback: tuple[str, ...] = ()
         for found in map(names, (*self._declared.authors(), self._hint.authors)):
-            if any(name.casefold() not in sites and not _HOST.fullmatch(name) for name in found):
-                return found
+            if people(found):
+                return credited(found)
             fallback = fallback or found
         if shown := self._bylines.labelled_authors() or self._bylines.marked_authors():
-            return shown
-        likely = names(self._declared.likely_authors())
-        return tuple(name for name in likely if " " in name and name.casefold() not in sites) or fallback
+            return credited(shown)
+        likely = people(names(self._declared.likely_authors()))
+        return tuple(name for name in likely if " " in name and name not in self._document.title) or fallback
 
     def _next_page(self) -> str | None:
         return next_page((self._url, self._address), self._base, self._declared.links, self._layout.inlines)

@@ -39,10 +39,15 @@ def title_block(layout: Layout, declared: Sequence[str], sites: Sequence[str]) -
     if declared and max(scores.values(), default=0) < _BEST_BUT_H1:
         joined, shortest = "\n".join(declared).casefold(), min(map(len, declared)) / 3
         for at, size in enumerate(layout.sizes):
-            if shortest < size <= _MAX_TITLE and layout.blocks[at].text[-12:].casefold() in joined:
+            if shortest < size <= _MAX_TITLE and _ending(layout.blocks[at].text) in joined:
                 scores[at] = score(at)
     best = max(sorted(scores), key=scores.__getitem__, default=None)
     return best if best is not None and scores[best] > 0 else None
+
+
+def _ending(text: str) -> str:
+    """Blogs put a no-break space before a heading's last word."""
+    return text[-12:].replace("\xa0", " ").casefold()
 
 
 def heading_over(layout: Layout, first: int) -> int | None:
