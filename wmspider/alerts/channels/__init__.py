@@ -29,7 +29,7 @@ class Channel(NamedTuple):
 
 CHANNELS = {
     "email": Channel(mail.send, partial(batch_sizes, most=50)),
-    "location": Channel(saving.send, partial(batch_sizes, most=50, whole_pages=True), for_people=False),
+    "location": Channel(saving.send, partial(batch_sizes, most=200, whole_pages=True), for_people=False),
     "notify": Channel(notify.send, partial(batch_sizes, most=10)),
 }
 
