@@ -131,11 +131,7 @@ def test_a_hook_can_tell_a_copy_by_its_key(desk, hook):
     assert desk.deliver().waiting == 1
     hook.answer = lambda post: (503, "") if "dva" in post["message"] else None
     desk.find("dva")
-    desk.deliver()
-    desk.deliver()
-    eventually(
-        lambda: len(hook.requests) > 2 and any("dva" in each.post["message"] for each in hook.requests)
-    )
+    eventually(lambda: desk.deliver() and sum("dva" in each.post["message"] for each in hook.requests) > 1)
     keys = {(each.headers["Idempotency-Key"], "dva" in each.post["message"]) for each in hook.requests}
     assert len(keys) == len({key for key, _ in keys}) == 2
 

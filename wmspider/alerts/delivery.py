@@ -6,6 +6,7 @@ import logging
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from wmspider.alerts import recipients, timing
 from wmspider.alerts.audience import Audience
@@ -54,7 +55,8 @@ def deliver(
     result, key = Delivered(), Audience.of(owner).key
     advance(store, key, {}, result)
     due, has_queues = prepare(store, home, owner, final=final, channels=channels, limits=limits)
-    while busy := [each for each in advance(store, key, due, result) if final or not each.is_slow()]:
+    step = partial(advance, store, key, due, result, in_turn=True)
+    while busy := [each for each in step() if final or not each.is_slow()]:
         busy[0].join(0.05)
     if has_queues:
         result.waiting, result.failed, _ = outbox.backlog(store, key).get(key, outbox.Backlog())
@@ -161,8 +163,13 @@ def _batch_all(store: Store, key: str, route: Route) -> None:
         pass
 
 
-def advance(store: Store, key: str, due: dict[Route, Sender], result: Delivered) -> list[Sender]:
-    """Count the senders that have ended, start the `due` ones on free routes, and return those at work."""
+def advance(
+    store: Store, key: str, due: dict[Route, Sender], result: Delivered, *, in_turn: bool = False
+) -> list[Sender]:
+    """Count the senders that have ended, start the `due` ones on free routes, and return those at work.
+
+    `in_turn` gives each a head start on the next, which saves processor time.
+    """
     with _senders_lock:
         working = _senders.pop((store, key), {})
         for route, sender in list(working.items()):
@@ -176,7 +183,7 @@ def advance(store: Store, key: str, due: dict[Route, Sender], result: Delivered)
         for route in [route for route in due if route not in working]:
             working[route] = due.pop(route)
             working[route].start_after(ahead)
-            ahead = working[route]
+            ahead = working[route] if in_turn else None
         if working:
             _senders[store, key] = working
         return list(working.values())
