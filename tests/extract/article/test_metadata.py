@@ -92,6 +92,8 @@ def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
         ("<p>Autor: Tanjug/Beta 20.12.2026.</p>", ["Tanjug", "Beta"]),
         ("<p><span class=authorname>Ana Lipić</span></p>", ["Ana Lipić"]),
         ("<p>Autor: Tanjug, M.S.</p>", ["Tanjug", "M.S."]),
+        ("<p>Autor: Beta/RD</p>", ["Beta", "RD"]),
+        ("<p>Piše: Ana Lipić novinarka i P. Javorović</p>", ["Ana Lipić novinarka", "P. Javorović"]),
         ("<p>By: Ana Lipić</p>", ["Ana Lipić"]),
         ("<p>By Ana Lipić, PhD, RD</p>", ["Ana Lipić"]),
         (
@@ -171,7 +173,8 @@ def test_a_byline_outranks_the_name_of_the_site():
     [
         ("Ana Lipić, Glasnik", ["Ana Lipić"]),
         ("Ana Lipić / glasnik.rs", ["Ana Lipić"]),
-        ("Glasnik, Tanjug", ["Glasnik", "Tanjug"]),
+        ("Tanjug, Glasnik", ["Tanjug", "Glasnik"]),
+        ("Glasnik, Radio Beograd", ["Glasnik", "Radio Beograd"]),
     ],
 )
 def test_the_site_is_no_author_beside_a_person(byline, authors):
@@ -204,6 +207,7 @@ def test_a_sites_own_tags_serve_where_nothing_else_tells():
         "<meta name=post_modified_time content=2026-12-30><meta name=photo_author content='Ana Lipić'>",
         "<meta name=site_creation_date content=2009-03-01><meta name=theme-author content='Ana Lipić'>",
         f"<title>{TITLE[:19]}</title><meta name=feed_author content='{TITLE[:19]}'>",
+        "<p><a href=/vesti/9/nagrada>Novinarka Ana Lipić (45) dobila nagradu</a></p>",
         "<p><time data-date-modified=2026-12-30>juče</time></p>",
     ],
 )

@@ -330,15 +330,11 @@ def test_a_related_box_with_one_link_for_all_its_excerpts_is_not_the_text():
 )
 def test_the_text_goes_on_after_a_quotation_or_list_that_is_most_of_it(part, piece):
     points, last = [paragraph(f"Stav {number}") for number in range(8)], paragraph("Odgovor")
-    story = f"<div><{part}>{each(piece, points)}</{part}><div>{last}</div></div>"
+    story = f"<div><{part}>{each(piece, points)}</{part}><p>{last}</p></div>"
     assert text(read(f"<h1>{TITLE}</h1>{story}")) == [*points, last]
 
 
-@pytest.mark.parametrize(
-    ("kind", "count", "is_text"), [("article", 9, True), ("article", 3, False), ("website", 9, False)]
-)
-def test_links_to_other_sites_are_the_text_of_an_article_that_is_mostly_links(kind, count, is_text):
-    headlines = [f"List broj {number} piše o novom mostu" for number in range(count)]
-    links = each("<p><a href=http://list{}.example/most>{}</a></p>", enumerate(headlines))
-    page = f"<meta property=og:type content={kind}><h1>{TITLE}</h1><div>{BODY}{links}</div>"
-    assert text(read(page)) == TEXT + headlines * is_text
+def test_a_text_in_one_paragraph_keeps_its_lead_and_takes_in_no_footer():
+    lead, footer = "Odbornici su usvojili četiri zaključka.", "<div class=dno><p>Glasnik d.o.o. Niš</p></div>"
+    page = f"<div><h1>{TITLE}</h1><div>{lead}</div><p>{each('{}<br><br>', TEXT)}</p>{footer}</div>"
+    assert text(read(page)) == [lead, *TEXT]

@@ -16,7 +16,6 @@ from typing import Final
 
 from wmspider.extract.article import marks
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
-from wmspider.extract.article.teasers import Teaser
 
 # What is left of the weight of text that is marked as something else, or that comes before the title.
 _MARKED: Final = 0.15
@@ -27,9 +26,7 @@ _MIN_WEIGHT: Final = 20
 # Text after the container is the article's if it adds this share.
 _GOES_ON: Final = 0.25
 _MAX_GROUPS: Final = 20
-# A quotation, a list or a paragraph with line breaks may be most of an article, and is still only a part.
 _PARTS: Final = frozenset({"blockquote", "ul", "ol", "dl", "p", "span", "em", "i", "b", "strong"})
-_FEW_LINKS: Final = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,22 +86,23 @@ def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body |
     container = layout.around(core[0], core[-1])
     if len(layout.span(container)) == 1:
         container = layout.parents[container]
-    while layout.tags[container] in _PARTS:
-        container = layout.parents[container]
     container = _widened(layout, Context(layout, trusted), container, title, weights)
     start = layout.starts[container]
     if title is not None and title < core[0]:
         start = title + 1
-    return Body(core, container, range(start, layout.ends[container]), trusted)
+    return Body(core, container, range(start, _end(layout, container, weights)), trusted)
 
 
-def last_of_text(layout: Layout, body: Body, teasers: Sequence[Teaser]) -> int:
-    """The core's last block, or the last link of an article that is mostly links, such as a press review."""
-    last = body.core[-1]
-    path = layout.path(layout.owners[last])
-    doubtful = [teaser.blocks.start for teaser in teasers if not teaser.is_sure and len(teaser.blocks) == 1]
-    links = [at for at in doubtful if last < at < body.span.stop and layout.path(layout.owners[at]) == path]
-    return max(links) if len(links) > max(len(body.core), _FEW_LINKS) else last
+def _end(layout: Layout, container: int, weights: list[float]) -> int:
+    """A quotation or a list may be most of an article, and the paragraphs beside it are the rest."""
+    end, parent = layout.ends[container], layout.parents[container]
+    if layout.tags[container] in _PARTS:
+        for at in range(end, layout.ends[parent]):
+            owner = layout.owners[at]
+            is_beside = owner == parent or (layout.parents[owner] == parent and layout.tags[owner] == "p")
+            if is_beside and weights[at] >= PARAGRAPH:
+                end = at + 1
+    return end
 
 
 def _discount_repeats(layout: Layout, group: list[int], weights: list[float]) -> None:

@@ -18,7 +18,7 @@ _AUTHOR = serbian(r"autor(?:ka|ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i 
 _BY = "(?:written|posted|words|story|reporting) by|by|von|par|por"
 _LABEL = re.compile(
     r"(?<![^\W\d])"
-    rf"(?:(?:{_WRITES}|{_AUTHOR}|^(?:{_BY})|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
+    rf"(?:(?:{_WRITES}|{_AUTHOR}|^by|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
     re.I,
 )
 _SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme čitanja")
@@ -44,7 +44,7 @@ _NO_NAME = re.compile(
     rf"|^{_CONTROL}(?: {_CONTROL})*$",
     re.I,
 )
-_DEGREE = re.compile(r"Ph\.?D\.?|M(?:D|Sc?|BA|PH)|RDN?|RN|[JS]r\.?")  # "M.S." is a journalist's initials
+_DEGREE = re.compile(r"Ph\.?D\.?|M(?:D|Sc?|BA|PH)|RDN?|RN|[JS]r\.?")
 _TRADES = serbian("uredni(?:k|ca)|dopisni(?:k|ca)|novinar(?:ka)?")
 _POST = re.compile(rf"\b(?:{_TRADES}|editor|reporter|correspondent|writer|columnist)$", re.I)
 # An e-mail address is no name, but a feed puts the name after it in brackets.
@@ -70,8 +70,8 @@ def names(bylines: Iterable[str]) -> tuple[str, ...]:
         for name in _without_posts(parts):
             if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS and not _WEEKDAY.match(name):
                 found.setdefault(name.casefold(), name)
-    people = [name for name in found.values() if not _POST.search(name)]
-    return tuple(people or found.values())[:_MAX_AUTHORS]
+    people = (name for at, name in enumerate(found.values()) if not (at and _POST.search(name)))
+    return tuple(people)[:_MAX_AUTHORS]
 
 
 def _without_posts(parts: Sequence[str]) -> Iterator[str]:
@@ -79,7 +79,8 @@ def _without_posts(parts: Sequence[str]) -> Iterator[str]:
     yield from parts[:1]
     for before, part in pairwise(parts):
         is_employer = _POST.search(before) and (" " not in part or part.startswith("The "))
-        if not (is_employer or _POST.search(part) or _DEGREE.fullmatch(part)):
+        is_degree = " " in parts[0] and _DEGREE.fullmatch(part)  # after an agency, they are initials
+        if not (is_employer or is_degree or _POST.search(part)):
             yield part
 
 
@@ -179,11 +180,6 @@ class Bylines:
             else:
                 yield from texts
         yield from changed
-
-
-def is_marked_byline(layout: Layout, at: int) -> bool:
-    """Whether a line's markup or first word says that it names the author."""
-    return bool(layout.marks(layout.owners[at]) & marks.BYLINE) or bool(_LABEL.match(layout.blocks[at].text))
 
 
 def _holds_author(tag: str, attributes: Attributes) -> bool:

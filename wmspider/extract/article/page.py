@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import takewhile
 
-from wmspider.extract.article import addresses, titles
-from wmspider.extract.article.bylines import Bylines, is_marked_byline, is_todays_date, names
+from wmspider.extract.article import addresses, marks, titles
+from wmspider.extract.article.bylines import Bylines, is_todays_date, names
 from wmspider.extract.article.corrections import Corrections
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.declared import Declared
@@ -16,7 +16,7 @@ from wmspider.extract.article.layout import HEADINGS, Layout
 from wmspider.extract.article.model import Article, ArticleSelectors, Role
 from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
-from wmspider.extract.article.teasers import MIN_HEADLINE, find_teasers
+from wmspider.extract.article.teasers import find_teasers
 from wmspider.extract.article.verdict import Verdict
 from wmspider.extract.document import Document, Metadata
 from wmspider.extract.outline import Outline
@@ -119,15 +119,12 @@ class PageReader:
             near += takewhile(self._is_own_line, range(last + 1, min(last + 1 + _BELOW, count)))
         others = (Role.TITLE, Role.TEASER, Role.COMMENT)
         lines = [at for at in dict.fromkeys(near) if roles.of[at] not in others]
-        return Bylines(layout, lines + [at for at in near[1 : _ABOVE + 1] if self._is_linked_byline(at)])
+        return Bylines(layout, lines + [top + 1] * self._is_linked_byline(top + 1))
 
     def _is_linked_byline(self, at: int) -> bool:
-        """Whether a block is a teaser only since the author's name links to a page, and has no headline."""
+        """Whether a lone teaser is only the author's name, linked to the author's page."""
         layout, hrefs = self._layout, self._roles.hrefs
-        if self._roles.of[at] is not Role.TEASER or not is_marked_byline(layout, at):
-            return False
-        card = (other for other in range(at - _ABOVE, at) if hrefs.get(other) == hrefs[at])
-        return all(layout.sizes[other] < MIN_HEADLINE for other in card)
+        return at in hrefs and at + 1 not in hrefs and bool(layout.marks(layout.owners[at]) & marks.BYLINE)
 
     def _is_own_line(self, at: int) -> bool:
         """Whether a block under the text is still the article's, and not another page's or a reader's."""
@@ -154,8 +151,8 @@ class PageReader:
             return tuple(name for name in found if name.casefold() not in sites and not _HOST.fullmatch(name))
 
         def credited(found: tuple[str, ...]) -> tuple[str, ...]:
-            """Beside a person the site is only the employer, but beside an agency it is an author."""
-            return people(found) if any(" " in name for name in people(found)) else found
+            """After a person's name the site is only the employer, but beside an agency it is an author."""
+            return people(found) if " " in found[0] and people(found[:1]) else found
 
         fallback: tuple[str, ...] = ()
         for found in map(names, (*self._declared.authors(), self._hint.authors)):
@@ -164,8 +161,8 @@ class PageReader:
             fallback = fallback or found
         if shown := self._bylines.labelled_authors() or self._bylines.marked_authors():
             return credited(shown)
-        likely = people(names(self._declared.likely_authors()))
-        return tuple(name for name in likely if " " in name and name not in self._document.title) or fallback
+        likely = names(text for text in self._declared.likely_authors() if text not in self._titles)
+        return tuple(name for name in people(likely) if " " in name) or fallback
 
     def _next_page(self) -> str | None:
         return next_page((self._url, self._address), self._base, self._declared.links, self._layout.inlines)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from wmspider.extract.article import marks, phrases
-from wmspider.extract.article.body import Body, Context, find_body, last_of_text
+from wmspider.extract.article.body import Body, Context, find_body
 from wmspider.extract.article.bylines import is_byline
 from wmspider.extract.article.comments import headed_comments, later_posts, named_comments
 from wmspider.extract.article.declared import Declared
@@ -43,9 +43,6 @@ class Roles:
             weights[at] = 0
         self.body = body = find_body(layout, title, weights)
         self._context = Context(layout, body.trusted if body else frozenset())
-        self._last = body.core[-1] if body else -1
-        if body and (declared.article or declared.meta("og:type") == "article"):  # else it may be a listing
-            self._last = last_of_text(layout, body, teasers)
         self._mark_teasers(teasers)
         if body:
             self._mark_text(body)
@@ -65,7 +62,7 @@ class Roles:
         for teaser in teasers:
             blocks = teaser.blocks
             if teaser.is_sure or not (
-                members.intersection(blocks) or (len(blocks) == 1 and core[0] < blocks[0] <= self._last)
+                members.intersection(blocks) or (len(blocks) == 1 and core[0] < blocks[0] < core[-1])
             ):
                 for at in blocks:
                     self.of[at], self.hrefs[at] = role, teaser.href
@@ -137,7 +134,7 @@ class Roles:
             return Role.CAPTION
         layout = self._layout
         weight, owner = layout.weights[at], layout.owners[at]
-        is_inside, is_amid = at >= layout.starts[body.container], body.core[0] < at <= self._last
+        is_inside, is_amid = at >= layout.starts[body.container], body.core[0] < at < body.core[-1]
         if not is_inside:
             is_sentence = weight == layout.sizes[at] > _MIN_LINE and layout.blocks[at].text[-2:-1].isalpha()
             return Role.LEAD if weight >= PARAGRAPH or is_sentence else Role.FURNITURE

@@ -15,7 +15,7 @@ from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout, is_page
 _NO_STORY: Final = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
 # After a link, what begins a new sentence and does not go on with the link's.
 _EXCERPT: Final = re.compile(r"\s*(?:[-–—:|(\v]|[\dA-ZČĆĐŠŽЂ-Я„\"])")
-MIN_HEADLINE: Final = 18
+_MIN_HEADLINE: Final = 18
 _MAX_CARD_BLOCKS: Final = 12
 _MAX_CARD_PARAGRAPHS: Final = 2
 _MIN_EXCERPT: Final = 20
@@ -88,7 +88,7 @@ def _headlines(layout: Layout) -> Iterator[tuple[int, str]]:
         href, words = links[0] if len(links) == 1 else max(links, key=lambda link: len(link[1]))
         if linked < 0.3 and _ends_with_more(layout, at):
             href, is_headline = links[-1][0], True
-        elif sizes[at] < MIN_HEADLINE or (words.count(" ") < 2 and sizes[at] <= len(text)):
+        elif sizes[at] < _MIN_HEADLINE or (words.count(" ") < 2 and sizes[at] <= len(text)):
             is_headline = linked > 0.9 and (
                 (" " in text and layout.tags[layout.owners[at]] in HEADINGS)
                 or (at > 0 and weights[at - 1] >= PARAGRAPH and _ends_with_more(layout, at))
@@ -97,7 +97,7 @@ def _headlines(layout: Layout) -> Iterator[tuple[int, str]]:
             is_headline = True
         else:
             label, _, rest = text.partition(words)
-            is_short = len(words) >= MIN_HEADLINE and len(text) - len(words) < PARAGRAPH
+            is_short = len(words) >= _MIN_HEADLINE and len(text) - len(words) < PARAGRAPH
             is_headline = is_short and _is_label(label.strip(), rest.strip(), linked)
         if is_headline and _is_story(href):
             yield at, href
