@@ -45,11 +45,6 @@ class PageItem:
     text_hash: bytes = b""
     is_recorded: bool = False
 
-    def __post_init__(self) -> None:
-        # The outline has served. Pages wait for the store in dozens, and the collector would walk each.
-        if self.document and self.document.outline:
-            self.document = replace(self.document, outline=None)
-
     def mark_recorded(self) -> None:
         """Let go of the blocks, whose memory the next page can then use while it is still in the cache."""
         self.document = self.document and replace(self.document, blocks=[], links=[])

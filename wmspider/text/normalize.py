@@ -38,8 +38,6 @@ def normalize_text(text: str) -> str:
     This is the only normalization, and applying it again changes nothing: offsets into its result hold
     for whatever is matched, stored or shown.
     """
-    if text.isascii():
-        return _cleaned(text)
     cleaned = _cleaned(ungarbled(text))
     # Dropping a character can bring the halves of a garbled letter together.
     return cleaned if cleaned == text or ungarbled(cleaned) == cleaned else normalize_text(cleaned)

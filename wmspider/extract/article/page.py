@@ -119,7 +119,9 @@ class PageReader:
             near += takewhile(self._is_own_line, range(last + 1, min(last + 1 + _BELOW, count)))
         others = (Role.TITLE, Role.TEASER, Role.COMMENT)
         lines = [at for at in dict.fromkeys(near) if roles.of[at] not in others]
-        return Bylines(layout, lines + [top + 1] * self._is_linked_byline(top + 1))
+        if self._is_linked_byline(top + 1):
+            lines.append(top + 1)
+        return Bylines(layout, lines)
 
     def _is_linked_byline(self, at: int) -> bool:
         """Whether a lone teaser is only the author's name, linked to the author's page."""
