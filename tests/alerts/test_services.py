@@ -133,6 +133,7 @@ def test_a_hook_can_tell_a_copy_by_its_key(desk, hook):
     desk.find("dva")
     eventually(lambda: desk.deliver() and sum("dva" in each.post["message"] for each in hook.requests) > 1)
     keys = {(each.headers["Idempotency-Key"], "dva" in each.post["message"]) for each in hook.requests}
+    assert len(hook.requests) > 2
     assert len(keys) == len({key for key, _ in keys}) == 2
 
 
