@@ -23,7 +23,7 @@ _ENGINE = [
 ]
 _ARTICLES = ["body.py", "comments.py", "layout.py", "marks.py", "paging.py", "roles.py", "teasers.py"]
 MODULES = [f"fst/{name}" for name in _ENGINE] + [f"extract/article/{name}" for name in _ARTICLES]
-MODULES += ["extract/formats/walker.py"]
+MODULES += [f"extract/formats/{name}.py" for name in ("syntax", "tags", "tokenizer", "walker")]
 # Machine code also relies on the types that it imports, such as the order of a named tuple.
 _SOURCES = [*MODULES, "fst/dela/lines.py", "fst/dela/masks.py", "fst/notation/grammar.py"]
 _SOURCES += [f"fst/engine/{name}.py" for name in ("entries", "outputs", "search", "transitions")]

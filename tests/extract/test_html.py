@@ -1,7 +1,6 @@
 import gzip
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import pytest
@@ -35,6 +34,12 @@ def page(markup, **options):
         ("<noscript><p>a</p></noscript><div hidden>b</div>", ["a", "b"]),
         ("<p>a</p></body></html><p>b</p></html>c", ["a", "b", "c"]),
         ("<p>a<script>never closed", ["a"]),
+        ("a</body>b<body>c</html>d", list("abcd")),
+        ("<p>a<TEMPLATE><div>b</TEMPLATE ><p>c", ["a", "c"]),
+        ("<p>Boris&#11;Tadić", ["Boris Tadić"]),
+        ("<script><!-- w('<script></script>a') --></script>b", ["b"]),
+        ("<script><!-- w('<script>') --></script>a<script><!-- </script>b", ["ab"]),
+        pytest.param(f"<p>a &#{'9' * 5000}; b", ["a \ufffd b"], id="a reference of 5,000 digits"),
         ("<p>a < b & c\0d", ["a < b & cd"]),
         ("<p>Ta&#1;dić &#27; ćuti", ["Tadić ćuti"]),
         ("<a href=/1>vesti</a><a href=/2>sport</a>", ["vesti sport"]),
@@ -105,13 +110,6 @@ def test_inline_markup_never_splits_a_word(tags):
     letters = zip(tags, "Boris Tadićem", strict=True)
     markup = "".join(f"<{tag}>{letter}</{tag.split()[0]}>" if tag else letter for tag, letter in letters)
     assert texts(page(f"<p>{markup}</p>")) == ["Boris Tadićem"]
-
-
-def test_text_survives_at_every_offset_of_a_chunk_boundary():
-    for padding in range(16_330, 16_390):
-        markup = f"<p><!--{'x' * padding}-->Ђ&#263;<script>a</script><a href='/ć'>&scaron;</a>"
-        document = page(markup)
-        assert (texts(document), document.links) == (["Ђćš"], ["/ć"])
 
 
 def test_depth_loses_nothing():
@@ -283,8 +281,7 @@ def test_a_million_tags_are_refused_unread(opening):
 )
 def test_a_page_that_breaks_off_or_is_refused_leaves_nothing_to_the_next(ending):
     page = "<title>Vest</title><p>Prvi <a href=/b>pasus</a><iframe src=/c></iframe><p>Drugi"
-    with ThreadPoolExecutor(1) as new_thread:
-        alone = new_thread.submit(read, page).result()
+    alone = read(page)
     with nullcontext() if ending else pytest.raises(Unreadable):
         read("<title>Stara</title><base href=/x/>" + (ending or "<p>x" * (MAX_BLOCKS + 2)))
     assert read(page) == alone

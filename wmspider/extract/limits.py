@@ -65,8 +65,8 @@ def check_blocks(count: int, limit: int = MAX_BLOCKS) -> None:
         raise Unreadable(f"more than {limit:,} blocks of text")
 
 
-def check_tags(markup: bytes) -> None:
-    if len(markup) > MAX_TAGS and markup.count(b"<") > MAX_TAGS:
+def check_tags(markup: str) -> None:
+    if len(markup) > MAX_TAGS and markup.count("<") > MAX_TAGS:
         raise Unreadable(f"more than {MAX_TAGS:,} tags")
 
 

@@ -34,8 +34,8 @@ def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asynci
 def in_store_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """`in_thread` for brief work on the store, which `wait_for_store` waits for.
 
-    lxml lets go of the interpreter at every tag and a database driver at every row, so side by side
-    they spend much of their time on handing it over.
+    A database driver lets go of the interpreter at every row, and while pages are parsed it waits each
+    time to get it back.
     """
     future = in_thread(work, *args, **kwargs)
     _store_work[future] = time.monotonic() + _LONGEST_WAIT

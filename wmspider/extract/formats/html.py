@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-import threading
 from collections.abc import Mapping, Sequence
 from html import unescape
 from typing import Any
 from urllib.parse import urljoin
-
-from lxml import etree
 
 from wmspider.extract import limits
 from wmspider.extract.block import Block
@@ -19,13 +15,12 @@ from wmspider.extract.formats.linked_data import read_objects, unshown_article
 from wmspider.extract.formats.redirects import refresh_target, script_targets
 from wmspider.extract.formats.script_state import scripted_article
 from wmspider.extract.formats.selectors import PageTree, narrowed
-from wmspider.extract.formats.streaming import stream
-from wmspider.extract.formats.walker import TEMPLATE_END, Walker
+from wmspider.extract.formats.tokenizer import walk
+from wmspider.extract.formats.walker import Walker
 from wmspider.extract.outline import Outline
 from wmspider.text.decoding import decode
 from wmspider.text.normalize import normalize_text
 
-_CHUNK = 16 * 1024
 _MAX_TITLE = 400
 # A page this short says no more than that it has moved.
 _STUB_BLOCKS, _STUB_LENGTH = 10, 300
@@ -33,8 +28,6 @@ _STUB_BLOCKS, _STUB_LENGTH = 10, 300
 _SHELL_BLOCK, _SHELL_LENGTH = 150, 1500
 _TITLE_PARTS = re.compile(r" (?:[-–—|•·»«>/]|::) ")
 _WORD = re.compile(r"[^\W\d_]{3,}")
-# Each thread's parser. A new one inspects its target, which can cost a tenth of a page.
-_idle = threading.local()
 
 
 def read_html(
@@ -45,8 +38,8 @@ def read_html(
     remove: Sequence[str] = (),
     seconds: float = limits.MARKUP_SECONDS,
 ) -> Document:
-    markup, encoding = _in_utf8(body, content_type)
-    walker = _walk(markup, seconds)
+    markup, encoding = decode(body, content_type)
+    walker = walk(markup, seconds)
     title = normalize_text(walker.title or "")
     objects = read_objects(walker.linked_data)
     declared = _declared_text(objects, walker.blocks) or _scripted_text(walker)
@@ -73,7 +66,7 @@ def read_html(
         declarations=walker.declarations,
         linked_data=objects,
         unshown=declared,
-        is_scripted=bool(walker.scripts) and not walker.shows_frame,
+        is_scripted=walker.has_scripts() and not walker.shows_frame,
         select=PageTree(markup).select,
     )
     return Document(
@@ -92,20 +85,13 @@ def read_html(
     )
 
 
-def _in_utf8(body: bytes, content_type: str | None) -> tuple[bytes, str]:
-    """The page as the parser takes it, and the encoding that it came in."""
-    source, encoding = decode(body, content_type)
-    is_clean_utf8 = encoding == "utf-8" and "\ufffd" not in source and b"\0" not in body
-    return body.removeprefix(codecs.BOM_UTF8) if is_clean_utf8 else source.encode(), encoding
-
-
 def _redirects(walker: Walker) -> tuple[str | None, list[str]]:
     """Where a page with nothing else to read has moved to, and every address that it may send a reader to."""
     refreshes = [(refresh_target(content), in_noscript) for content, in_noscript in walker.refreshes]
     targets = [target for target, _ in refreshes]
     if len(walker.blocks) > _STUB_BLOCKS or sum(len(block.text) for block in walker.blocks) > _STUB_LENGTH:
         return None, targets
-    scripted = list(script_targets(walker.scripts))
+    scripted = list(script_targets(walker.scripts()))
     sure = [target for target, in_noscript in refreshes if target and not in_noscript] + scripted
     return next(iter(sure), None), targets + scripted
 
@@ -126,7 +112,7 @@ def _scripted_text(walker: Walker) -> list[Block]:
         return []
     if sum(len(block.text) for block in walker.blocks) > _SHELL_LENGTH:
         return []
-    return fragment_blocks(scripted_article(walker.scripts) or "")
+    return fragment_blocks(scripted_article(walker.scripts()) or "")
 
 
 def _unshown(title: str, blocks: Sequence[Block]) -> list[Block]:
@@ -144,19 +130,7 @@ def fragment_blocks(markup: str) -> list[Block]:
     """The blocks of a piece of HTML that is already decoded."""
     if "<" not in markup and "&" not in markup:
         return [Block(text)] if (text := markup.strip()) else []
-    return _walk(markup.encode(errors="replace")).blocks
-
-
-def _walk(markup: bytes, seconds: float = limits.MARKUP_SECONDS) -> Walker:
-    limits.check_tags(markup)
-    markup = markup.replace(b"</template>", f"<{TEMPLATE_END}/></template>".encode()) or b" "
-    chunks = (markup[start : start + _CHUNK] for start in range(0, len(markup), _CHUNK))
-    if (parser := vars(_idle).pop("parser", None)) is None:
-        target: Any = Walker()
-        parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
-    walker: Walker = stream(chunks, parser, parser.target, limits.MarkupClock(seconds))
-    _idle.parser = parser  # not after an error, which leaves it in the middle of a page
-    return walker
+    return walk(markup).blocks
 
 
 def base_url(url: str, href: str | None) -> str:

@@ -22,7 +22,6 @@ from wmspider.extract.formats.attachments import Attachments, Reader
 from wmspider.extract.formats.ole import unwrapped
 from wmspider.extract.formats.properties import file_metadata
 from wmspider.extract.formats.records import records, start_tags
-from wmspider.extract.formats.streaming import stream
 from wmspider.text.decoding import decode_text
 from wmspider.text.normalize import normalize_text
 
@@ -101,9 +100,6 @@ class _Paragraphs:
         if self._open and not self._unseen and self._vocabulary.text in (None, self._name):
             self._open[-1].append(text)
 
-    def forget(self) -> None:
-        vars(self).clear()
-
     def close(self) -> None:
         pass
 
@@ -125,12 +121,18 @@ class _Package:
         if name not in self.names:
             return []
         self._charge(name)
-        with self._open(name) as member:
-            chunks = iter(partial(member.read, _CHUNK), b"")
-            target: Any = _Paragraphs(vocabulary)
-            parser = etree.XMLParser(target=target, no_network=True)
-            paragraphs: _Paragraphs = stream(chunks, parser, target, self._clock)
-        return paragraphs.blocks
+        target: Any = _Paragraphs(vocabulary)
+        parser = etree.XMLParser(target=target, no_network=True)
+        try:
+            with self._open(name) as member:
+                for chunk in iter(partial(member.read, _CHUNK), b""):
+                    parser.feed(chunk)
+                    self._clock.check()
+                    limits.check_blocks(len(target.blocks))
+            parser.close()
+            return list(target.blocks)
+        finally:
+            vars(target).clear()  # the parser is a reference cycle, and would keep the text
 
     def read(self, name: str) -> bytes:
         size = self._charge(name)

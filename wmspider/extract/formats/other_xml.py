@@ -17,8 +17,8 @@ _TAG = re.compile(r"<(?!!\[CDATA\[)[^<>]*+>")
 
 def read_other_xml(body: bytes, url: str, content_type: str | None) -> Document:
     """An element that directly follows another begins a block."""
-    limits.check_tags(body)
     text, encoding = decode(body, content_type)
+    limits.check_tags(text)
     text = _BETWEEN_ELEMENTS.sub(r"\g<0>\n\n", _NOT_TEXT.sub("", text))
     blocks = paragraphs(unescaped(_TAG.sub("", text)))
     return Document("text", "application/xml", ".xml", url, encoding, blocks=blocks)

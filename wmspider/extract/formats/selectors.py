@@ -12,6 +12,7 @@ from lxml import etree
 from wmspider.errors import WmspiderError
 from wmspider.extract import limits
 from wmspider.extract.block import Block
+from wmspider.extract.formats.tags import tag_named
 from wmspider.extract.formats.walker import Walker
 from wmspider.extract.outline import Selected
 
@@ -24,7 +25,7 @@ def check_selector(selector: str) -> None:
     _xpath(selector)
 
 
-def narrowed(markup: bytes, select: Sequence[str], remove: Sequence[str]) -> list[Block] | None:
+def narrowed(markup: str, select: Sequence[str], remove: Sequence[str]) -> list[Block] | None:
     """The blocks inside `select` and outside `remove`; None if the page is too deep or large for a tree."""
     if (root := _tree(markup)) is None:
         return None
@@ -36,7 +37,7 @@ def narrowed(markup: bytes, select: Sequence[str], remove: Sequence[str]) -> lis
 class PageTree:
     """A page's tree, which is built when a selector is first applied."""
 
-    def __init__(self, markup: bytes) -> None:
+    def __init__(self, markup: str) -> None:
         self._markup = markup
 
     @cached_property
@@ -56,12 +57,12 @@ class PageTree:
         ]
 
 
-def _tree(markup: bytes) -> Any:
+def _tree(markup: str) -> Any:
     """The root element; None if the page is too deep or large for a tree."""
-    if markup.count(b"<") > limits.MAX_TREE_TAGS:
+    if markup.count("<") > limits.MAX_TREE_TAGS:
         return None
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    root = etree.fromstring(_PAGE_END.sub(b"", markup) or b" ", parser)
+    root = etree.fromstring(_PAGE_END.sub(b"", markup.encode(errors="replace")) or b" ", parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
         return None
     return etree.Element("html") if root is None else root
@@ -79,13 +80,13 @@ def _blocks(root: Any, kept: set[Any], removed: set[Any]) -> list[Block]:
         if element in removed:
             inside_removed += step
         if step == 1:
-            walker.start(element.tag, dict(element.attrib))
+            walker.start(tag_named(element.tag), dict(element.attrib))
         else:
-            walker.end(element.tag)
+            walker.end(tag_named(element.tag))
         text = element.text if step == 1 else element.tail
         if text and inside_kept and not inside_removed:
-            walker.data(text)
-    walker.close()
+            walker.text(text)
+    walker.flush()
     return walker.blocks
 
 

@@ -1,50 +1,19 @@
-"""Parser events to blocks, links and the page's outline: the hot loop of a crawl.
-
-A parser target builds no tree, so it keeps text after `</html>` and at any depth. Text goes straight
-into a list, without a Python call; only tags cost one.
-"""
+"""A page's tags and text, in order, to its blocks, links and outline."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Final
 
 from wmspider.extract.block import LINE_BREAK, Block
-from wmspider.extract.formats.spacing import BOXES, TIMES, Edge, drawn_apart, read_apart
+from wmspider.extract.formats import tags
+from wmspider.extract.formats.spacing import BOXES, Edge, drawn_apart, read_apart
+from wmspider.extract.formats.tags import Tag
 from wmspider.extract.outline import Attributes, Inline
 
-# libxml2 ignores `</template>` while a cell or a `div` is open inside it; this tag is put before it.
-TEMPLATE_END = "wmspider-template-end"
-
-# Kinds of elements. `Final` lets the compiler put the values in their place.
-_BLOCK: Final = 0
-_LINK: Final = 1
-_LABEL: Final = 2
-_TIME: Final = 3
-_INLINE: Final = 4
-_BREAK: Final = 5
-_HIDDEN: Final = 6
-_POINTER: Final = 7
-_TEMPLATE: Final = 8
-_OTHER: Final = 9
-_TAGS = {
-    _INLINE: "abbr big code data del dfn ins kbd mark nobr s strike sub tspan tt u " + " ".join(BOXES),
-    _BLOCK: """address article aside blockquote body button caption center dd details dialog dir div dl dt
-        fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main
-        marquee menu nav ol optgroup option p plaintext pre search section select summary table tbody td text
-        textarea tfoot th thead tr ul xmp""",
-    _LINK: "a",
-    _LABEL: "span small em i b strong sup label font cite",
-    _TIME: " ".join(TIMES),
-    _BREAK: "br",
-    _HIDDEN: "script style title desc metadata iframe noframes noembed datalist rt rp annotation",
-    _POINTER: "base meta link frame area embed object svg img input noscript",
-    _TEMPLATE: f"template {TEMPLATE_END}",
-}
-_KINDS: Final = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _NAME = re.compile(r"[^\W\d]+:?")
 _DIGIT: Final = re.compile(r"\d").search
 _MAX_LABEL: Final = 32
@@ -58,25 +27,17 @@ _MAX_INLINE: Final = 2000
 _DEEPEST_LABEL: Final = 1000
 _MAX_EDGES: Final = 32  # between two pieces
 
-_NO_ATTRIBUTES: Final[Attributes] = {}
 _new_block: Final[Callable[[type[Block], object], Block]] = tuple.__new__  # type: ignore[assignment]
 
 
 class Walker:
-    """A target for lxml's HTML parser. Once closed, it holds the page's blocks, links, title and outline.
+    """After an `end` for every `start`, and a `flush`, it holds a page's blocks, links, title and outline.
 
     `refreshes` holds the content of each meta refresh, and whether it is meant only for readers without
-    scripts. `linked_data` holds the text of JSON-LD, and `scripts` that of every other script.
+    scripts. `linked_data` holds the text of JSON-LD.
     """
 
     def __init__(self) -> None:
-        # The text of the open block. A parser keeps `data`, so the list is never replaced.
-        self._pieces: list[str] = []
-        self.data = self._pieces.append
-        self.forget()
-
-    def forget(self) -> None:
-        """Be ready for another page. A copy of the walker still holds the last one."""
         self.blocks: list[Block] = []
         self.hrefs: list[str] = []
         self.embedded: list[str] = []
@@ -89,12 +50,12 @@ class Walker:
         self.inlines: list[Inline] = []
         self.declarations: list[Attributes] = []
         self.refreshes: list[tuple[str, bool]] = []
-        self.scripts: list[str] = []
+        self._scripts: list[tuple[str, int, int]] = []
         self.linked_data: list[str] = []
         self.shows_frame = False
 
         # The open block. Each `_at` is an index into its pieces, or -1.
-        self._pieces.clear()
+        self._pieces: list[str] = []
         self._links: list[tuple[str, str]] = []
         self._times: list[str] = []
         self._labels: list[str] = []
@@ -102,58 +63,70 @@ class Walker:
         self._href = ""
         self._link_at = self._label_at = self._break_at = -1
 
-        self._open = _Open("", {}, _OTHER, None)  # the innermost element
+        self._open = _Open("", {}, None)  # the innermost element
         # Open elements below this depth began before the open block did.
         self._flushed_depth = 1
         self._hidden = _Hidden()
         self._hidden_depth = 0
 
-    def start(self, tag: str, given: object) -> None:
-        attributes = given if isinstance(given, dict) else _NO_ATTRIBUTES  # lxml's empty mapping is no dict
-        kind = _KINDS.get(tag, _OTHER)
-        if kind == _OTHER and "-" in tag:
-            kind = _INLINE
-        pieces = self._pieces
-        if kind == _BLOCK:
+    def text(self, text: str) -> None:
+        self._pieces.append(text)
+
+    def is_between_blocks(self) -> bool:
+        return not self._pieces
+
+    def script(self, source: str, start: int, end: int) -> None:
+        """Note where the open script lies. Scripts are half of a page, and few are ever looked at."""
+        if self._hidden_depth > 1:
+            return
+        if "ld+json" in self._hidden.attributes.get("type", "").lower():
+            self.linked_data.append(source[start:end])
+        else:
+            self._scripts.append((source, start, end))
+
+    def has_scripts(self) -> bool:
+        return bool(self._scripts)
+
+    def scripts(self) -> Iterator[str]:
+        """The text of every script but JSON-LD."""
+        return (source[start:end] for source, start, end in self._scripts)
+
+    def start(self, started: Tag, attributes: Attributes) -> None:
+        tag, kind, pieces = started.name, started.kind, self._pieces
+        if kind == tags.BLOCK:
             if pieces:
                 self.flush()
-            self._enter(tag, attributes, kind)
+            self._enter(tag, attributes)
             if tag == "body" and "onload" in attributes:
-                self.scripts.append(attributes["onload"])
-        elif kind < _BREAK:
+                self._scripts.append((attributes["onload"], 0, len(attributes["onload"])))
+        elif kind < tags.BREAK:
             at = len(pieces)
             if not self._hidden_depth:
                 if at and pieces[-1][-1:].isalnum():
                     self._add_edge(tag, attributes, self._open.attributes, True)
-                if kind == _LINK and "href" in attributes:
+                if kind == tags.LINK and "href" in attributes:
                     self._href = href = attributes["href"].strip()
                     self.hrefs.append(href)
                     self._link_at = at
-            self._enter(tag, attributes, kind)
-        elif kind == _BREAK:
+            self._enter(tag, attributes)
+        elif kind == tags.BREAK:
             if not self._hidden_depth:
                 self._line_break()
-        elif kind != _OTHER:
+        elif kind != tags.OTHER:
             self._start_special(tag, kind, attributes)
 
-    def end(self, tag: str) -> None:
-        kind = self._open.kind if tag == self._open.tag else _KINDS.get(tag, _OTHER)
-        if kind == _BLOCK:
+    def end(self, ended: Tag) -> None:
+        tag, kind = ended.name, ended.kind
+        if kind == tags.BLOCK:
             if self._pieces:
                 self.flush()
             self._leave()
-        elif kind < _BREAK:
+        elif kind < tags.BREAK:
             self._end_inline(kind)
-        elif kind in (_HIDDEN, _TEMPLATE):
+        elif kind in (tags.HIDDEN, tags.TEMPLATE):
             self._end_special(tag, kind)
         elif tag == "noscript":
             self._hidden.in_noscript = False
-
-    def close(self) -> None:
-        if self._hidden_depth:
-            self._hidden_depth = 0
-            del self._pieces[self._hidden.at :]
-        self.flush()
 
     def flush(self) -> None:
         """End the open block. A link that is still open goes on in the next one."""
@@ -183,8 +156,8 @@ class Walker:
             self._link_at = 0
         self._break_at = -1
 
-    def _enter(self, tag: str, attributes: Attributes, kind: int) -> None:
-        self._open = element = _Open(tag, attributes, kind, self._open)
+    def _enter(self, tag: str, attributes: Attributes) -> None:
+        self._open = element = _Open(tag, attributes, self._open)
         element.blocks_before, element.pieces_before = len(self.blocks), len(self._pieces)
 
     def _leave(self) -> bool:
@@ -207,12 +180,12 @@ class Walker:
         was_split = self._leave()
         if self._hidden_depth:
             return
-        if kind == _LINK:
+        if kind == tags.LINK:
             at, self._link_at = self._link_at, -1
         elif (
             was_split
             or element.depth > _DEEPEST_LABEL
-            or len(pieces) - at > (_MAX_TIME if kind == _TIME else _MAX_PIECES)
+            or len(pieces) - at > (_MAX_TIME if kind == tags.TIME else _MAX_PIECES)
         ):
             at = -1
         if 0 <= at < len(pieces):
@@ -221,18 +194,18 @@ class Walker:
             if text := "".join(pieces[at:]).strip():
                 if element.depth < _MAX_DEPTH and len(text) <= _MAX_INLINE:
                     self.inlines.append((tag, attributes, len(self.blocks), text))
-                if kind == _LINK:
+                if kind == tags.LINK:
                     self._links.append((self._href, text))
-                elif kind != _INLINE:
+                elif kind != tags.INLINE:
                     self._end_label(kind, tag, text, at)
-        elif kind == _TIME:
+        elif kind == tags.TIME:
             self.inlines.append((tag, attributes, len(self.blocks), ""))
         if pieces and pieces[-1][-1:].isalnum():
             self._add_edge(tag, attributes, self._open.attributes, False)
 
     def _end_label(self, kind: int, tag: str, text: str, at: int) -> None:
         """Labels never overlap. Of nested ones the inner stays, unless the outer adds just its name."""
-        if kind == _TIME:
+        if kind == tags.TIME:
             if len(text) <= _MAX_TIME:
                 self._times.append(text)
         elif tag == "cite" and text.endswith(":"):
@@ -294,20 +267,15 @@ class Walker:
 
     def _start_special(self, tag: str, kind: int, attributes: Attributes) -> None:
         hidden = self._hidden
-        if tag == TEMPLATE_END:
-            if hidden.templates and hidden.templates[-1]:
-                hidden.templates[-1] = False
-                self._show()
-            return
         if not self._hidden_depth:
             if tag in BOXES and self._pieces and self._pieces[-1][-1:].isalpha():
                 self._add_edge(tag, attributes, attributes, True)
             if tag == "img":
                 return
-            if kind == _POINTER or tag == "iframe":
+            if kind == tags.POINTER or tag == "iframe":
                 self._note_pointer(tag, attributes)
-        hides = kind == _HIDDEN or (kind == _TEMPLATE and "shadowrootmode" not in attributes)
-        if kind == _TEMPLATE:
+        hides = kind == tags.HIDDEN or (kind == tags.TEMPLATE and "shadowrootmode" not in attributes)
+        if kind == tags.TEMPLATE:
             hidden.templates.append(hides)
         if hides:
             if not self._hidden_depth:
@@ -316,24 +284,12 @@ class Walker:
 
     def _end_special(self, tag: str, kind: int) -> None:
         hidden = self._hidden
-        if self._hidden_depth == 1:
-            if tag == "script":
-                self._note_script(hidden.attributes, self._pieces[hidden.at :])
-            elif tag == "title" and self.title is None and not hidden.past_head:
-                self.title = self._text_from(hidden.at)
-        if kind == _HIDDEN or (tag == "template" and hidden.templates and hidden.templates.pop()):
-            self._show()
-
-    def _show(self) -> None:
-        self._hidden_depth -= 1
-        if not self._hidden_depth:
-            del self._pieces[self._hidden.at :]
-
-    def _note_script(self, attributes: Attributes, pieces: list[str]) -> None:
-        if "type" in attributes and "ld+json" in attributes["type"].lower():
-            self.linked_data.append("".join(pieces))
-        else:
-            self.scripts.append("".join(pieces))
+        if self._hidden_depth == 1 and tag == "title" and self.title is None and not hidden.past_head:
+            self.title = self._text_from(hidden.at)
+        if kind == tags.HIDDEN or hidden.templates.pop():
+            self._hidden_depth -= 1
+            if not self._hidden_depth:
+                del self._pieces[hidden.at :]
 
     def _note_pointer(self, tag: str, attributes: Attributes) -> None:
         if tag in ("meta", "link"):
@@ -364,8 +320,8 @@ class Walker:
 class _Open:
     """An element that has not ended yet."""
 
-    def __init__(self, tag: str, attributes: Attributes, kind: int, parent: _Open | None) -> None:
-        self.tag, self.attributes, self.kind, self.parent = tag, attributes, kind, parent
+    def __init__(self, tag: str, attributes: Attributes, parent: _Open | None) -> None:
+        self.tag, self.attributes, self.parent = tag, attributes, parent
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.blocks_before = self.pieces_before = 0
 
