@@ -147,11 +147,12 @@ def _built_in(name: str, context: dict[str, Any]) -> str:
 
 
 def _custom(audience: Audience, name: str, context: dict[str, Any]) -> str | None:
+    if not (folder := audience.alarm.templates) or not context["count"]:
+        return None
     from wmspider.alerts import templating
 
-    folder = audience.alarm.templates
     try:
-        if folder and context["count"] and name in templating.files(folder):
+        if name in templating.files(folder):
             text = templating.render(folder, name, context)
             return text if text.strip() else None
     except WmspiderError as error:

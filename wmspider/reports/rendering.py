@@ -20,6 +20,8 @@ OPTIONS: dict[str, Any] = {
 @cache
 def built_in(package: str, language: str = "en") -> Environment:
     """The templates in a package's `templates` folder. Their words are marked for gettext."""
-    environment = Environment(loader=PackageLoader(package), extensions=["jinja2.ext.i18n"], **OPTIONS)
+    environment = Environment(
+        loader=PackageLoader(package), extensions=["jinja2.ext.i18n"], auto_reload=False, **OPTIONS
+    )
     environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
     return environment

@@ -27,7 +27,7 @@ def read_page(
     from wmspider.extract.article import ArticleSelectors, read_article
 
     document = read_document(job, body, url, content_type)
-    article = read_article(document, url, hint, ArticleSelectors(**dict(job.article)))
+    article = read_article(document, url, hint, ArticleSelectors(**vars(job.article)))
     # The outline is most of a page's objects, and pages wait for the store by the dozen.
     return replace(document, outline=None), article
 
@@ -36,7 +36,7 @@ def with_roles(job: Job | None, document: Document, url: str) -> tuple[list[tupl
     """Each block's normalized text and role, and a note if the page itself may not have been read."""
     from wmspider.extract.article import ArticleSelectors, read_article
 
-    article = read_article(document, url, selectors=ArticleSelectors(**dict(job.article)) if job else None)
+    article = read_article(document, url, selectors=ArticleSelectors(**vars(job.article)) if job else None)
     texts = (normalize_text(block.text) for block in article.blocks)
     blocks = [(text, str(role)) for text, role in zip(texts, article.roles, strict=True) if text]
     if article.obstacle == "shell" or not blocks:
