@@ -247,6 +247,7 @@ def test_a_feed_fills_in_what_the_page_does_not_say():
             f"<p>Skupština je 3. maja 2020. godine usvojila plan.{BODY}",
             None,
         ),
+        (f"<h1>{TITLE}</h1><p>Rok za prijavu: 15. januar 2027.</p>{BODY}", None),
         (f"{STORY}<div id=comments><p>29.12.2026.<p>Bravo.</div>", None),
     ],
 )
@@ -369,6 +370,11 @@ def test_the_text_of_a_shell_is_taken_from_its_script_unless_that_holds_many():
             False,
         ),
         (f"<h1>{TITLE}</h1><p>{LEAD}</p><footer><p>Pretplatite se na Glasnik</footer>", False),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Kompletan sadržaj dostupan je samo korisnicima.</p>", True),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Samo za pretplatnike</p>", True),
+        (f"{STORY}<p>Pretplatite se na štampano izdanje.</p>", False),
+        (f"{STORY}<p>Komentarisanje je omogućeno samo pretplatnicima.</p>", False),
+        (f"{STORY}<p>Paket je namenjen samo pretplatnicima te mreže.</p>", False),
         (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Operater ima više pretplatnika nego lane.</p>", False),
     ],
 )

@@ -162,6 +162,10 @@ def test_a_live_blog_is_no_thread():
         (f"<div class=newsletter-box><p>{paragraph('Umetak')}</p></div>", Role.FURNITURE),
         ("<h2>Umetak</h2><p><a href=/v>Naslov neke druge vesti</a></p>", Role.BODY),
         ("<ul><li>Umetak<li>Drugo</ul>", Role.BODY),
+        ("<h2 id=vreme-za-umetak>Vreme za Umetak</h2>", Role.BODY),
+        ("<blockquote><p>Gotovo je.</p><footer>Ana Umetak</footer></blockquote>", Role.BODY),
+        ("<div class=embed-social><p>Umetak sa mreže</p></div>", Role.BODY),
+        (f"<div class=media-text><img src=a><div><p>{paragraph('Umetak')}</div></div>", Role.BODY),
         ("<table><tr class=player><td>Umetak<td>12</table>", Role.BODY),
         ("<div class=social-embed><blockquote><p>Umetak sa mreže</p></blockquote></div>", Role.BODY),
         (f"<aside><p>{paragraph('Umetak')}</p></aside>", Role.BODY),
@@ -206,7 +210,8 @@ def test_a_byline_and_a_date_among_the_paragraphs_are_not_the_text():
 
 
 def test_the_next_article_on_the_same_page_is_not_the_text():
-    following = f"<article><h1>Sasvim druga vest dana</h1>{each('<p>{}</p>', [LEAD] * 5)}</article>"
+    longer = each("<p>{}</p>", [paragraph(f"Vest {number}") for number in range(12)])
+    following = f"<article><h1>Sasvim druga vest dana</h1>{longer}</article>"
     assert text(read(f"<title>{TITLE}</title><article>{STORY}</article>{following}")) == TEXT
 
 
@@ -338,3 +343,61 @@ def test_a_text_in_one_paragraph_keeps_its_lead_and_takes_in_no_footer():
     lead, footer = "Odbornici su usvojili četiri zaključka.", "<div class=dno><p>Glasnik d.o.o. Niš</p></div>"
     page = f"<div><h1>{TITLE}</h1><div>{lead}</div><p>{each('{}<br><br>', TEXT)}</p>{footer}</div>"
     assert text(read(page)) == [lead, *TEXT]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<h1>{title}</h1><div>{body}<aside>{box}</aside></div>",
+        "<article><h1>{title}</h1><div>{body}</div><div>{box}</div></article>",
+    ],
+)
+def test_a_box_that_closes_the_text_is_a_part_of_it(page):
+    box = f"<h3>Odgovor opštine</h3><p>{LEAD}</p>"
+    assert text(read(page.format(title=TITLE, body=BODY * 2, box=box))) == [
+        *TEXT * 2,
+        "Odgovor opštine",
+        LEAD,
+    ]
+
+
+def test_a_sidebar_beside_the_text_is_no_closing_box():
+    assert text(read(f"<div>{STORY}<aside><h3>O nama</h3><p>{LEAD}</p></aside></div>")) == TEXT
+
+
+@pytest.mark.parametrize("line", ["<h2>{}</h2>", "<ul><li>{}</ul>", "<h3><a href=#prvi>{}</a></h3>"])
+def test_a_subtitle_or_a_key_point_needs_no_full_stop(line):
+    point = "Radovi su trajali dve godine"
+    assert text(read(f"<h1>{TITLE}</h1>{line.format(point)}<div>{BODY}</div>")) == [point, *TEXT]
+
+
+def test_a_summary_in_the_box_of_the_date_is_the_lead():
+    article = read(f"<h1>{TITLE}</h1><div class=post-meta><p>Juče<p>{LEAD}</div><div>{BODY}</div>")
+    assert text(article) == [LEAD, *TEXT]
+
+
+@pytest.mark.parametrize(
+    ("ending", "role"),
+    [
+        ("<p>11. januar 2027. Sajam knjiga, Umetak</p>", Role.BODY),
+        ("<p>Umetak, 11. januar 2027.</p>", Role.FURNITURE),
+        ("<p>Objavljeno: 11. januar 2027. Umetak</p>", Role.FURNITURE),
+        ("<p>Prijavite se za Umetak do petka, poručili su iz opštine.</p>", Role.BODY),
+        ("<p>Prijavite se na naš bilten Umetak.</p>", Role.FURNITURE),
+        ("<p>Preuzimanje delova teksta dozvoljeno je uz link na Umetak.</p>", Role.FURNITURE),
+        ("<p>Popust važi samo za pretplatnike mreže Umetak, saopštio je operater danas.</p>", Role.BODY),
+        (f"<div><div>{LEAD}</div></div><div><div>Hvala, Umetak</div></div>", Role.BODY),
+    ],
+)
+def test_a_last_line_is_text_unless_it_is_the_sites_own(ending, role):
+    assert role_of(read(f"<h1>{TITLE}</h1><div>{BODY}{ending}</div>"), "Umetak") is role
+
+
+def test_headings_that_link_to_other_sites_are_the_text_that_they_stand_in():
+    items = each("<h2><a href=http://drugi.example{}>{}</a></h2><p>{}</p>", OTHERS)
+    found = text(read(f"<h1>{TITLE}</h1><div><p>{LEAD}</p>{items}</div>"))
+    assert found == [LEAD, *[part for _, *parts in OTHERS for part in parts]]
+
+
+def test_the_title_said_again_is_no_subtitle():
+    assert text(read(f"<h1>{TITLE}</h1><h2>Niš: {TITLE}</h2><div>{BODY}</div>")) == TEXT

@@ -32,12 +32,14 @@ _PARTS: Final = frozenset({"blockquote", "ul", "ol", "dl", "p", "span", "em", "i
 @dataclass(frozen=True, slots=True)
 class Body:
     """`core` holds the blocks of the main group, `container` is the element around them, and `span` the
-    range in which the lead and the rest of the text lie. Marks on `trusted` elements are void."""
+    range in which the lead and the rest of the text lie. Marks on `trusted` elements are void.
+    `closing_box` is the range of a fact box that ends the text, or empty."""
 
     core: list[int]
     container: int
     span: range
     trusted: frozenset[int]
+    closing_box: range
 
 
 class Context:
@@ -61,6 +63,8 @@ def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body |
     """`weights` are the layout's, less those of teasers and comments."""
     around_title = frozenset(() if title is None else layout.lineage(layout.owners[title]))
     context = Context(layout, around_title)
+    if title is not None and (end := _next_article(layout, title)) < len(weights):
+        weights[end:] = [0.0] * (len(weights) - end)
     least = _MIN_WEIGHT if max(weights, default=0) >= PARAGRAPH else 0
     groups: dict[int, list[int]] = defaultdict(list)
     for at, weight in enumerate(weights):
@@ -90,7 +94,38 @@ def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body |
     start = layout.starts[container]
     if title is not None and title < core[0]:
         start = title + 1
-    return Body(core, container, range(start, _end(layout, container, weights)), trusted)
+    box = _closing_box(layout, core[-1], container, title, weights)
+    return Body(core, container, range(start, max(_end(layout, container, weights), box.stop)), trusted, box)
+
+
+def _closing_box(layout: Layout, last: int, container: int, title: int | None, weights: list[float]) -> range:
+    """A heading and paragraphs with no link, right after the text and in its container or its `article`."""
+    start = last + 1
+    if title is None or start + 1 >= len(weights) or layout.tag_of(start) not in HEADINGS:
+        return range(0)
+    box = layout.around(start, start + 1)
+    span, parent = layout.span(box), layout.parents[box]
+    if parent == container:
+        is_own = title not in layout.span(parent) or layout.tags[parent] == "article"
+    else:
+        whole = layout.around(title, last)
+        is_own = layout.tags[whole] == "article" and start in layout.span(whole) and not layout.marks(box)
+    is_text = any(weights[at] >= PARAGRAPH for at in span) and not any(layout.linked[at] for at in span)
+    return span if span.start == start and is_own and is_text else range(0)
+
+
+def _next_article(layout: Layout, title: int) -> int:
+    """Where a page that loads further articles has the second one's headline, else the page's end."""
+    own = layout.owners[title]
+    for heading in layout.main_headings:
+        start = layout.starts[heading]
+        if start > title and layout.path(heading) == layout.path(own):
+            for element in layout.lineage(own):
+                end = layout.ends[element]
+                if layout.tags[element] == "article" and end <= start and layout.paragraphs(title, end) > 1:
+                    return start
+            break
+    return len(layout.blocks)
 
 
 def _end(layout: Layout, container: int, weights: list[float]) -> int:

@@ -34,8 +34,12 @@ _WEEKDAY = re.compile(
 _CHANGED = re.compile(
     serbian("ažurira|izmen|izmjen|dopunjen") + "|updat|modif|aktualisiert|actualiza|mis à jour", re.I
 )
-# A date after one of these words is a part of a sentence.
-_IN_SENTENCE = re.compile(rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d")
+_CREATED = re.compile(serbian("objavljen|kreiran|postavljen") + "|published|posted|created", re.I)
+# A date after one of these words is a part of a sentence, or a deadline.
+_IN_SENTENCE = re.compile(
+    rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d"
+    rf"|\b(?i:{serbian('rok')}|deadline)\b\D*\d"
+)
 # What else a byline's element holds: buttons, and the label of a date.
 _CONTROLS = serbian("(?:od)?štampaj|podeli|pošalji|objavljeno|ažurirano")
 _CONTROL = rf"(?:{_CONTROLS}|print|e-?mail|share|follow|close|contact|published|updated|posted)"
@@ -51,6 +55,8 @@ _POST = re.compile(rf"\b(?:{_TRADES}|editor|reporter|correspondent|writer|column
 _ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+(?: \((.*)\))?")
 _PUBLISHED = re.compile("data-(?!.*(?:modif|updat))(?:pub|date|time|created)")
 _FIGURES = re.compile(r"\d\d")
+_WORD = re.compile(r"[^\W\d]{3,}")
+_MAX_DATE_WORDS = 2  # a month, and a weekday or a town
 _MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS, _MAX_SMALL_WORDS = 160, 5, 20, 4
 
 
@@ -90,6 +96,12 @@ def is_byline(text: str) -> bool:
         return False
     label = _LABEL.match(text)
     return bool((label and (":" in label[0] or text[label.end() :].istitle())) or _is_date_line(text))
+
+
+def is_dated_entry(text: str) -> bool:
+    """Whether a line with a date also names something, and is not labelled as the article's own."""
+    is_labelled = _LABEL.search(text) or _CHANGED.search(text) or _CREATED.search(text)
+    return not is_labelled and len(_WORD.findall(text)) > _MAX_DATE_WORDS
 
 
 def is_todays_date(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import Final
 
-from wmspider.extract.article.marks import RELATED, marks_of
+from wmspider.extract.article.marks import BYLINE, FURNITURE, RELATED, marks_of
 from wmspider.extract.outline import Inline, Outline
 
 HEADINGS: Final = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -88,6 +88,9 @@ class Layout:
             # "Teaser" is also what some sites call an article's own lead, and "read more" its folded text.
             if marks & RELATED and not self._is_linked(element):
                 marks ^= RELATED
+            # A quotation's footer or author is the one who said it.
+            if marks and self.tags[self.parents[element]] == "blockquote":
+                marks &= ~(BYLINE | FURNITURE) if self.tags[element] == "footer" else ~BYLINE
             self._marks[element] = marks
         return marks
 

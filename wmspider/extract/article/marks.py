@@ -69,7 +69,7 @@ _PHRASES: Final = {
     **dict.fromkeys(["more stories", "more news", "more from", "link list", "latest news"], RELATED),
     **dict.fromkeys(["sign up", "sr only", "screen reader", "visually hidden"], FURNITURE),
     **dict.fromkeys(["video player", "audio player", "media player"], FURNITURE),
-    **dict.fromkeys(["social embed", "media embed"], EMBED),
+    **dict.fromkeys(["social embed", "embed social", "media embed", "media text"], EMBED),
     **dict.fromkeys(["photo source", "image source", "image description", "foto potpis"], CAPTION),
 }
 _PAIRS: Final = {tuple(phrase.split()): mark for phrase, mark in _PHRASES.items()}
@@ -88,6 +88,7 @@ _ARIA: Final = {
     "comment": COMMENT,
 }
 _NAMING: Final = frozenset({"class", "id", "itemprop", "data-testid", "data-component"})
+_SUBHEADINGS: Final = frozenset({"h2", "h3", "h4"})
 _MAX_NAMES: Final = 300
 _WORD: Final = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Such classes tell an element's subject or state, not what it is.
@@ -100,7 +101,9 @@ def marks_of(tag: str, attributes: Attributes) -> int:
     marks = _TAGS.get(tag) or (_names_marks(tag[:_MAX_NAMES]) if "-" in tag else 0)
     for name, value in attributes.items():
         if name in _NAMING:
-            marks |= _names_marks(value[:_MAX_NAMES])
+            # A subheading's id is made of its own words.
+            if name != "id" or tag not in _SUBHEADINGS:
+                marks |= _names_marks(value[:_MAX_NAMES])
         elif name == "role":
             marks |= _ARIA.get(value, 0)
         elif name == "hidden" or (name == "style" and _UNSEEN.search(value)):

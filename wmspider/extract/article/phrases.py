@@ -74,16 +74,21 @@ CREDIT = Phrases(
 # A line that a site puts in or after every article.
 NOTICE = Phrases(
     "(?:za)?pratite nas|bonus video|preuzmite (?:našu |\\w+ )?aplikaciju|sva prava zadržana"
-    "|podeli(?:te)?\\W*$|tekst se nastavlja|(?:oglas|reklama)\\W*$|tagovi\\W|prijavite se (?:na|za) ",
+    "|podeli(?:te)?\\W*$|tekst se nastavlja|(?:oglas|reklama)\\W*$|tagovi\\W"
+    "|(?:prijavite|pretplatite) se (?:na|za) .{0,30}(?:njuzlet|newslet|bilten|mejl|izdanj|kanal|vesti)"
+    "|preuzimanje (?:\\w+ )?(?:teksta|tekstova|sadržaja).*(?:dozvoljen|zabranjen)",
     "follow us|sign up (?:for|to|here)|subscribe (?:to|for|now)|share (?:this|on)|©|copyright "
     "|(?:advertisement|anzeige|werbung|publicidad|publicité)\\W*$|(?:story|article) continues|tags\\s*:",
     r"[^\w©]*",
 )
 NEXT_PAGE = Phrases("(?:sledeća|sljedeća|naredna) stran(?:ic)?a", "next page", r"\W*", r"\W*$")
 PAYWALL = Phrases(
+    "(?:^(?:dostupno )?|(?:tekst|član(?:ak|c)|sadržaj|vest|vijest|nastavak|čita).{0,60})"
     "(?:samo|isključivo)(?: za| našim| naše)* pretplatni[kc]|(?:ste|postanite)(?: već| naš)? pretplatni[kc]"
-    "|pretplatite se|(?:da biste|za) nastav\\w+ (?:sa )?čitanj|otključaj\\w* (?:\\w+ )?(?:tekst|član|sadržaj)"
-    "|(?:nastavak|ostatak|ceo|cijeli) (?:tekst|član).{0,40}(?:pretplat|prijav|štampan|izdanj)",
+    "|pretplatite se(?! na (?:\\w+ )?(?:.tampan|tiskan|pdf|kanal))"
+    "|(?:da biste|za) nastav\\w+ (?:sa )?čitanj|otključaj\\w* (?:\\w+ )?(?:tekst|član|sadržaj)"
+    "|(?:nastavak|ostatak|ceo|cijeli|kompletan) (?:tekst|član|sadržaj).{0,40}"
+    "(?:pretplat|prijav|štampan|izdanj|samo korisnicima)",
     "subscribers? only|(?:only|exclusive(?:ly)?|available|is) (?:for|to) (?:paid |paying )?subscribers"
     "|already a subscriber|unlock (?:this|the full)|(?:continue|keep) reading.{0,40}(?:subscri"
     "|log ?in|sign in)"

@@ -7,7 +7,7 @@ from typing import Final
 
 from wmspider.extract.article import marks, phrases
 from wmspider.extract.article.body import Body, Context, find_body
-from wmspider.extract.article.bylines import is_byline
+from wmspider.extract.article.bylines import is_byline, is_dated_entry
 from wmspider.extract.article.comments import headed_comments, later_posts, named_comments
 from wmspider.extract.article.declared import Declared
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout
@@ -19,6 +19,7 @@ _NOT_LEAD: Final = marks.FURNITURE | marks.BYLINE | marks.COMMENT | marks.CAPTIO
 _MAX_NOTICE: Final = 250
 # A shorter line is a label, unless its tag or its place says that it is text.
 _MIN_LINE: Final = 20
+_MIN_POINT: Final = 5  # words
 _PROBE: Final = 50
 
 
@@ -29,10 +30,12 @@ class Roles:
         self, layout: Layout, title: int | None, teasers: Sequence[Teaser], declared: Declared
     ) -> None:
         self._layout = layout
+        self._headline = "" if title is None else layout.blocks[title].text
         description = declared.meta("description", "og:description")
         self._description = description[:_PROBE] if len(description) > _PROBE else ""
         self.of = [Role.FURNITURE] * len(layout.blocks)
         self.hrefs: dict[int, str] = {}
+        self._text_paths: set[int] = set()
 
         weights = list(layout.weights)
         for teaser in teasers:
@@ -114,18 +117,32 @@ class Roles:
             ((is_short or is_late or layout.linked[at]) and phrases.NOTICE.match(text))
             or (is_short and phrases.SEE_ALSO.match(text))
             or (at >= body.core[-1] > body.core[0] and phrases.PAYWALL.search(text))
-            or (not body.core[0] < at < body.core[-1] and body.core != [at] and is_byline(text))
+            or (not body.core[0] < at < body.core[-1] and body.core != [at] and self._is_byline(at, body))
         )
         return Role.FURNITURE if is_furniture else None
 
-    def _is_inset(self, at: int, found: int, body: Body) -> bool:
-        """Whether a block is a fact box, or folded text, in the midst of the article."""
+    def _is_byline(self, at: int, body: Body) -> bool:
+        """A last paragraph that says more than its date is text, as in a schedule."""
         layout = self._layout
+        if not is_byline(text := layout.blocks[at].text):
+            return False
+        return not (at > body.core[0] and self._is_like_core(at, body) and is_dated_entry(text))
+
+    def _is_like_core(self, at: int, body: Body) -> bool:
+        layout = self._layout
+        return layout.path(layout.owners[at]) == layout.path(layout.owners[body.core[0]])
+
+    def _is_inset(self, at: int, found: int, body: Body) -> bool:
+        """Whether a block is a fact box or folded text in the article, or a summary beside its date."""
+        layout = self._layout
+        if found == marks.DATE:
+            return at < body.core[0] and layout.weights[at] >= 2 * PARAGRAPH and not layout.linked[at]
         if found not in (marks.ASIDE, marks.HIDDEN) or at < body.core[0] or layout.linked[at] > 0.3:
             return False
         if found == marks.HIDDEN:
             return layout.tag_of(at) == "p" and layout.weights[at] >= 2 * PARAGRAPH
-        return at < body.core[-1] and (layout.weights[at] >= PARAGRAPH or layout.tag_of(at) in HEADINGS)
+        is_text = layout.weights[at] >= PARAGRAPH or layout.tag_of(at) in HEADINGS
+        return is_text and (at < body.core[-1] or at in body.closing_box)
 
     def _text_role(self, at: int, body: Body, is_core: bool) -> Role:
         if is_core:
@@ -137,20 +154,25 @@ class Roles:
         is_inside, is_amid = at >= layout.starts[body.container], body.core[0] < at < body.core[-1]
         if not is_inside:
             is_sentence = weight == layout.sizes[at] > _MIN_LINE and layout.blocks[at].text[-2:-1].isalpha()
-            return Role.LEAD if weight >= PARAGRAPH or is_sentence else Role.FURNITURE
-        if layout.tags[owner] in _TEXT_TAGS:
-            return Role.BODY if weight or is_amid else Role.FURNITURE
-        is_text = (
-            weight >= PARAGRAPH
-            or (weight and layout.path(owner) == layout.path(layout.owners[body.core[0]]))
-            or (
-                weight
-                and is_amid
-                and layout.parents[owner] == body.container
-                and layout.sizes[at] > _MIN_LINE
-            )
+            return Role.LEAD if weight >= PARAGRAPH or is_sentence or self._is_point(at) else Role.FURNITURE
+        if layout.tags[owner] in _TEXT_TAGS or layout.tags[layout.parents[owner]] == "blockquote":
+            return Role.BODY if weight or is_amid or self._is_point(at) else Role.FURNITURE
+        if weight >= PARAGRAPH:
+            self._text_paths.add(layout.path(owner))
+        is_text = (weight and (layout.path(owner) in self._text_paths or self._is_like_core(at, body))) or (
+            weight and is_amid and layout.parents[owner] == body.container and layout.sizes[at] > _MIN_LINE
         )
         return Role.BODY if is_text else Role.FURNITURE
+
+    def _is_point(self, at: int) -> bool:
+        """Whether a line is a subtitle or a key point, which need no full stop, and not the title again."""
+        block, tag = self._layout.blocks[at], self._layout.tag_of(at)
+        if tag not in HEADINGS and (tag != "li" or block.links):
+            return False
+        words = block.text.split()
+        if len(words) < _MIN_POINT or any(href[:1] != "#" for href, _ in block.links):
+            return False
+        return 2 * len(set(words).intersection(self._headline.split())) < len(words)
 
     def _is_in_figure(self, at: int, body: Body) -> bool:
         layout = self._layout

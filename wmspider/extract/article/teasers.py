@@ -54,7 +54,7 @@ def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: b
             teasers.append(Teaser(span, href, count > 1 or _is_cut(layout, span)))
         elif count > 2:
             teasers.append(Teaser(span, href, True))
-    teasers += _side_by_side(layout, bare, {at for at, _ in headlines}, is_declared)
+    teasers += _side_by_side(layout, bare, {at for at, _ in headlines}, site, is_declared)
     return teasers + _run_in(layout, site)
 
 
@@ -160,7 +160,7 @@ def _parent(layout: Layout, headline: tuple[int, str]) -> int:
 
 
 def _side_by_side(
-    layout: Layout, headlines: list[tuple[int, str]], boundaries: set[int], is_declared: bool
+    layout: Layout, headlines: list[tuple[int, str]], boundaries: set[int], site: str, is_declared: bool
 ) -> Iterator[Teaser]:
     """Teasers with no element of their own: headline, excerpt, headline, excerpt, in one parent."""
     for element, run in groupby(headlines, partial(_parent, layout)):
@@ -176,7 +176,8 @@ def _side_by_side(
         own = sum(layout.paragraphs(teaser.blocks.start, teaser.blocks.stop) for teaser in teasers)
         others = layout.paragraphs(layout.starts[element], layout.ends[element]) - own
         headed = all(layout.tag_of(teaser.blocks.start) in HEADINGS for teaser in teasers)
-        if not others or (headed and not is_declared and others < own):
+        is_local = any(_is_on(site, teaser.href) for teaser in teasers)
+        if not others or (headed and is_local and not is_declared and others < own):
             yield from teasers
 
 
