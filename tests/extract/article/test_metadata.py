@@ -22,6 +22,8 @@ from wmspider.extract import Block, Document, Metadata, extract
 from wmspider.extract.article import Obstacle, Role, read_article
 from wmspider.extract.article.dates import read_date, timestamp
 
+HEADLINES = each("<h2><a href={}>{}</a></h2>", OTHERS)
+
 
 def linked(data):
     return f"<script type=application/ld+json>{json.dumps(data)}</script>"
@@ -325,6 +327,14 @@ def test_copies_have_one_address_and_a_mistaken_one_is_not_taken(read_at, named,
         (f"{SITE}/vesti/16", "<link rel=next href=/vesti/17>", None),
         (f"{SITE}/v.php?id=7", "<link rel=next href=?id=8>", None),
         (f"{URL}?strana=3", "<a href=?strana=2>2</a>", None),
+        (URL, f"<a rel=next href={URL}-2>Sledeća</a>", None),
+        (f"{URL}-29", f"<link rel=next href={URL}-30>", None),
+        (URL, f"<a href={URL}-2>2</a>", f"{URL}-2"),
+        (f"{URL}-2", f"<a href={URL}-3>3</a>", f"{URL}-3"),
+        (URL, "<a href=?start=1>Sledeća »</a>", f"{URL}?start=1"),
+        (URL, f"<div id=comments><p>{LEAD}</div><a href=?page=2>2</a>", None),
+        (URL, f"<div>{HEADLINES}<p><a href=?page=2>2</a></div>", None),
+        (URL, f"<div>{HEADLINES}</div><p><a href=?page=2>2</a>", f"{URL}?page=2"),
     ],
 )
 def test_only_the_same_article_goes_on_at_a_next_page(url, link, expected):
@@ -443,3 +453,8 @@ def test_a_feed_is_teasers_for_its_entries():
     article = read_article(extract(feed.encode(), url=URL), URL)
     assert (article.is_article, article.texts(Role.TEASER)) == (False, [TITLE, LEAD])
     assert set(article.targets.values()) == {f"{SITE}/v"}
+
+
+def test_a_thread_goes_on_at_the_pager_under_its_posts():
+    posts = each("<div class=post><p class=username>Mika<div>{}</div></div>", TEXT)
+    assert read(f"<h1>{TITLE}</h1><div>{posts}</div><a href=?page=2>2</a>").next_page == f"{URL}?page=2"

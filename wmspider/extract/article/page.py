@@ -29,6 +29,7 @@ _DAY_IN_ADDRESS = re.compile(r"/(20\d\d[/-]\d\d?[/-]\d\d?)(?=[/-])")
 _ABOVE, _BELOW, _HEAD = 3, 4, 30
 _HOST = re.compile(r"[\w-]+(?:\.[a-z]{2,3})+")
 _PROBE = 40
+_MIN_PAGED_LIST = 3
 
 
 class PageReader:
@@ -167,7 +168,19 @@ class PageReader:
         return tuple(name for name in people(likely) if " " in name) or fallback
 
     def _next_page(self) -> str | None:
-        return next_page((self._url, self._address), self._base, self._declared.links, self._layout.inlines)
+        own, inlines = (self._url, self._address), self._layout.inlines
+        return next_page(own, self._base, self._declared.links, inlines, self._is_own_pager)
+
+    def _is_own_pager(self, at: int) -> bool:
+        """A pager under the comments, or in a box of teasers, turns their pages and not the article's."""
+        layout, roles = self._layout, self._roles
+        if roles.posts or not self._text or not self._text[-1] < at < len(layout.blocks):
+            return True
+        last = self._text[-1]
+        boxes = [element for element in layout.lineage(layout.owners[at]) if layout.starts[element] > last]
+        start = layout.starts[boxes[-1]] if boxes else at
+        teased = {roles.hrefs[other] for other in range(start, at) if other in roles.hrefs}
+        return len(teased) < _MIN_PAGED_LIST and Role.COMMENT not in roles.of[last:at]
 
     def _document_roles(self, title: str) -> tuple[list[Role], dict[int, str]]:
         """Roles and raw links for the document's blocks, which `select` and `remove` may have narrowed."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Final
 
 from wmspider.extract.article import phrases
@@ -18,38 +18,55 @@ _PAGE_NUMBER: Final = re.compile(
     re.I,
 )
 _BARE_NUMBER: Final = re.compile(r"(?:[-/_,]|[?&]p=)(\d\d?)(?=/?$|\.\w+$)")
+# A blog gives a repeated title such a number, and a series of posts may end in one.
+_NUMBERED_SLUG: Final = re.compile(r"[-_]\d\d?(?:/?|\.\w+)$")
 _ENDING: Final = re.compile(r"(?:/|\.s?html?)(?=$|\?)")
 _MAX_LINK_TEXT: Final = 60
 
 
 def next_page(
-    own: Sequence[str], base: str, declared: Mapping[str, str], inlines: Iterable[Inline]
+    own: Sequence[str],
+    base: str,
+    declared: Mapping[str, str],
+    inlines: Iterable[Inline],
+    is_own: Callable[[int], bool],
 ) -> str | None:
-    """`own` are the page's addresses, the one that was read first. `declared` has its `<link>`s by `rel`."""
+    """`own` are the page's addresses, the one that was read first. `declared` has its `<link>`s by `rel`.
+    `is_own` tells whether a pager in a block is the article's."""
     pages = [untracked(page) for address in own if (page := canonical_url(address))]
     if not pages:
         return None
     previous = canonical_url(declared["prev"], base) if "prev" in declared else None
     number = max(_split(pages[0])[1], 1)
-    for href, is_declared in _links(declared.get("next"), inlines, str(number + 1)):
+    bare = _BARE_NUMBER.search(pages[0])
+    numbers = str(number + 1), str(int(bare[1]) + 1 if bare and len(bare[1]) == 1 else number + 1)
+    for href, is_declared, is_page in _links(declared.get("next"), inlines, numbers, is_own):
         address = canonical_url(href, base)
         if address and (plain := untracked(address)) not in pages:
-            if _is_numbered_after(plain, pages) or _is_bare_number_after(plain, pages, previous):
+            if _is_numbered_after(plain, pages):
+                return address
+            if (is_page or not _NUMBERED_SLUG.search(plain)) and _is_bare_number_after(
+                plain, pages, previous
+            ):
                 return address
             if is_declared and not is_front_page(pages[0]) and _extends(plain, pages[0]):
                 return address
     return None
 
 
-def _links(declared: str | None, inlines: Iterable[Inline], following: str) -> Iterator[tuple[str, bool]]:
-    """Links that lead on or show the `following` page's number, and whether each is a `rel=next`."""
+def _links(
+    declared: str | None, inlines: Iterable[Inline], numbers: tuple[str, str], is_own: Callable[[int], bool]
+) -> Iterator[tuple[str, bool, bool]]:
+    """Links that lead on, whether each is a `rel=next`, and whether its text names a page: in words, or as
+    one of the `numbers` that the next page may have."""
     if declared:
-        yield declared, True
-    for tag, attributes, _, text in inlines:
+        yield declared, True, False
+    for tag, attributes, at, text in inlines:
         if tag == "a" and len(text) < _MAX_LINK_TEXT and "href" in attributes:
             is_next = "rel" in attributes and "next" in attributes["rel"].lower().split()
-            if is_next or text == following or (text[:1] in "SsNnСсНн" and phrases.NEXT_PAGE.match(text)):
-                yield attributes["href"], is_next
+            is_number = text == numbers[0] or text == numbers[1]
+            if (is_next or is_number or (text[:1] in "SsNnСсНн" and phrases.NEXT.match(text))) and is_own(at):
+                yield attributes["href"], is_next, is_number or phrases.NEXT_PAGE.match(text)
 
 
 def _is_numbered_after(address: str, pages: list[str]) -> bool:

@@ -81,6 +81,7 @@ NOTICE = Phrases(
     "|(?:advertisement|anzeige|werbung|publicidad|publicité)\\W*$|(?:story|article) continues|tags\\s*:",
     r"[^\w©]*",
 )
+NEXT = Phrases("(?:sledeća|sljedeća|naredna)(?: stran(?:ic)?a)?", "next(?: page)?", r"\W*", r"\W*$")
 NEXT_PAGE = Phrases("(?:sledeća|sljedeća|naredna) stran(?:ic)?a", "next page", r"\W*", r"\W*$")
 PAYWALL = Phrases(
     "(?:^(?:dostupno )?|(?:tekst|član(?:ak|c)|sadržaj|vest|vijest|nastavak|čita).{0,60})"

@@ -24,7 +24,8 @@ _PROBE: Final = 50
 
 
 class Roles:
-    """`of` has each block's role, `hrefs` each teaser's raw link, and `comments` the ranges of comments."""
+    """`of` has each block's role, `hrefs` each teaser's raw link, and `comments` the ranges of comments.
+    In a thread, those are its later `posts`."""
 
     def __init__(
         self, layout: Layout, title: int | None, teasers: Sequence[Teaser], declared: Declared
@@ -35,6 +36,7 @@ class Roles:
         self._description = description[:_PROBE] if len(description) > _PROBE else ""
         self.of = [Role.FURNITURE] * len(layout.blocks)
         self.hrefs: dict[int, str] = {}
+        self.posts = range(0)
         self._text_paths: set[int] = set()
 
         weights = list(layout.weights)
@@ -52,7 +54,8 @@ class Roles:
             self._drop_headings(body)
             comments += named_comments(layout, body)
             if not declared.is_news:
-                comments.append(later_posts(layout, body))
+                self.posts = later_posts(layout, body)
+                comments.append(self.posts)
         self._mark_comments(teasers)
         if title is not None:
             self.of[title] = Role.TITLE
