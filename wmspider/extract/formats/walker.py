@@ -198,7 +198,9 @@ class Walker:
                     self._links.append((self._href, text))
                 elif kind != tags.INLINE:
                     self._end_label(kind, tag, text, at)
-        elif kind == tags.TIME:
+            elif kind == tags.LINK and not was_split:
+                self.inlines.append((tag, attributes, len(self.blocks), ""))
+        elif kind == tags.TIME or (kind == tags.LINK and at >= 0 and not was_split):
             self.inlines.append((tag, attributes, len(self.blocks), ""))
         if pieces and pieces[-1][-1:].isalnum():
             self._add_edge(tag, attributes, self._open.attributes, False)
