@@ -55,6 +55,12 @@ TEASERS = {
     "read more in the excerpt": each("<div><h3>{1}</h3><p>{2} <a href={0}>Опширније</a></p></div>", OTHERS),
     "rows": f"<table>{each('<tr><td><a href={}>{}</a><td>{}', OTHERS)}</table>",
 }
+UNLINKED_CARDS = {
+    "an overlay": "<div><a class=over href={}></a><h3>{}</h3><p>{}</p></div>",
+    "an overlay at the end": "<div><h3>{1}</h3><p>{2}</p><a href={0}></a></div>",
+    "a picture": "<div><a href={}> <img src=a> </a><h3>{}</h3><p>{}</p></div>",
+    "a button": "<div><h3>{1}</h3><p>{2}</p><a href={0}>Otvori vest</a></div>",
+}
 DISCUSSIONS = {
     "an id": f"<ol id=comments>{each('<li><b>Gost</b><p>{}</p>', COMMENTS)}</ol>",
     "a class": each("<div class=komentar-citaoca><div>{}</div></div>", COMMENTS),
@@ -401,3 +407,58 @@ def test_headings_that_link_to_other_sites_are_the_text_that_they_stand_in():
 
 def test_the_title_said_again_is_no_subtitle():
     assert text(read(f"<h1>{TITLE}</h1><h2>Niš: {TITLE}</h2><div>{BODY}</div>")) == TEXT
+
+
+@pytest.mark.parametrize("card", UNLINKED_CARDS)
+@pytest.mark.parametrize("own", [TEXT[:2], []])
+def test_cards_whose_headline_is_no_link_are_teasers(card, own):
+    head = f"<h1>{TITLE if own else 'Vesti'}</h1><div>{each('<p>{}</p>', own)}</div>"
+    article = read(f"<main>{head}<div>{each(UNLINKED_CARDS[card], OTHERS)}</div></main>")
+    assert (article.is_article, text(article)) == (bool(own), own)
+    assert [target_of(article, excerpt) for *_, excerpt in OTHERS] == [SITE + href for href, *_ in OTHERS]
+
+
+@pytest.mark.parametrize("link", ["{}.jpg", "http://drugi.example{}"])
+def test_sections_whose_pictures_open_no_article_are_the_text(link):
+    sections = each(f"<div><a href={link}><img src=a></a><h3>{{}}</h3><p>{{}}</p></div>", OTHERS)
+    assert {excerpt for *_, excerpt in OTHERS} <= set(text(read(f"<h1>{TITLE}</h1><div>{sections}</div>")))
+
+
+def test_a_table_of_titles_with_a_link_in_each_row_is_a_listing():
+    rows = each("<tr><td>1.2.2026.<td>{1}<td><a href={0}>Detaljnije</a>", OTHERS)
+    article = read(f"<h1>Saopštenja</h1><table>{rows}</table>")
+    assert (article.is_article, target_of(article, OTHERS[1][1])) == (False, SITE + OTHERS[1][0])
+
+
+def test_the_main_story_of_a_front_page_is_a_teaser():
+    story = f"<div><h1><a href={URL}>{TITLE}</a></h1><p>{LEAD}</p></div>"
+    assert target_of(read(story + TEASERS["cards"], f"{SITE}/"), LEAD) == URL
+
+
+@pytest.mark.parametrize(
+    ("path", "dated", "is_article"),
+    [("/tag/most/", "", False), ("/autor/ana/page/2", "", False), ("/rubrika/most", "<p>1.2.2026.", True)],
+)
+def test_a_section_with_an_introduction_is_a_listing(path, dated, is_article):
+    page = f"<h1>Sve vesti o novom mostu na Moravi</h1>{dated}<p>{LEAD}</p><div>{TEASERS['cards']}</div>"
+    assert read(page, SITE + path).is_article is is_article
+
+
+def test_a_line_under_many_headlines_does_not_make_an_article():
+    topics = each("<li><a href=/t/{0}>Tema pod brojem {0} na forumu</a><p>1.2.2026.", range(20))
+    assert not read(f"<h1>Banke i krediti</h1><ul>{topics}</ul><div>{LEAD}</div>").is_article
+
+
+@pytest.mark.parametrize(
+    ("title", "is_article"),
+    [
+        ("Tražena stranica nije pronađena", False),
+        ("Грешка 404: страна не постоји", False),
+        ("Oops! Page not found", False),
+        ("404 radnika ostalo bez posla", True),
+        ("Stranica nije pronađena ni posle tri dana", True),
+    ],
+)
+def test_a_page_that_says_it_was_not_found_is_no_article(title, is_article):
+    article = read(f"<h1>{title}</h1><p>{LEAD}</p>")
+    assert (article.is_article, article.obstacle) == (is_article, None)

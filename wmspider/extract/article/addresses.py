@@ -23,6 +23,9 @@ _FRONT = re.compile(
     r"/(?:(?:[a-z]{2}(?:-\w{2,4})?|lat|cir|cyr)/?)?(?:(?:index|default|home)\.\w+|naslovna/?)?", re.I
 )
 _SECTION = re.compile(r"/(?:tags?|category|kategorija|rubrika|tema|search)/[^/]*/?$", re.I)
+_LISTING = re.compile(
+    r"/(?:tags?|oznaka|category|kategorija|rubrika|authors?|autori?)/[^/]+(?:/page/\d+)?/?$", re.I
+)
 # A number that is no year, or a slug of several words.
 _SPECIFIC = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{3}|[^\W_][-_][\w%]+[-_][\w%]")
 _IDENTIFIER = re.compile(r"(?:^|&)(?!page=|strana=)(?:\w*id=|[^=&]*=\d+(?:&|$))", re.I)
@@ -42,6 +45,11 @@ def site_of(url: str) -> str:
 def is_front_page(url: str) -> bool:
     parts = urlsplit(untracked(canonical_url(url) or ""))
     return bool(parts.netloc and not parts.query and _FRONT.fullmatch(parts.path))
+
+
+def is_section(url: str) -> bool:
+    """Whether an address is that of a category's, a tag's or an author's list of articles."""
+    return bool(_LISTING.search(url.partition("?")[0]))
 
 
 def is_specific(path: str) -> bool:

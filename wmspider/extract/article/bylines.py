@@ -155,7 +155,9 @@ class Bylines:
         layout = self._layout
         for at in self._lines:
             inside = [
-                text for tag, attributes, _, text in self._inlines(at) if _holds_author(tag, attributes)
+                text
+                for tag, attributes, _, text in self._inlines(at)
+                if text and _holds_author(tag, attributes)
             ]
             owner = layout.owners[at]
             if not inside and (layout.marks(owner) | layout.marks(layout.parents[owner])) & marks.BYLINE:

@@ -16,7 +16,7 @@ from wmspider.extract.article.layout import HEADINGS, Layout
 from wmspider.extract.article.model import Article, ArticleSelectors, Role
 from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
-from wmspider.extract.article.teasers import find_teasers
+from wmspider.extract.article.teasers import find_teasers, unlinked_cards
 from wmspider.extract.article.verdict import Verdict
 from wmspider.extract.document import Document, Metadata
 from wmspider.extract.outline import Outline
@@ -30,6 +30,8 @@ _ABOVE, _BELOW, _HEAD = 3, 4, 30
 _HOST = re.compile(r"[\w-]+(?:\.[a-z]{2,3})+")
 _PROBE = 40
 _MIN_PAGED_LIST = 3
+# A text of so few blocks may itself be one card among many.
+_FEW_BLOCKS = 2
 
 
 class PageReader:
@@ -51,12 +53,29 @@ class PageReader:
         title = corrections.title_block
         if title is None:
             title = titles.title_block(layout, self._titles, self._sites)
-        site = addresses.site_of(self._address) if canonical_url(self._address) else ""
-        teasers = find_teasers(layout, title, site, is_declared=declared.is_article)
-        self._roles = roles = Roles(layout, title, teasers, declared)
-        self._title = title = self._settled_title(title)
+        main_story = None
+        if title is not None and layout.linked[title] and addresses.is_front_page(url):
+            main_story, title = title, None
+        self._roles = roles = self._find_roles(title, main_story)
+        self._title = self._settled_title(title)
         corrections.apply(roles.of)
         self._text = [at for at, role in enumerate(roles.of) if role in _TEXT]
+
+    def _find_roles(self, title: int | None, main_story: int | None) -> Roles:
+        """`main_story` is the block of a front page's first headline. Cards with no linked headline are
+        looked for only in and near the text."""
+        layout, declared = self._layout, self._declared
+        site = addresses.site_of(self._address) if canonical_url(self._address) else ""
+        teasers = find_teasers(layout, title, site, is_declared=declared.is_article)
+        if main_story is not None:
+            for teaser in teasers:
+                teaser.is_sure |= main_story in teaser.blocks
+        roles = Roles(layout, title, teasers, declared)
+        if not (body := roles.body):
+            return roles
+        span = range(body.span.start, body.span.stop if len(body.core) > _FEW_BLOCKS else len(layout.blocks))
+        cards = unlinked_cards(layout, span, site)
+        return Roles(layout, title, teasers + cards, declared) if cards else roles
 
     def _settled_title(self, title: int | None) -> int | None:
         """The heading over the text takes the place of a missing title, or of a site's short name."""
@@ -84,8 +103,10 @@ class PageReader:
         verdict = Verdict(self._layout, self._roles, self._title, self._text, is_signed=is_signed)
         is_article, obstacle = bool(outline.unshown or self._corrections.has_body), None
         if not is_article and not self._document.moved_to:
-            is_expected = declared.is_listing or addresses.is_front_page(self._url)
-            if not verdict.is_listing(is_expected=is_expected, is_declared_article=declared.is_article):
+            is_section = not (declared.is_article or published) and addresses.is_section(self._url)
+            is_expected = is_section or declared.is_listing or addresses.is_front_page(self._url)
+            is_listing = verdict.is_listing(is_expected=is_expected, is_declared_article=declared.is_article)
+            if not is_listing and not verdict.is_not_found(title):
                 obstacle = verdict.obstacle(title, is_scripted=outline.is_scripted and not declared.is_paid)
                 is_article = not obstacle and bool(self._text or declared.is_article or verdict.has_headline)
         roles, hrefs = self._document_roles(title)

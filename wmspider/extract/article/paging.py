@@ -21,6 +21,7 @@ _BARE_NUMBER: Final = re.compile(r"(?:[-/_,]|[?&]p=)(\d\d?)(?=/?$|\.\w+$)")
 # A blog gives a repeated title such a number, and a series of posts may end in one.
 _NUMBERED_SLUG: Final = re.compile(r"[-_]\d\d?(?:/?|\.\w+)$")
 _ENDING: Final = re.compile(r"(?:/|\.s?html?)(?=$|\?)")
+_NEXT_INITIALS: Final = frozenset("SsNnСсНн")
 _MAX_LINK_TEXT: Final = 60
 
 
@@ -65,7 +66,9 @@ def _links(
         if tag == "a" and len(text) < _MAX_LINK_TEXT and "href" in attributes:
             is_next = "rel" in attributes and "next" in attributes["rel"].lower().split()
             is_number = text == numbers[0] or text == numbers[1]
-            if (is_next or is_number or (text[:1] in "SsNnСсНн" and phrases.NEXT.match(text))) and is_own(at):
+            if (is_next or is_number or (text[:1] in _NEXT_INITIALS and phrases.NEXT.match(text))) and is_own(
+                at
+            ):
                 yield attributes["href"], is_next, is_number or phrases.NEXT_PAGE.match(text)
 
 

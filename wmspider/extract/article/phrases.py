@@ -109,6 +109,15 @@ MAINTENANCE = Phrases(
     "|internal server error|error establishing a database|too many requests|wartungsarbeiten|en maintenance",
     r"\b",
 )
+# The whole title of a page that stands for a missing one.
+NOT_FOUND = Phrases(
+    "(?:greška\\W+)?404|(?:tražen[ai] |ova )?(?:stran(?:ic)?a|vest|vijest|članak|sadržaj)"
+    "(?: koj[ui] tražite)? (?:nije (?:pro)?nađena?|(?:više )?ne postoji)",
+    "error\\W+404|(?:page |article )?not found|(?:that |this )?page (?:can.?t|cannot|could not) be found"
+    "|seite nicht gefunden",
+    r"\W*(?:(?:oops|ups|error|greška|грешка|404)\W+)*",
+    r"(?:\W+404)?\W*$",
+)
 LOADING = Phrases("učitava|sačekajte", "loading|please wait")
 ACCEPT = Phrases(
     "prihvat|slažem se|saglasan|u redu", "accept|(?:i )?agree|allow|alle akzeptieren|zustimmen", r"\W*"

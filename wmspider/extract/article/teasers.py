@@ -13,6 +13,8 @@ from wmspider.extract.article import phrases
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout, is_page
 
 _NO_STORY: Final = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
+# A picture, a file, or a place or a view of the same page.
+_NO_CARD: Final = re.compile(r"^\?|#|/attachment/|\.(?:jpe?g|png|gif|webp|avif|pdf|docx?|xlsx?|zip)\b", re.I)
 # After a link, what begins a new sentence and does not go on with the link's.
 _EXCERPT: Final = re.compile(r"\s*(?:[-–—:|(\v]|[\dA-ZČĆĐŠŽЂ-Я„\"])")
 _MIN_HEADLINE: Final = 18
@@ -20,6 +22,7 @@ _MAX_CARD_BLOCKS: Final = 12
 _MAX_CARD_PARAGRAPHS: Final = 2
 _MIN_EXCERPT: Final = 20
 _MAX_EXCERPT: Final = 700
+_MIN_CARDS: Final = 3
 
 
 class Teaser:
@@ -56,6 +59,53 @@ def find_teasers(layout: Layout, title: int | None, site: str, *, is_declared: b
             teasers.append(Teaser(span, href, True))
     teasers += _side_by_side(layout, bare, {at for at, _ in headlines}, site, is_declared)
     return teasers + _run_in(layout, site)
+
+
+def unlinked_cards(layout: Layout, span: range, site: str) -> list[Teaser]:
+    """Like cards in `span` whose headline is no link: each is opened by a picture, an overlay or a button."""
+    kinds: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for tag, attributes, at, text in layout.inlines_in(range(span.start, span.stop + 1)):
+        if tag == "a" and len(text) < _MIN_HEADLINE and "href" in attributes:
+            kinds[text, attributes.get("class", "")].setdefault(attributes["href"].strip(), at)
+    teasers: list[Teaser] = []
+    for (text, _), places in kinds.items():
+        if len(places) >= _MIN_CARDS:
+            links = [(at, href) for href, at in places.items() if _opens_card(site, href)]
+            cards = _like_cards(layout, links, span)
+            if not text:
+                # A link with no text lies between two blocks, and may end a card as well as begin one.
+                ended = _like_cards(layout, [(at - 1, href) for at, href in links], span)
+                cards = ended if len(ended) > len(cards) else cards
+            teasers += cards
+    return teasers
+
+
+def _opens_card(site: str, href: str) -> bool:
+    return _is_on(site, href) and _is_story(href) and not _NO_CARD.search(href)
+
+
+def _like_cards(layout: Layout, links: list[tuple[int, str]], span: range) -> list[Teaser]:
+    """The widest element around each link and no other, where several are alike and have a headline."""
+    rows: dict[int, list[Teaser]] = defaultdict(list)
+    bounds = [span.start - 1, *[at for at, _ in links], span.stop]
+    for number, (at, href) in enumerate(links):
+        card = -1
+        for element in layout.lineage(layout.owners[at] if at in span else layout.root):
+            if layout.starts[element] <= bounds[number] or layout.ends[element] > bounds[number + 2]:
+                break
+            card = element
+        if card >= 0 and _has_plain_headline(layout, card, at) and _is_excerpt(layout, layout.span(card)):
+            rows[layout.path(card)].append(Teaser(layout.span(card), href, True))
+    return [teaser for row in rows.values() if len(row) >= _MIN_CARDS for teaser in row]
+
+
+def _has_plain_headline(layout: Layout, card: int, link: int) -> bool:
+    if layout.tags[card] == "tr":
+        return phrases.MORE.match(layout.blocks[link].text)
+    return any(
+        layout.tag_of(at) in HEADINGS and layout.sizes[at] >= _MIN_HEADLINE and not layout.linked[at]
+        for at in layout.span(card)[:3]
+    )
 
 
 def _is_on(site: str, href: str) -> bool:

@@ -61,10 +61,17 @@ class Verdict:
         title, first = self._title, self._text[0]
         if title is None or title > first:
             return self._size > 2 * _BRIEF
+        is_slight = self._size < _BRIEF and not self.has_headline
+        if is_slight and sum(title < at < first for at in self._roles.hrefs) >= _MANY_TEASERS:
+            return False
         excerpts = (
             at for at in self._roles.hrefs if title < at < first and self._layout.weights[at] > _MIN_HEADLINE
         )
         return len(list(excerpts)) < 2 or self._size > 2 * _BRIEF * (1 if self.has_headline else 3)
+
+    def is_not_found(self, title: str) -> bool:
+        """Whether the page says that there is none at its address, whatever its status."""
+        return self._size <= 2 * _BRIEF and phrases.NOT_FOUND.match(title)
 
     def obstacle(self, title: str, *, is_scripted: bool) -> Obstacle | None:
         size, blocks = self._size, self._layout.blocks
