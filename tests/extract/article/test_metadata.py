@@ -53,6 +53,7 @@ def linked(data):
         ("децембар 28, 2026", "2026-12-28"),
         ("7. ožujka 2026.", "2026-03-07"),
         ("7. studenoga 2026.", "2026-11-07"),
+        ("28. pro. 2026.", "2026-12-28"),
         ("2026年12月28日", "2026-12-28"),
         ("28.12.2026. 25:61", "2026-12-28"),
         ("pre 2 sata", None),
@@ -107,6 +108,17 @@ def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
         ("<div class=byline>Published 11:11 PM</div>", []),
         ("<div class=byline>20 Nov 2026 08:00</div>", []),
         ("<div class=byline><a href=#c>View Comments</a></div>", []),
+        ("<p>Аутор: Ана Липић понедељак, 28.12.2026.</p>", ["Ана Липић"]),
+        ("<p>Novinar: Ana Lipić / Pon, 28. dec 2026.</p>", ["Ana Lipić"]),
+        ("<p>Autor/ica: Ana Lipić pre 2 sata</p>", ["Ana Lipić"]),
+        ("<p>Objavio/la Ana Lipić dana 28.12.2026.</p>", ["Ana Lipić"]),
+        ("<p>Von Ana Lipić Stand: 28.12.2026</p>", ["Ana Lipić"]),
+        ("<p>Submitted by Ana Lipić on 28/12/2026</p>", ["Ana Lipić"]),
+        ("<p><i class=author-by>Od</i> <a href=/autori/ana>Ana Lipić</a></p>", ["Ana Lipić"]),
+        ("<p class=byline><a href=/autor/ana><img src=a></a>Ana Lipić</p>", ["Ana Lipić"]),
+        ("<p>Ana Lipić | 28.12.2026.</p>", ["Ana Lipić"]),
+        ("<p>Novi Sad | 28.12.2026.</p>", []),
+        ("<p class=poster>Postovi: 412</p>", []),
         ("<p>Autor knjige je stigao u Niš</p>", []),
         ("<p>Foto: Petar Javorović</p>", []),
         ("<p>Photo by: Petar Javorović</p>", []),
@@ -250,6 +262,14 @@ def test_a_feed_fills_in_what_the_page_does_not_say():
             None,
         ),
         (f"<h1>{TITLE}</h1><p>Rok za prijavu: 15. januar 2027.</p>{BODY}", None),
+        (f"<h1>{TITLE}</h1><p>Ažurirano: 29.12.2026. | Objavljeno: 28.12.2026.{BODY}", "2026-12-28"),
+        (f"<h1>{TITLE}</h1><p>Pridružio se: 3. mart 2015.<p>28.12.2026.{BODY}", "2026-12-28"),
+        (f"<h1>{TITLE}</h1><div>28</div><div>dec</div><div>2026</div>{BODY}", "2026-12-28"),
+        (f"<div>28.12.2026.<br>{TITLE}</div>{BODY}", "2026-12-28"),
+        (f"<meta name=date content=12/05/2026><h1>{TITLE}</h1><p>5.12.2026.{BODY}", "2026-12-05"),
+        (f"<meta name=date content=12/05/2026><h1>{TITLE}</h1><p>12.5.2026.{BODY}", "2026-05-12"),
+        (f"<h1>{TITLE}</h1><dl><dt>Učlanjen<dd>3.3.2015.</dl>{BODY}", None),
+        (f"{STORY}<p>4. maj 2027. Sajam knjiga<p>5. maj 2027. Sajam vina", None),
         (f"{STORY}<div id=comments><p>29.12.2026.<p>Bravo.</div>", None),
     ],
 )
@@ -266,6 +286,8 @@ def test_only_the_date_of_the_article_itself_is_taken(markup, published):
         f"<title>{TITLE}</title><h1>Vesti iz kraja</h1><ul>{MENU}</ul><div class=x>{TITLE}</div>{BODY}",
         f"<title>{TITLE}</title><h2>Arhiva</h2><h2><a href={URL}>{TITLE.replace('za ', 'za&nbsp;')}</a></h2>"
         + BODY,
+        f"<title>Opština Donji Lug</title><h1>Opština Donji Lug</h1><div><h2>{TITLE}</h2><p>1.2.2026.{BODY}",
+        f"<title>Vlada</title><h1>Vesti</h1><div><p>Niš, 1.2.2026.</p><h2>{TITLE}</h2>{BODY}</div>",
         f"<title>{TITLE}</title><h1><span>UŽIVO</span> {TITLE}</h1>{BODY}",
     ],
 )
@@ -295,6 +317,10 @@ def test_a_title_keeps_its_own_dash_and_its_end():
         (f"{SITE}/prikaz.aspx?broj=7", "/prikaz.aspx", f"{SITE}/prikaz.aspx?broj=7"),
         (f"{SITE}/vesti/17", "/vesti", f"{SITE}/vesti/17"),
         (f"{SITE}/stampa/pregled-dana", None, f"{SITE}/stampa/pregled-dana"),
+        (f"{SITE}/most.html?m=1", "/most.html", f"{SITE}/most.html"),
+        (f"{SITE}/most/?replytocom=412", "/most/", f"{SITE}/most/"),
+        (f"{SITE}/vest.php?id=1", "/vest.php", f"{SITE}/vest.php?id=1"),
+        (f"{URL}?tmpl=component&print=1&layout=default&page=", None, URL),
         (URL, "/", URL),
         (URL, f"{SITE}/index.html", URL),
         (URL, "/vesti/", URL),
@@ -458,3 +484,28 @@ def test_a_feed_is_teasers_for_its_entries():
 def test_a_thread_goes_on_at_the_pager_under_its_posts():
     posts = each("<div class=post><p class=username>Mika<div>{}</div></div>", TEXT)
     assert read(f"<h1>{TITLE}</h1><div>{posts}</div><a href=?page=2>2</a>").next_page == f"{URL}?page=2"
+
+
+def test_a_short_title_is_not_replaced_by_its_subtitle():
+    assert read(f"<h1>Kraj jedne ere</h1><div><h2>{TITLE}</h2>{BODY}</div>").title == "Kraj jedne ere"
+
+
+@pytest.mark.parametrize("name", ["Redakcija", "Super User", "Studio Piksel d.o.o."])
+def test_a_byline_outranks_a_declared_author_who_is_no_person(name):
+    assert read(f"<meta name=author content='{name}'>{STORY}<p>Piše: Ana Lipić").authors == ("Ana Lipić",)
+
+
+def test_a_newsroom_is_the_author_where_no_person_is_named():
+    assert read(f"<meta name=author content=Redakcija>{STORY}").authors == ("Redakcija",)
+
+
+@pytest.mark.parametrize(
+    ("line", "authors"), [("A. Lipić", ["A. Lipić"]), ("А. Л.", ["А. Л."]), ("Novi Sad", []), ("2. Deo", [])]
+)
+def test_a_signature_under_the_text_is_its_author(line, authors):
+    assert list(read(f"{STORY}<p>{line}</p>").authors) == authors
+
+
+def test_the_author_of_a_thread_is_the_member_who_began_it():
+    posts = each("<div class=post><a href=/members/{0}/>mika{0}</a><div>{1}</div></div>", enumerate(TEXT))
+    assert read(f"<h1>{TITLE}</h1><div>{posts}</div>").authors == ("mika0",)

@@ -140,6 +140,8 @@ def test_a_count_of_comments_above_the_text_hides_nothing():
     [
         "<div class='post bg1'><dl class=postprofile><dt>Mika</dl><div class=content>{}</div></div>",
         "<article class=message><a href=/members/mika.1/>Mika</a><div><div>{}</div></div></article>",
+        "<div><table id=post7><tr><td><a class=username href=/x>Mika</a><td>{}</table></div>",
+        "<div class=post><p class=poster>Mika<h5><a href=/t#msg1>Odg: Most</a></h5><div>{}</div></div>",
         "<table id=post7><tr><td><a class=username href=/x>Mika</a><td>{}</table>",
     ],
 )
@@ -176,6 +178,7 @@ def test_a_live_blog_is_no_thread():
         ("<div class=social-embed><blockquote><p>Umetak sa mreže</p></blockquote></div>", Role.BODY),
         (f"<aside><p>{paragraph('Umetak')}</p></aside>", Role.BODY),
         (f"<div style='display:none'><p>{paragraph('Umetak')}</p></div>", Role.BODY),
+        ("<p><a href=/v>Umetak je juče podneo ostavku</a>.</p>", Role.BODY),
         ("<p>Umetak: <a href=/v>ministar je juče podneo ostavku</a>.</p>", Role.BODY),
         ("<p>Povezani su sa <a href=/v>firmom Umetak iz Kragujevca</a>.</p>", Role.BODY),
         ("<p><a href=http://drugi.example/>Umetak sa nekog drugog sajta</a></p>", Role.BODY),

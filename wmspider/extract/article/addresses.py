@@ -15,7 +15,8 @@ _TRACKING = re.compile(
     re.I,
 )
 _COPY_PARAMETER = re.compile(
-    r"(?:amp|print|stampa)(?:=(?:1|true|yes|print)?)?$|(?:output(?:type)?|view|format|mode)=(?:amp|print)$",
+    r"(?:amp|print|stampa)(?:=(?:1|true|yes|print)?)?$|(?:output(?:type)?|view|format|mode)=(?:amp|print)$"
+    r"|tmpl=component$|layout=default$|page=$",
     re.I,
 )
 _COPY_PATH = re.compile(r"(?<=[^/])/(?:amp|print)(?=/?$)|^/(?:amp|print)(?=/.)|\.amp(?=(?:\.html)?$)")
@@ -29,6 +30,8 @@ _LISTING = re.compile(
 # A number that is no year, or a slug of several words.
 _SPECIFIC = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{3}|[^\W_][-_][\w%]+[-_][\w%]")
 _IDENTIFIER = re.compile(r"(?:^|&)(?!page=|strana=)(?:\w*id=|[^=&]*=\d+(?:&|$))", re.I)
+# Numbers that name no article: a switch, and the comment that is being answered.
+_OPTION = re.compile(r"(?!\w*id=|p=)[^=]*=[01]$|replytocom=", re.I)
 _SECOND_LEVELS = frozenset({"co", "com", "org", "net", "gov", "edu", "ac", "in"})
 
 
@@ -91,7 +94,7 @@ def _may_stand_for(address: str, read: str) -> bool:
     if named.query:
         return path == own_path or bool(_IDENTIFIER.search(named.query))
     if path == own_path:
-        return is_specific(path) or not _IDENTIFIER.search(own.query)
+        return is_specific(path) or not _IDENTIFIER.search(urlsplit(_without(read, _OPTION)).query)
     if own_path.startswith(path + "/"):
         return is_specific(path) and not re.search(r"\d{3}", own_path[len(path) :])
     return not _SECTION.search(path) and (is_specific(path) or not is_specific(own_path))

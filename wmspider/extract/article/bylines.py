@@ -10,31 +10,41 @@ from wmspider.extract.article import marks
 from wmspider.extract.article.dates import month_named, read_date
 from wmspider.extract.article.layout import Layout
 from wmspider.extract.article.phrases import serbian
+from wmspider.extract.block import LINE_BREAK
 from wmspider.extract.outline import Attributes, Inline
 from wmspider.text.normalize import normalize_text
 
-_WRITES = serbian(r"pišu|piše|napisal[aei]|napisao|(?:pri(?:premi|redi)|razgovara|izveštava)(?:l[ai]|o)?")
-_AUTHOR = serbian(r"autor(?:ka|ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i foto)?")
-_BY = "(?:written|posted|words|story|reporting) by|by|von|par|por"
+_WRITES = serbian(
+    r"pišu|piše|napisal[aei]|napisao|objavi(?:o|la)(?:/la)?|(?:pri(?:premi|redi)|razgovara|izveštava)(?:l[ai]|o)?"
+)
+_AUTHOR = serbian(r"autor(?:/?ka|/?ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i foto)?")
+_BY = "(?:written|posted|submitted|words|story|reporting) by|by|von|par|por"
 _LABEL = re.compile(
     r"(?<![^\W\d])"
     rf"(?:(?:{_WRITES}|{_AUTHOR}|^by|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
     re.I,
 )
 _SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme čitanja")
+_DAYS = serbian("poned(?:j?e)ljak|utorak|s(?:re|rije)da|četvrtak|petak|subota|nedj?elja")
+_BEFORE_DATE = serbian("pon|uto|sre|sri|čet|pet|sub|ned|pre|prije|dana")
 _END = re.compile(
-    rf"\s[|•·–—-]\s|[|•·(@]|(?<!\w)\d|\b(?:{_SOURCE}|photo|updated|published|posted|(?-i:on|in|am))\b", re.I
+    rf"\s[|•·–—»-]\s|[|•·(@]|(?<!\w)\d|\b(?:{_SOURCE}|photo|updated|published|posted|(?-i:on|in|am))\b"
+    rf"|\b(?:(?:{_DAYS}|{_BEFORE_DATE})[.,]?|stand:) \d",
+    re.I,
 )
 _BETWEEN = re.compile(r"\s*[,;/]\s*(?:(?:i|и|and)\s+)?|\s+(?:i|и|and|und|et|y|&|with)\s+")
 _WEEKDAY = re.compile(
-    rf"(?:{serbian('poned(?:j?e)ljak|utorak|s(?:re|rije)da|četvrtak|petak|subota|nedj?elja|danas je')}"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
-    re.I,
+    rf"(?:{_DAYS}|{serbian('danas je')}|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b", re.I
 )
 _CHANGED = re.compile(
     serbian("ažurira|izmen|izmjen|dopunjen") + "|updat|modif|aktualisiert|actualiza|mis à jour", re.I
 )
 _CREATED = re.compile(serbian("objavljen|kreiran|postavljen") + "|published|posted|created", re.I)
+# The day on which a forum's member joined.
+_JOINED = re.compile(
+    serbian("pridruži|registrovan|učlanjen|član od|datum registracije") + "|join(?:ed| date)|registered",
+    re.I,
+)
 # A date after one of these words is a part of a sentence, or a deadline.
 _IN_SENTENCE = re.compile(
     rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d"
@@ -44,18 +54,25 @@ _IN_SENTENCE = re.compile(
 _CONTROLS = serbian("(?:od)?štampaj|podeli|pošalji|objavljeno|ažurirano")
 _CONTROL = rf"(?:{_CONTROLS}|print|e-?mail|share|follow|close|contact|published|updated|posted)"
 _NO_NAME = re.compile(
-    r"https?:|www\.|^\(|^[\d\W]*$|^(?:admin\w*|unknown|null|none|n/a|(?:\w+ )?comments)$"
+    r"https?:|www\.|^\(|^[\d\W]*$|^\w+: \d"
+    r"|^(?:admin\w*|super user|od|од|unknown|null|none|n/a|(?:\w+ )?comments)$"
     rf"|^{_CONTROL}(?: {_CONTROL})*$",
     re.I,
 )
+_ORGANISATION = re.compile(rf"\b(?:{serbian('redakcija|uredništvo|doo')}|d\.o\.o|webmaster|gmbh|ltd)\b", re.I)
 _DEGREE = re.compile(r"Ph\.?D\.?|M(?:D|Sc?|BA|PH)|RDN?|RN|[JS]r\.?")
 _TRADES = serbian("uredni(?:k|ca)|dopisni(?:k|ca)|novinar(?:ka)?")
 _POST = re.compile(rf"\b(?:{_TRADES}|editor|reporter|correspondent|writer|columnist)$", re.I)
 # An e-mail address is no name, but a feed puts the name after it in brackets.
 _ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+(?: \((.*)\))?")
 _PUBLISHED = re.compile("data-(?!.*(?:modif|updat))(?:pub|date|time|created)")
+_AUTHORS_PAGE = re.compile(r"/(?:author|autor|(?:authors|autori|kolumnisti?|novinari?)(?=/\w))/")
+_SIGNATURE = re.compile(r"(?:[^\W\d]{1,2}\. ?){1,2}[^\W\d]{3,}(?:-\w+)?|[^\W\d]{1,2}\. ?[^\W\d]{1,2}\.")
+# With no label, only the surname tells a person from a town or a section.
+_NAME_AND_DATE = re.compile(r"(\w+ [\w-]+(?:ić|ић))\W*\d")
 _FIGURES = re.compile(r"\d\d")
 _WORD = re.compile(r"[^\W\d]{3,}")
+_MAX_LABEL = 20
 _MAX_DATE_WORDS = 2  # a month, and a weekday or a town
 _MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS, _MAX_SMALL_WORDS = 160, 5, 20, 4
 
@@ -90,6 +107,11 @@ def _without_posts(parts: Sequence[str]) -> Iterator[str]:
             yield part
 
 
+def is_organisation(name: str) -> bool:
+    """Whether a name is a newsroom's or a company's, which a site may declare for all its articles."""
+    return bool(_ORGANISATION.search(name))
+
+
 def is_byline(text: str) -> bool:
     """Whether a line does no more than name the author or the date."""
     if len(text) > _MAX_LINE or _is_sentence(text):
@@ -100,6 +122,8 @@ def is_byline(text: str) -> bool:
 
 def is_dated_entry(text: str) -> bool:
     """Whether a line with a date also names something, and is not labelled as the article's own."""
+    if len(text) > _MAX_LINE or not _is_date_line(text):
+        return False
     is_labelled = _LABEL.search(text) or _CHANGED.search(text) or _CREATED.search(text)
     return not is_labelled and len(_WORD.findall(text)) > _MAX_DATE_WORDS
 
@@ -169,6 +193,16 @@ class Bylines:
                 return found
         return ()
 
+    def unlabelled_authors(self, last: int | None) -> tuple[str, ...]:
+        """A name before the date, or a signature such as "M. Petrović" in the text's `last` block."""
+        blocks = self._layout.blocks
+        for at in self._lines:
+            text = blocks[at].text
+            if (name := _NAME_AND_DATE.match(text)) and name[1].istitle() and is_byline(text):
+                return names([name[1]])
+        text = "" if last is None else blocks[last].text
+        return names([text]) if _SIGNATURE.fullmatch(text) and text.istitle() else ()
+
     def published(self) -> str | None:
         return next(filter(None, map(read_date, self._date_texts())), None)
 
@@ -187,18 +221,37 @@ class Bylines:
                 for name in ("datetime", "title", *filter(_PUBLISHED.match, attributes))
                 if name in attributes
             ]
-            if _FIGURES.search(text) and not _is_sentence(text):
-                texts.append(text)
+            texts += self._written_dates(at)
             if texts and (word := _CHANGED.search(text)) and not read_date(text[: word.start()]):
+                if created := _CREATED.search(text, word.end()):
+                    yield text[created.end() :]
                 changed += texts
             else:
                 yield from texts
         yield from changed
 
+    def _written_dates(self, at: int) -> list[str]:
+        """The texts in a line that may hold the date of publication."""
+        blocks = self._layout.blocks
+        text = blocks[at].text
+        if len(text) < 3 and text.isdecimal():
+            # A calendar leaf has the day, the month and the year in a block each.
+            parts = [block.text for block in blocks[at : at + 3]]
+            return [" ".join(parts)] if len(parts[-1]) < 6 else []
+        if not _FIGURES.search(text) or _JOINED.match(text):
+            return []
+        label = blocks[at - 1].text
+        if len(label) <= _MAX_LABEL and _JOINED.match(label) and not _FIGURES.search(label):
+            return []
+        if not _is_sentence(text):
+            return [text]
+        first = text.partition(LINE_BREAK)[0]
+        return [] if _WORD.search(first) else [first]
+
 
 def _holds_author(tag: str, attributes: Attributes) -> bool:
     href = attributes.get("href", "")
-    is_link = "author" in attributes.get("rel", "") or "/author/" in href or "/autor/" in href
+    is_link = "author" in attributes.get("rel", "") or bool(_AUTHORS_PAGE.search(href))
     return is_link or bool(marks.marks_of(tag, attributes) & marks.BYLINE)
 
 

@@ -14,7 +14,9 @@ _MAX_HEADING: Final = 32
 _MAX_HEADINGS: Final = 10
 # More paragraphs than this in one element are an article sooner than a comment.
 _MAX_RUN: Final = 3
-_PROFILE: Final = re.compile(r"(?:^|[/?&])(?:members?|memberlist|users?|u|profile?|korisnik|clan)[/.=]", re.I)
+_PROFILE: Final = re.compile(
+    r"(?:^|[/?&;])(?:members?|memberlist|users?|u|profile?|korisnik|clan)[/.=]", re.I
+)
 _POST: Final = re.compile("post|message|poruka|reply|comment|komentar")
 
 
@@ -79,16 +81,27 @@ def later_posts(layout: Layout, body: Body) -> range:
     for post in lineage:
         if not _is_called_post(layout, post):
             continue
-        like = [
-            other
-            for other in layout.children(layout.parents[post])
-            if layout.path(other) == layout.path(post)
-        ]
+        like = _like_elements(layout, post)
         if len(like) > 1 and _is_signed(layout, post):
             posts = [other for other in like if _is_called_post(layout, other) and _is_signed(layout, other)]
             if len(posts) > 1:
                 return range(layout.starts[posts[1]], layout.ends[posts[-1]])
     return range(0)
+
+
+def _like_elements(layout: Layout, post: int) -> list[int]:
+    """An element and its like, as siblings or each in a wrapper of its own."""
+    parent = layout.parents[post]
+    if parent == layout.root or layout.span(parent) != layout.span(post):
+        return [other for other in layout.children(parent) if layout.path(other) == layout.path(post)]
+    tag, name, around = layout.tags[post], layout.attributes[post].get("class"), layout.parents[parent]
+    return [
+        other
+        for other in layout.descendants(around)
+        if layout.tags[other] == tag
+        and layout.parents[layout.parents[other]] == around
+        and layout.attributes[other].get("class") == name
+    ]
 
 
 def _is_called_post(layout: Layout, element: int) -> bool:
@@ -99,8 +112,14 @@ def _is_called_post(layout: Layout, element: int) -> bool:
 
 
 def _is_signed(layout: Layout, post: int) -> bool:
-    span = layout.span(post)
-    return any(layout.marks(element) & marks.BYLINE for element in layout.descendants(post)) or any(
-        marks.marks_of(tag, attributes) & marks.BYLINE or _PROFILE.search(attributes.get("href", ""))
-        for tag, attributes, _, _ in layout.inlines_in(span)
-    )
+    is_marked = any(layout.marks(element) & marks.BYLINE for element in layout.descendants(post))
+    return is_marked or bool(members(layout, layout.span(post)))
+
+
+def members(layout: Layout, span: range) -> list[str]:
+    """The texts in `span` that are marked as a writer's name, or link to a member's profile."""
+    return [
+        text
+        for tag, attributes, _, text in layout.inlines_in(span)
+        if marks.marks_of(tag, attributes) & marks.BYLINE or _PROFILE.search(attributes.get("href", ""))
+    ]

@@ -39,6 +39,7 @@ _DAYS = [
     )
 ]
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
+_CROATIAN_SHORT = ("sij", "velj", "ozu", "tra", "svi", "lip", "srp", "kol", "ruj", "lis", "stu", "pro")
 _CLOCK = (
     r"(?P<hour>\d\d?)(?::|[.h](?=\d\d(?![.\d])))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r" ?(?:(?P<half>[AaPp])\.?[Mm]\b\.?)?"
@@ -93,6 +94,8 @@ def month_named(name: str) -> int:
     if name in _ROMAN:
         return _ROMAN.index(name) + 1
     name = fold(name)
+    if name in _CROATIAN_SHORT:
+        return _CROATIAN_SHORT.index(name) + 1
     for ending in range(4):
         stem = name[: len(name) - ending]
         if stem in _NAMES and (len(stem) > 3 or ending < 2 or stem == "ruj"):

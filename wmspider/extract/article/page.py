@@ -8,7 +8,15 @@ from functools import cached_property
 from itertools import takewhile
 
 from wmspider.extract.article import addresses, marks, titles
-from wmspider.extract.article.bylines import Bylines, is_todays_date, names
+from wmspider.extract.article.bylines import (
+    Bylines,
+    is_byline,
+    is_dated_entry,
+    is_organisation,
+    is_todays_date,
+    names,
+)
+from wmspider.extract.article.comments import members
 from wmspider.extract.article.corrections import Corrections
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.declared import Declared
@@ -25,10 +33,12 @@ from wmspider.text.urls import canonical_url
 
 _TEXT = (Role.LEAD, Role.BODY)
 _DAY_IN_ADDRESS = re.compile(r"/(20\d\d[/-]\d\d?[/-]\d\d?)(?=[/-])")
+_SLASHED = re.compile(r"^(\d\d?)/(\d\d?)/")
 # How many blocks above the title and under the text may be the byline.
 _ABOVE, _BELOW, _HEAD = 3, 4, 30
 _HOST = re.compile(r"[\w-]+(?:\.[a-z]{2,3})+")
 _PROBE = 40
+_MAX_NAME = 25  # of a site, a section or a forum's member
 _MIN_PAGED_LIST = 3
 # A text of so few blocks may itself be one card among many.
 _FEW_BLOCKS = 2
@@ -78,21 +88,33 @@ class PageReader:
         return Roles(layout, title, teasers + cards, declared) if cards else roles
 
     def _settled_title(self, title: int | None) -> int | None:
-        """The heading over the text takes the place of a missing title, or of a site's short name."""
+        """The heading over the text replaces a missing title, or a site's or a section's name."""
         layout, roles = self._layout, self._roles
-        if not roles.body or (title is not None and layout.blocks[title].text.count(" ") > 1):
+        name = "" if title is None else layout.blocks[title].text
+        is_short = name.count(" ") < 2
+        if not roles.body or not (is_short or len(name) <= _MAX_NAME):
             return title
         heading = titles.heading_over(layout, roles.body.core[0])
-        if (
-            heading is None
-            or heading in roles.hrefs
-            or (title is not None and (self._corrections.title or heading - title < 3))
-        ):
+        if heading is None or heading in roles.hrefs:
             return title
+        if title is not None:
+            is_far = is_short and heading - title >= 3
+            if self._corrections.title or not (is_far or self._heads_dated_text(title, heading)):
+                return title
         if title is not None:
             roles.of[title] = Role.FURNITURE
         roles.of[heading] = Role.TITLE
         return heading
+
+    def _heads_dated_text(self, title: int, heading: int) -> bool:
+        """Whether a heading under a short title is the headline: it is longer, and boxed with a date."""
+        layout = self._layout
+        if heading <= title or layout.sizes[heading] <= _MAX_NAME or self._declared.titles():
+            return False
+        box = layout.span(layout.around(heading, heading + 1))
+        beside = [layout.blocks[at].text for at in (heading - 1, heading + 1) if at in box]
+        is_lead = layout.marks(layout.owners[heading]) & marks.LEAD
+        return title not in box and not is_lead and any(map(is_byline, beside))
 
     def article(self) -> Article:
         declared, outline = self._declared, self._outline
@@ -103,7 +125,8 @@ class PageReader:
         verdict = Verdict(self._layout, self._roles, self._title, self._text, is_signed=is_signed)
         is_article, obstacle = bool(outline.unshown or self._corrections.has_body), None
         if not is_article and not self._document.moved_to:
-            is_section = not (declared.is_article or published) and addresses.is_section(self._url)
+            may_be_introduction = verdict.is_short and not (declared.is_article or published)
+            is_section = may_be_introduction and addresses.is_section(self._url)
             is_expected = is_section or declared.is_listing or addresses.is_front_page(self._url)
             is_listing = verdict.is_listing(is_expected=is_expected, is_declared_article=declared.is_article)
             if not is_listing and not verdict.is_not_found(title):
@@ -137,7 +160,10 @@ class PageReader:
             near += [at for at in range(top - 1, start - 1, -1) if not is_todays_date(layout.blocks[at].text)]
         if self._text:
             last = self._text[-1]
-            near += (last - 1, last) if len(self._text) > 1 else (last,)
+            if len(self._text) == 1:
+                near.append(last)
+            elif not all(is_dated_entry(layout.blocks[at].text) for at in (last - 1, last)):  # a schedule
+                near += (last - 1, last)
             near += takewhile(self._is_own_line, range(last + 1, min(last + 1 + _BELOW, count)))
         others = (Role.TITLE, Role.TEASER, Role.COMMENT)
         lines = [at for at in dict.fromkeys(near) if roles.of[at] not in others]
@@ -158,12 +184,21 @@ class PageReader:
     def _published(self) -> str | None:
         return (
             self._corrections.published
-            or _first_date(self._declared.dates())
+            or self._declared_date()
             or self._hint.published
             or self._bylines.published()
             or _first_date(_DAY_IN_ADDRESS.findall(self._address))
             or _first_date(self._declared.likely_dates())
         )
+
+    def _declared_date(self) -> str | None:
+        """Software writes 12/05/2026 in either order, so the byline may tell which is meant."""
+        for text in filter(None, self._declared.dates()):
+            if day_first := read_date(text):
+                month_first = _SLASHED.match(text) and read_date(_SLASHED.sub(r"\2/\1/", text))
+                is_shown = month_first and (self._bylines.published() or "")[:10] == month_first[:10]
+                return month_first if month_first and is_shown else day_first
+        return None
 
     def _authors(self) -> tuple[str, ...]:
         """Many sites declare their own name for every article, so a person's byline comes before that."""
@@ -180,13 +215,24 @@ class PageReader:
 
         fallback: tuple[str, ...] = ()
         for found in map(names, (*self._declared.authors(), self._hint.authors)):
-            if people(found):
+            if not all(map(is_organisation, people(found))):
                 return credited(found)
             fallback = fallback or found
+        if starter := self._thread_starter():
+            return (starter,)
         if shown := self._bylines.labelled_authors() or self._bylines.marked_authors():
             return credited(shown)
+        if signed := self._bylines.unlabelled_authors(self._text[-1] if self._text else None):
+            return signed
         likely = names(text for text in self._declared.likely_authors() if text not in self._titles)
         return tuple(name for name in people(likely) if " " in name) or fallback
+
+    def _thread_starter(self) -> str:
+        """The member named over a thread's first post. Such a name may have any form."""
+        if not (self._roles.posts and self._roles.body and self._title is not None):
+            return ""
+        found = members(self._layout, range(self._title + 1, self._roles.body.core[0]))
+        return next((normalize_text(name) for name in found if 1 < len(name) <= _MAX_NAME), "")
 
     def _next_page(self) -> str | None:
         own, inlines = (self._url, self._address), self._layout.inlines

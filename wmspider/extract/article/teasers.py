@@ -12,7 +12,9 @@ from typing import Final
 from wmspider.extract.article import phrases
 from wmspider.extract.article.layout import HEADINGS, PARAGRAPH, Layout, is_page
 
-_NO_STORY: Final = re.compile(r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]")
+_NO_STORY: Final = re.compile(
+    r"/(?:tags?|authors?|autori?|category|kategorija|users?|members?|profile?)[/.]|#(?:msg|post|p)\d"
+)
 # A picture, a file, or a place or a view of the same page.
 _NO_CARD: Final = re.compile(r"^\?|#|/attachment/|\.(?:jpe?g|png|gif|webp|avif|pdf|docx?|xlsx?|zip)\b", re.I)
 # After a link, what begins a new sentence and does not go on with the link's.
@@ -144,7 +146,7 @@ def _headlines(layout: Layout) -> Iterator[tuple[int, str]]:
                 or (at > 0 and weights[at - 1] >= PARAGRAPH and _ends_with_more(layout, at))
             )
         elif len(words) > 0.9 * len(text):
-            is_headline = True
+            is_headline = text != words + "."  # a full stop outside the link ends a sentence
         else:
             label, _, rest = text.partition(words)
             is_short = len(words) >= _MIN_HEADLINE and len(text) - len(words) < PARAGRAPH

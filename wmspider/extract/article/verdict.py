@@ -36,6 +36,7 @@ class Verdict:
         self._layout, self._roles, self._title, self._text = layout, roles, title, text
         self._is_signed = is_signed
         self._size = sum([layout.sizes[at] for at in text])
+        self.is_short = self._size < _MAX_STRAY_TEXT
         self.has_headline = title is not None and layout.sizes[title] > _MIN_HEADLINE
 
     def is_listing(self, *, is_expected: bool, is_declared_article: bool) -> bool:
@@ -54,7 +55,7 @@ class Verdict:
                 count >= _MANY_TEASERS and teased > 10 * size and not self._is_signed and size < _BRIEF
             )
             return is_swamped or (not is_named and count >= _MIN_TEASERS and teased > 3 * size)
-        return count >= _MIN_TEASERS and size < _MAX_STRAY_TEXT and teased > 3 * size
+        return count >= _MIN_TEASERS and self.is_short and teased > 3 * size
 
     def _follows_title(self) -> bool:
         """Whether the text begins under the title, with no excerpt of another page in between."""
