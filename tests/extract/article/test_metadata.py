@@ -90,6 +90,7 @@ def test_whatever_is_read_as_a_date_can_be_ordered(pieces):
         ("<div itemprop=author><span itemprop=name>Ana Lipić</span></div>", ["Ana Lipić"]),
         ("<div itemprop=author><meta itemprop=name content='Ana Lipić'></div>", ["Ana Lipić"]),
         ("<p>By Ana Lipić, January 5, 2026</p>", ["Ana Lipić"]),
+        ("<p>By: 5 January</p>", []),
         ("<p>Piše: Ana Lipić, urednica, Glasnik</p>", ["Ana Lipić"]),
         ("<p>Pišu: Ana Lipić, urednica, i P. Javorović, novinar</p>", ["Ana Lipić", "P. Javorović"]),
         ("<p>Autor: Tanjug/Beta 20.12.2026.</p>", ["Tanjug", "Beta"]),

@@ -3,39 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
 from wmspider.extract.article import marks
-from wmspider.extract.article.dates import month_named, read_date
+from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.layout import Layout
+from wmspider.extract.article.names import BETWEEN, LABEL, WEEKDAY, names
 from wmspider.extract.article.phrases import serbian
 from wmspider.extract.block import LINE_BREAK
 from wmspider.extract.outline import Attributes, Inline
-from wmspider.text.normalize import normalize_text
 
-_WRITES = serbian(
-    r"pišu|piše|napisal[aei]|napisao|objavi(?:o|la)(?:/la)?|(?:pri(?:premi|redi)|razgovara|izveštava)(?:l[ai]|o)?"
-)
-_AUTHOR = serbian(r"autor(?:/?ka|/?ica|i|ke)?(?: teksta)?|novinar(?:ka)?|tekst(?: i foto)?")
-_BY = "(?:written|posted|submitted|words|story|reporting) by|by|von|par|por"
-_LABEL = re.compile(
-    r"(?<![^\W\d])"
-    rf"(?:(?:{_WRITES}|{_AUTHOR}|^by|authors?|text)\s*:|(?:{_WRITES}|{_AUTHOR}|{_BY})\s)\s*",
-    re.I,
-)
-_SOURCE = serbian("foto|izvor|objavljeno|ažurirano|datum|komentar[ai]?|vreme čitanja")
-_DAYS = serbian("poned(?:j?e)ljak|utorak|s(?:re|rije)da|četvrtak|petak|subota|nedj?elja")
-_BEFORE_DATE = serbian("pon|uto|sre|sri|čet|pet|sub|ned|pre|prije|dana")
-_END = re.compile(
-    rf"\s[|•·–—»-]\s|[|•·(@]|(?<!\w)\d|\b(?:{_SOURCE}|photo|updated|published|posted|(?-i:on|in|am))\b"
-    rf"|\b(?:(?:{_DAYS}|{_BEFORE_DATE})[.,]?|stand:) \d",
-    re.I,
-)
-_BETWEEN = re.compile(r"\s*[,;/]\s*(?:(?:i|и|and)\s+)?|\s+(?:i|и|and|und|et|y|&|with)\s+")
-_WEEKDAY = re.compile(
-    rf"(?:{_DAYS}|{serbian('danas je')}|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b", re.I
-)
 _CHANGED = re.compile(
     serbian("ažurira|izmen|izmjen|dopunjen") + "|updat|modif|aktualisiert|actualiza|mis à jour", re.I
 )
@@ -50,21 +27,6 @@ _IN_SENTENCE = re.compile(
     rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d"
     rf"|\b(?i:{serbian('rok')}|deadline)\b\D*\d"
 )
-# What else a byline's element holds: buttons, and the label of a date.
-_CONTROLS = serbian("(?:od)?štampaj|podeli|pošalji|objavljeno|ažurirano")
-_CONTROL = rf"(?:{_CONTROLS}|print|e-?mail|share|follow|close|contact|published|updated|posted)"
-_NO_NAME = re.compile(
-    r"https?:|www\.|^\(|^[\d\W]*$|^\w+: \d"
-    r"|^(?:admin\w*|super user|od|од|unknown|null|none|n/a|(?:\w+ )?comments)$"
-    rf"|^{_CONTROL}(?: {_CONTROL})*$",
-    re.I,
-)
-_ORGANISATION = re.compile(rf"\b(?:{serbian('redakcija|uredništvo|doo')}|d\.o\.o|webmaster|gmbh|ltd)\b", re.I)
-_DEGREE = re.compile(r"Ph\.?D\.?|M(?:D|Sc?|BA|PH)|RDN?|RN|[JS]r\.?")
-_TRADES = serbian("uredni(?:k|ca)|dopisni(?:k|ca)|novinar(?:ka)?")
-_POST = re.compile(rf"\b(?:{_TRADES}|editor|reporter|correspondent|writer|columnist)$", re.I)
-# An e-mail address is no name, but a feed puts the name after it in brackets.
-_ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+(?: \((.*)\))?")
 _PUBLISHED = re.compile("data-(?!.*(?:modif|updat))(?:pub|date|time|created)")
 _AUTHORS_PAGE = re.compile(r"/(?:author|autor|(?:authors|autori|kolumnisti?|novinari?)(?=/\w))/")
 _SIGNATURE = re.compile(r"(?:[^\W\d]{1,2}\. ?){1,2}[^\W\d]{3,}(?:-\w+)?|[^\W\d]{1,2}\. ?[^\W\d]{1,2}\.")
@@ -74,49 +36,14 @@ _FIGURES = re.compile(r"\d\d")
 _WORD = re.compile(r"[^\W\d]{3,}")
 _MAX_LABEL = 20
 _MAX_DATE_WORDS = 2  # a month, and a weekday or a town
-_MAX_LINE, _MAX_NAME_WORDS, _MAX_AUTHORS, _MAX_SMALL_WORDS = 160, 5, 20, 4
-
-
-def names(bylines: Iterable[str]) -> tuple[str, ...]:
-    """The distinct names in bylines such as "Piše: Ana Lipić i Petar Javorović | Foto: Beta"."""
-    found: dict[str, str] = {}
-    for byline in bylines:
-        text = _ADDRESS.sub(r"\1", normalize_text(byline[: 10 * _MAX_LINE]))
-        if label := _LABEL.match(text):
-            text = text[label.end() :]
-        if _NO_NAME.search(text):
-            continue
-        end = _END.search(text, 1)
-        parts = [part.strip(" :-–|") for part in _BETWEEN.split(text[: end.start()] if end else text)]
-        if end and end[0].isdecimal() and month_named(parts[-1].lstrip("0123456789. ")):
-            del parts[-1]  # as in "Ana Lipić, January 5"
-        for name in _without_posts(parts):
-            if not _NO_NAME.search(name) and name.count(" ") < _MAX_NAME_WORDS and not _WEEKDAY.match(name):
-                found.setdefault(name.casefold(), name)
-    people = (name for at, name in enumerate(found.values()) if not (at and _POST.search(name)))
-    return tuple(people)[:_MAX_AUTHORS]
-
-
-def _without_posts(parts: Sequence[str]) -> Iterator[str]:
-    """Less "urednica" and "Glasnik", in "Ana Lipić, urednica, Glasnik, Petar Javorović"."""
-    yield from parts[:1]
-    for before, part in pairwise(parts):
-        is_employer = _POST.search(before) and (" " not in part or part.startswith("The "))
-        is_degree = " " in parts[0] and _DEGREE.fullmatch(part)  # after an agency, they are initials
-        if not (is_employer or is_degree or _POST.search(part)):
-            yield part
-
-
-def is_organisation(name: str) -> bool:
-    """Whether a name is a newsroom's or a company's, which a site may declare for all its articles."""
-    return bool(_ORGANISATION.search(name))
+_MAX_LINE, _MAX_SMALL_WORDS = 160, 4
 
 
 def is_byline(text: str) -> bool:
     """Whether a line does no more than name the author or the date."""
     if len(text) > _MAX_LINE or _is_sentence(text):
         return False
-    label = _LABEL.match(text)
+    label = LABEL.match(text)
     return bool((label and (":" in label[0] or text[label.end() :].istitle())) or _is_date_line(text))
 
 
@@ -124,13 +51,13 @@ def is_dated_entry(text: str) -> bool:
     """Whether a line with a date also names something, and is not labelled as the article's own."""
     if len(text) > _MAX_LINE or not _is_date_line(text):
         return False
-    is_labelled = _LABEL.search(text) or _CHANGED.search(text) or _CREATED.search(text)
+    is_labelled = LABEL.search(text) or _CHANGED.search(text) or _CREATED.search(text)
     return not is_labelled and len(_WORD.findall(text)) > _MAX_DATE_WORDS
 
 
 def is_todays_date(text: str) -> bool:
     """Whether a line may be the day's date that a site shows above every page."""
-    return bool(_WEEKDAY.match(text)) and ":" not in text
+    return bool(WEEKDAY.match(text)) and ":" not in text
 
 
 def _is_date_line(text: str) -> bool:
@@ -157,7 +84,7 @@ class Bylines:
         blocks = self._layout.blocks
         for at in self._lines:
             text = " ".join(blocks[at].text.split()) + " "
-            label = _LABEL.search(text)
+            label = LABEL.search(text)
             if not label or (
                 ":" not in label[0] and label.start() and not _FIGURES.search(text, 0, label.start())
             ):
@@ -167,7 +94,7 @@ class Bylines:
                 rest = blocks[at + 1].text[:_MAX_LINE]
             for _, _, _, inner in self._inlines(at):
                 # A name in an element of its own ends with it.
-                if " " in inner and rest.startswith(inner) and not _BETWEEN.match(rest, len(inner)):
+                if " " in inner and rest.startswith(inner) and not BETWEEN.match(rest, len(inner)):
                     rest = inner
             found = names([rest])
             if found and (":" in label[0] or all(map(_is_proper, found))):
@@ -257,4 +184,4 @@ def _holds_author(tag: str, attributes: Attributes) -> bool:
 
 def _is_proper(name: str) -> bool:
     words = name.split()
-    return not words[0][0].islower() and not words[-1][0].islower() and not _LABEL.match(name + " ")
+    return not words[0][0].islower() and not words[-1][0].islower() and not LABEL.match(name + " ")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date
 from wmspider.extract.article.model import ArticleSelectors, Role
+from wmspider.extract.article.names import names
 from wmspider.extract.outline import Outline, Selected
 from wmspider.text.normalize import normalize_text
 

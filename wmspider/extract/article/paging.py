@@ -46,9 +46,8 @@ def next_page(
         if address and (plain := untracked(address)) not in pages:
             if _is_numbered_after(plain, pages):
                 return address
-            if (is_page or not _NUMBERED_SLUG.search(plain)) and _is_bare_number_after(
-                plain, pages, previous
-            ):
+            may_be_post = not is_page and _NUMBERED_SLUG.search(plain)
+            if not may_be_post and _is_bare_number_after(plain, pages, previous):
                 return address
             if is_declared and not is_front_page(pages[0]) and _extends(plain, pages[0]):
                 return address
@@ -66,9 +65,8 @@ def _links(
         if tag == "a" and len(text) < _MAX_LINK_TEXT and "href" in attributes:
             is_next = "rel" in attributes and "next" in attributes["rel"].lower().split()
             is_number = text == numbers[0] or text == numbers[1]
-            if (is_next or is_number or (text[:1] in _NEXT_INITIALS and phrases.NEXT.match(text))) and is_own(
-                at
-            ):
+            leads_on = is_next or is_number or (text[:1] in _NEXT_INITIALS and phrases.NEXT.match(text))
+            if leads_on and is_own(at):
                 yield attributes["href"], is_next, is_number or phrases.NEXT_PAGE.match(text)
 
 

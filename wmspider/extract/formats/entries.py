@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date, timestamp
+from wmspider.extract.article.names import names
 from wmspider.extract.block import Block
 from wmspider.extract.document import Metadata
 from wmspider.extract.formats.html import fragment_blocks

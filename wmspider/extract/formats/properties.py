@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from wmspider.extract.article.bylines import names
 from wmspider.extract.article.dates import read_date
+from wmspider.extract.article.names import names
 from wmspider.extract.document import Metadata
 from wmspider.text.normalize import normalize_text
 
