@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, select
 
-from tests.support.stored import Clock, article, record
+from tests.support.stored import article, record
 from wmspider.extract import Document, Metadata
 from wmspider.store import Store, erasure, retention, tables
 from wmspider.store.archive import articles, migrated, texts
@@ -20,13 +20,6 @@ from wmspider.store.visits import Read
 A, B, FEED = "http://www.news.example/vesti/a", "http://www.news.example/vesti/b", "http://news.example/rss"
 ONE, TWO, THREE, FOUR = (f"Ovo je {n} pasus vesti, i dovoljno je dug da bude proza." for n in "abcd")
 DAY = 86400
-
-
-@pytest.fixture
-def sqlite(tmp_path):
-    """For rules that are the same on either database."""
-    with Store(f"sqlite:///{tmp_path}/rules.db", Clock()) as store:
-        yield store
 
 
 def archived(store, jobs=None):

@@ -49,6 +49,22 @@ def test_like_articles_with_no_number_in_common_stay_apart(agency, path):
     assert len(agency.clips("a")) == 2
 
 
+def test_a_second_page_that_is_read_before_the_first_makes_no_second_clip(agency):
+    first, second = "http://news.example/vest", "http://news.example/vest?page=2"
+    agency.topic("a")
+    agency.run(article(second, OURS, *WIRE))
+    agency.run(article(first, "Tadić je stigao na obalu.", next_page=second))
+    assert len(agency.clips("a")) == 1
+
+
+def test_a_clip_does_not_keep_an_address_that_turns_out_to_be_another_articles(on_each_database):
+    agency, real, clone = on_each_database, "http://news.example/prva", "http://news.example/druga"
+    agency.topic("a")
+    agency.run(article(clone, OURS, title="Druga", canonical=real))
+    agency.run(article(real, "Tadić je stigao na obalu."))
+    assert [clip.url for clip in agency.clips("a")] == [clone, real]
+
+
 def test_a_job_that_turns_private_clips_nothing_again_and_completes_its_teasers(on_each_database):
     agency = on_each_database
     agency.topic("a", jobs=["news"])

@@ -94,7 +94,7 @@ ARTICLES = select(
 _AT = Prepared(
     ARTICLES.add_columns(addresses.c.key, addresses.c.part)
     .join_from(addresses, articles)
-    .where(addresses.c.key.in_([bindparam(f"key{n}") for n in range(5)]))
+    .where(addresses.c.key.in_([bindparam(f"key{n}") for n in range(6)]))
 )
 _VERSION = Prepared(select(versions).where(versions.c.id == bindparam("id")))
 _COMMENTS = Prepared(
@@ -111,8 +111,8 @@ def _article(row: Sequence[Any]) -> StoredArticle:
 
 
 def at(connection: Connection, *keys: bytes) -> dict[bytes, tuple[StoredArticle, int]]:
-    """The article that each of up to five address keys leads to, and which of its pages is there."""
-    rows = _AT(connection, {f"key{n}": keys[n % len(keys)] for n in range(5)})
+    """The article that each of up to six address keys leads to, and which of its pages is there."""
+    rows = _AT(connection, {f"key{n}": keys[n % len(keys)] for n in range(6)})
     return {row[-2]: (_article(row), row[-1]) for row in rows}
 
 

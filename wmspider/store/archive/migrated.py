@@ -13,7 +13,8 @@ from sqlalchemy import select
 
 from wmspider.store.archive import texts
 from wmspider.store.archive.content import Content, Extent, Found, StoredBlock
-from wmspider.store.archive.writing import Archiving, Writer, host_of
+from wmspider.store.archive.matching import host_of
+from wmspider.store.archive.writing import Archiving, Writer
 from wmspider.store.database import Store, chunks
 from wmspider.store.delivery.outbox import lock
 from wmspider.store.tables.archive import page_texts

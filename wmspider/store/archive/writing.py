@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
-from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Insert, Table, bindparam, delete, insert, select, update
 
 from wmspider.mentions.volatile import stable_text
 from wmspider.store.archive import articles as stored
-from wmspider.store.archive import revising
+from wmspider.store.archive import matching, revising
 from wmspider.store.archive.articles import StoredArticle, Version, address_key
 from wmspider.store.archive.content import Content, Extent, Found
+from wmspider.store.archive.matching import Candidates, Clues, Match, host_of
 from wmspider.store.archive.repeated import RepeatedText
 from wmspider.store.database import upsert
 from wmspider.store.prepared import Prepared
 from wmspider.store.tables.archive import addresses, articles, comments, readings, versions
-from wmspider.text.folding import fold
+from wmspider.store.tables.clips import clips
 
 if TYPE_CHECKING:
     import regex
@@ -30,10 +28,6 @@ if TYPE_CHECKING:
 
 MAX_PAGES = 100  # of one article
 _LOCK = 0x776D6172
-_COPY_HOST = re.compile(r"\A(?:m|amp|mobile)\.(?=.+\.)")
-_PORT = re.compile(r":\d+\Z")
-_SLUG = re.compile(r"(?<=/)(?:[^/_-]*[_-]){2}[^/]*")
-_NUMBER = re.compile(r"(?<![^/_-])(?!(?:19|20)\d\d(?:[01]\d(?:[0-3]\d)?)?(?!\d))\d{4,}")  # no date
 _ADD = {table: Prepared(insert(table).returning(table.c.id)) for table in (articles, versions, readings)}
 _UPDATE = update(articles).where(articles.c.id == bindparam("the_id"))
 _LAST_READING = Prepared(
@@ -65,13 +59,6 @@ class Kept(NamedTuple):
     reading_id: int | None
 
 
-class _Match(NamedTuple):
-    article: StoredArticle
-    version: Version
-    part: int
-    is_retitled: bool = False
-
-
 @Prepared
 def _set_address(connection: Connection) -> Insert:
     row = upsert(connection, addresses)
@@ -94,18 +81,6 @@ def lock(connection: Connection) -> None:
     """
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
-
-
-@lru_cache(maxsize=16)
-def host_of(url: str) -> str:
-    """Empty for a file or a mail."""
-    return (urlsplit(url).hostname or "").removeprefix("www.") if url.startswith("http") else ""
-
-
-def _site(url: str) -> str:
-    """Empty for a file or a mail. Another port is another outlet, whose reprint is an article of its own."""
-    host = _COPY_HOST.sub("", host_of(url))
-    return host and host + "".join(_PORT.findall(urlsplit(url).netloc))
 
 
 class Writer:
@@ -136,24 +111,28 @@ class Writer:
         `is_unchanged` tells whether the job read this text here last time. It then makes no version,
         so that jobs with different selectors do not undo each other's.
         """
-        source, canonical = self.key(found.source), self.key(found.url)
-        text, following = self._text_key(found), self.key(found.next_page) if found.next_page else None
-        numbered = self._number_key(found)
-        known = stored.at(self.connection, *filter(None, (source, canonical, text, numbered, following)))
-        match = self._match(found, [known.get(key or b"") for key in (source, canonical, text, numbered)])
+        keys, by, match = self._look_up(found, matching.clues_of(found))
+        if match is None and by.source and found.source.startswith("mid:"):
+            keys, by, match = self._look_up(found, matching.clues_of_second_mail(found))
         if match is None and not found.is_article:
             return None
-        if canonical in known and (match is None or known[canonical][0].id != match.article.id):
-            # Some sites name one address, such as a section's, on every page.
+        source, canonical, title, text, number, following = keys
+        part, (later, its_part) = match.part if match else 1, by.next_page or (None, 0)
+        is_post = later and its_part == 1 and matching.is_next_post(found, later)
+        if is_post or following in (source, canonical) or part >= MAX_PAGES:
+            following = None
+        read_before = self._as_first_page(found, later) if following and later and its_part == 1 else None
+        if not match and later and read_before and matching.shares_title(found, later):
+            match = Match(later, read_before)  # so that it keeps its clips
+        if by.canonical and not self._claim_canonical(found, by.canonical[0], match):
             found, canonical = replace(found, url=found.source), source
-        part = match.part if match else 1
-        parts = dict.fromkeys(filter(None, (source, canonical, text, numbered)), 1) if part == 1 else {}
-        read_before = None
-        if following and following not in (source, canonical) and part < MAX_PAGES:
-            read_before = self._read_as_first_page(found, known.get(following))
-            if following not in known or read_before:
-                parts[following] = part + 1
-        elif found.content.has_more:
+        is_title_free = not by.title or (match and by.title[0] == match.article)
+        own = (source, canonical, title if is_title_free else text, number) if part == 1 else ()
+        parts = dict.fromkeys(filter(None, own), 1)
+        has_displaced_it = not match and by.source and by.source[0] == later
+        if following and (not later or read_before or has_displaced_it):
+            parts[following] = part + 1
+        elif not following and found.content.has_more:
             found = replace(found, content=replace(found.content, has_more=False))
         if match:
             article, version = self._revise(found, match, read_before, is_unchanged())
@@ -161,57 +140,43 @@ class Writer:
             article, version = self._add(found, read_before)
         if read_before:
             self._join(read_before.article_id, article.id, part)
-        for key, number in parts.items():
-            if key not in known or (known[key][0].id, known[key][1]) != (article.id, number):
-                _set_address(self.connection, {"key": key, "article_id": article.id, "part": number})
+        known = {key: (place[0].id, place[1]) for key, place in zip(keys, by, strict=True) if place}
+        changed = [(key, page) for key, page in parts.items() if known.get(key) != (article.id, page)]
+        rows = [{"key": key, "article_id": article.id, "part": page} for key, page in changed]
+        _set_address.each(self.connection, rows)
         count = self._add_comments(article.id, found.comments, is_first=match is None)
         return Kept(article, version, self._note_reading(found, version, count, is_first=match is None))
 
-    def _text_key(self, found: Found) -> bytes | None:
-        """What leads from a print or AMP copy with no canonical link to its article."""
-        site, title = _site(found.url), fold(found.content.title[:300])
-        longest = max(found.content.texts(), key=len, default="")
-        return self.key(f"{site}\n{title}\n{longest}") if site and title and found.is_article else None
+    def _look_up(self, found: Found, clues: Clues) -> tuple[list[bytes | None], Candidates, Match | None]:
+        keys = [self.key(clue) if clue else None for clue in clues]
+        known = stored.at(self.connection, *filter(None, keys))
+        by = Candidates(*(known.get(key or b"") for key in keys))
+        return keys, by, matching.match(found, by, self._version_of)
 
-    def _number_key(self, found: Found) -> bytes | None:
-        """What leads to an article whose new title has given it a new address, with the same number."""
-        site, parts = _site(found.url), urlsplit(found.url)
-        path, slugs = _SLUG.subn(lambda slug: " ".join(_NUMBER.findall(slug[0])), parts.path)
-        is_numbered = site and slugs and found.is_article and _NUMBER.search(path)
-        return self.key(f"{site}\n{path}?{parts.query}") if is_numbered else None
+    def _version_of(self, article: StoredArticle) -> Version:
+        return stored.version(self.connection, article.version_id)
 
-    def _match(self, found: Found, candidates: Sequence[tuple[StoredArticle, int] | None]) -> _Match | None:
-        """The stored article that `found` is, by its own address, the canonical one, its text or number."""
-        by_source, by_canonical, by_text, by_number = candidates
-        if by_source and by_source[1] > 1:
-            return _Match(
-                by_source[0], stored.version(self.connection, by_source[0].version_id), by_source[1]
-            )
-        if not found.is_article:
-            return None
-        for article in dict.fromkeys(
-            each[0] for each in (by_canonical, by_source, by_text, by_number) if each
-        ):
-            version = stored.version(self.connection, article.version_id)
-            if any(each and each[0] == article for each in (by_canonical, by_source)):
-                is_it = _is_own_page(found, article) or _resembles(found.content, version.content)
-            else:
-                days = {date[:10] for date in (found.published, article.published) if date}
-                is_it = len(days) < 2 and revising.shared(found.content, version.content) >= 0.8
-            if is_it:
-                is_moved = not by_canonical and by_number is not None and by_number[0] == article
-                return _Match(
-                    article, version, 1, is_moved and fold(found.content.title) != fold(article.title)
-                )
-        return None
+    def _claim_canonical(self, found: Found, holder: StoredArticle, match: Match | None) -> bool:
+        """Whether the page keeps the address that it names, which leads to `holder`.
 
-    def _read_as_first_page(self, found: Found, known: tuple[StoredArticle, int] | None) -> Version | None:
+        Some sites name one address, such as a section's, on every page. A holder that was read elsewhere
+        has no better claim to it than this page, and goes back to where it was read, with its clips.
+        """
+        if match and match.article == holder:
+            return holder.url != found.source
+        if holder.url == found.url and holder.source and matching.untracked(holder.source) != holder.url:
+            self.connection.execute(_UPDATE, {"the_id": holder.id, "url": holder.source, "source": None})
+            its = update(clips).where(clips.c.article_id == holder.id, clips.c.url == holder.url)
+            self.connection.execute(its.values(url=holder.source))
+        return False
+
+    def _as_first_page(self, found: Found, later: StoredArticle) -> Version | None:
         """The next page's text, if that was read first and so taken for an article of its own."""
-        if known and known[1] == 1 and (known[0].source or known[0].url) == found.next_page:
-            version = stored.version(self.connection, known[0].version_id)
-            # Pages that lead in a circle end at one that already holds this one.
-            return None if revising.shared(found.content, version.content) > 0.8 else version
-        return None
+        if (later.source or later.url) != found.next_page:
+            return None
+        version = self._version_of(later)
+        # Pages that lead in a circle end at one that already holds this one.
+        return None if revising.shared(found.content, version.content) > 0.8 else version
 
     def _join(self, page_id: int, article_id: int, pages_before: int) -> None:
         """Make a later page's addresses lead to the whole. Its own article, with no reading, is hidden."""
@@ -234,7 +199,7 @@ class Writer:
         return StoredArticle(id=article_id, version_id=version.id, **row), version  # type: ignore[arg-type]
 
     def _revise(
-        self, found: Found, match: _Match, following: Version | None, is_unchanged: bool
+        self, found: Found, match: Match, following: Version | None, is_unchanged: bool
     ) -> tuple[StoredArticle, Version]:
         article, version, part, is_retitled = match
         if found.extent is Extent.MIGRATED:
@@ -278,7 +243,7 @@ class Writer:
             "published": found.published,
             "authors": found.authors,
             "extent": found.extent.value,
-            "dated_at": _timestamp(found.published) if found.published else first_seen,
+            "dated_at": matching.timestamp(found.published) if found.published else first_seen,
         }
 
     def _add_version(self, article_id: int, found: Found, content: Content, *, is_migrated: bool) -> Version:
@@ -326,26 +291,9 @@ class Writer:
         return stable_text(text, self._ignore)
 
 
-def _is_own_page(found: Found, article: StoredArticle) -> bool:
-    """Whether the article came from this address, which does not name another one now."""
-    return found.source in (article.url, article.source) and (
-        found.url in (article.url, found.source)
-        or (article.source is None and article.extent != Extent.WHOLE)
-    )
-
-
-def _resembles(one: Content, other: Content) -> bool:
-    return bool(one.title and fold(one.title) == fold(other.title)) or revising.shared(one, other) >= 0.5
-
-
 def _is_main(found: Found, article: StoredArticle, is_retitled: bool) -> bool:
     """Whether `found` takes the place of the article's text. Any other copy can only add to it."""
     if found.is_entry or (found.extent is Extent.PARTIAL and not article.partial):
         return False
     is_more = found.extent is Extent.WHOLE and article.extent != Extent.WHOLE
     return is_more or is_retitled or found.source in (article.url, article.source)
-
-
-def _timestamp(published: str) -> float:
-    moment = datetime.fromisoformat(published)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

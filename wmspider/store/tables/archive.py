@@ -46,7 +46,7 @@ comments = Table(
     Column("text", Packed, nullable=False),  # UTF-8, a block a line
 )
 
-# What leads to an article: a hash of its owner and of a URL, or of its host, title and longest block.
+# What leads to an article: a hash of its owner and of one of `matching.Clues`, such as a URL.
 addresses = Table(
     "addresses",
     metadata,

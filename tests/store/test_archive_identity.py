@@ -1,0 +1,110 @@
+"""Which pages are one article, and which are two."""
+
+import pytest
+
+from tests.store.test_archive import FOUR, ONE, THREE, TWO, archived
+from tests.support.stored import article, record
+
+A, B = "http://news.example/vesti/1001/prva-vest-dana", "http://news.example/vesti/1002/druga-vest-dana"
+FIXED = "http://news.example/pregled-dnevne-stampe"
+TEMPLATE = [f"{ONE} {TWO} {ONE}", f"{THREE} {FOUR}", f"{FOUR} {TWO}"]
+TADIC, NIKOLIC = "Dužnik je Tadić komerc.", "Dužnik je Nikolić promet."
+MONDAY, MONDAY_NOON, TUESDAY = "2026-12-28T08:00:00+01:00", "2026-12-28T12:00:00+01:00", "2026-12-29"
+
+
+def twice(store, *visits):
+    """What the archive holds, which a second reading must not change."""
+    record(store, *visits)
+    first = archived(store)
+    record(store, *visits)
+    assert archived(store) == first
+    return first
+
+
+@pytest.mark.parametrize(
+    ("urls", "first", "canonical"),
+    [
+        ((A, B), [TADIC], None),
+        ((FIXED, f"{FIXED}-2"), [TADIC], None),
+        ((A, B), [], None),
+        ((A, B), [TADIC], A),
+    ],
+)
+def test_notices_from_one_template_are_two(sqlite, urls, first, canonical):
+    notices = list(zip(urls, ([*first, *TEMPLATE], [NIKOLIC, *TEMPLATE]), strict=True))
+    visits = [article(url, *text, published=MONDAY, canonical=canonical) for url, text in notices]
+    assert twice(sqlite, *visits) == notices
+
+
+def test_an_article_takes_its_address_back_from_a_page_that_named_it(sqlite):
+    clone, real = article(B, TWO, title="Druga", canonical=A), article(A, ONE)
+    assert twice(sqlite, clone, real) == [(B, [TWO]), (A, [ONE])]
+
+
+def test_an_address_that_two_articles_name_is_neithers(sqlite):
+    visits = [article(url, text, title=url, canonical=FIXED) for url, text in ((A, ONE), (B, TWO))]
+    assert twice(sqlite, *visits) == [(A, [ONE]), (B, [TWO])]
+
+
+@pytest.mark.parametrize("days", [(MONDAY, TUESDAY), (None, None)])
+def test_a_column_with_one_title_and_canonical_address_is_an_article_a_day(sqlite, days):
+    column = [("http://news.example/ponedeljak", [ONE]), ("http://news.example/utorak", [TWO])]
+    visits = [article(url, *text, canonical=FIXED, published=days[n]) for n, (url, text) in enumerate(column)]
+    assert twice(sqlite, *visits) == column
+
+
+@pytest.mark.parametrize(
+    ("title", "published", "text", "count"),
+    [
+        ("Druga", MONDAY_NOON, [TWO], 2),
+        ("Vest", TUESDAY, [TWO], 2),
+        ("Druga", MONDAY, [TWO], 1),
+        ("Vest", MONDAY_NOON, [TWO], 1),
+        ("Druga", TUESDAY, [ONE, TWO], 1),
+    ],
+)
+def test_a_new_piece_at_a_fixed_address_is_a_new_article(sqlite, title, published, text, count):
+    record(sqlite, article(FIXED, ONE, published=MONDAY))
+    assert twice(sqlite, article(FIXED, *text, title=title, published=published))[count - 1 :] == [
+        (FIXED, text)
+    ]
+
+
+def test_two_mails_with_one_message_id_are_two(sqlite):
+    mails = [("mid:a@example.org", [text, *TEMPLATE]) for text in (TADIC, NIKOLIC)]
+    assert twice(sqlite, *(article(url, *text, published=MONDAY) for url, text in mails)) == mails
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_next_page_with_its_own_title_and_date_is_another_article(sqlite, order):
+    posts = [
+        article(A, ONE, published=MONDAY, next_page=B),
+        article(B, TWO, title="Druga", published=TUESDAY),
+    ]
+    assert twice(sqlite, *posts[::order]) == [(A, [ONE]), (B, [TWO])][::order]
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Вест", ["Ово је први пасус.", "А ово је други."]),
+        ("Vest", ["Ovo je prvi pasus. A ovo je drugi."]),
+        ("Vest (VIDEO)", ["Ovo je prvi pasus.", "A ovo je drugi."]),
+    ],
+)
+def test_a_copy_in_the_other_script_in_one_block_or_with_a_label_needs_no_link(sqlite, title, text):
+    original = ["Ovo je prvi pasus.", "A ovo je drugi."]
+    assert twice(sqlite, article(A, *original), article(FIXED, *text, title=title)) == [(A, original)]
+
+
+def test_a_copy_finds_an_article_whose_title_an_earlier_one_has(sqlite):
+    record(sqlite, article(A, ONE), article(B, TWO), article("http://news.example/print?id=2", TWO))
+    assert archived(sqlite) == [(A, [ONE]), (B, [TWO])]
+
+
+@pytest.mark.parametrize(("published", "count"), [(MONDAY, 1), (MONDAY_NOON, 2)])
+def test_a_retitled_and_rewritten_article_is_known_by_its_number_and_time(sqlite, published, count):
+    moved = A.replace("prva-vest", "novi-naslov")
+    record(sqlite, article(A, ONE, TWO, THREE, published=MONDAY))
+    record(sqlite, article(moved, ONE, TWO, FOUR, title="Novi naslov", published=published))
+    assert archived(sqlite)[count - 1 :] == [(moved, [ONE, TWO, FOUR])]
