@@ -80,7 +80,18 @@ def on(url, *blocks):
 
 @pytest.mark.parametrize(
     "labelled",
-    ["{} (VIDEO)", "{} [foto/video]", "UŽIVO {}", "(ФОТО) {}", "VIDEO: {}", "{}! (FOTO, VIDEO)", "{} FOTO"],
+    [
+        "{} (VIDEO)",
+        "{} [foto/video]",
+        "UŽIVO {}",
+        "(ФОТО) {}",
+        "VIDEO: {}",
+        "{}! (FOTO, VIDEO)",
+        "{} FOTO",
+        "{} /VIDEO/",
+        "/Foto/ {}",
+        "{} |FOTO/VIDEO|",
+    ],
 )
 @pytest.mark.parametrize("label_first", [False, True])
 def test_a_headline_that_gains_or_loses_a_label_is_not_new(labelled, label_first):
@@ -103,6 +114,14 @@ def test_an_excerpt_is_its_articles_sentence_however_it_is_cut(ending, article_f
     pages = [on(B, ("teaser", whole[:65] + ending, A)), on(f"{A}?ref=rss", whole)]
     memory = Memory()
     assert [len(memory.new(*found)) for found in pages[:: -1 if article_first else 1]] == [1, 0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sentence_that_a_paywall_cuts_is_the_whole_one(order):
+    whole = "Juče je Boris Tadić u Briselu govorio o budžetu za narednu godinu i o platama."
+    visits = [article(A, whole[:65] + "…", partial=True), article(A, whole)]
+    memory = Memory()
+    assert [len(memory.new(*visit.mentions)) for visit in visits[::order]] == [1, 0]
 
 
 def test_a_headline_hides_no_sentence_that_begins_with_it():

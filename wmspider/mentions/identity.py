@@ -76,6 +76,7 @@ def find_mentions(
     home = _target(block.entry, url, base, (url, None))
     role = article.roles[index].value if article else None
     teased = _teased(article, index, url) if article and not block.entry else None
+    is_partial = article is not None and article.partial
     passages: dict[Span, list[_Passage]] = {}
     mentions = []
     for match in matches:
@@ -95,7 +96,7 @@ def find_mentions(
             replace(
                 mention,
                 aliases=tuple(sorted(aliases.difference(mention.all_keys()))),
-                is_cut=target != url and is_cut_off(mention.sentence, is_excerpt=is_excerpt),
+                is_cut=(target != url or is_partial) and is_cut_off(mention.sentence, is_excerpt=is_excerpt),
                 role=role,
             )
         )

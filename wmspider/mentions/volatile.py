@@ -79,7 +79,8 @@ _MEDIA = (
 _MEDIA_WORD = re.compile(_MEDIA, re.IGNORECASE)
 _MEDIA_LIST = rf"(?:{_MEDIA})(?:(?: ?[/,+&-] ?| [iIиИ] | )(?:{_MEDIA})){{0,3}}"
 _MEDIA_LABEL = re.compile(
-    rf"(?P<closed>[(\[] ?(?i:{_MEDIA_LIST}) ?[)\]])|\A{_MEDIA_LIST}\b|\b{_MEDIA_LIST}\Z"
+    rf"(?P<closed>[(\[] ?(?i:{_MEDIA_LIST}) ?[)\]]|(?<!\w)[/|*] ?(?i:{_MEDIA_LIST}) ?[/|*](?!\w))"
+    rf"|\A{_MEDIA_LIST}\b|\b{_MEDIA_LIST}\Z"
 )
 _YEAR = re.compile(r"\d{4}\.?")
 
