@@ -10,6 +10,7 @@ from wmspider.store.crawling import pages
 from wmspider.store.delivery import batches, outbox
 from wmspider.store.findings import mentions
 from wmspider.store.findings.mentions import Filter
+from wmspider.store.visits import Read
 
 FRONT, A = "http://www.news.example/", "http://www.news.example/a"
 LEAD = "Boris Tadić je juče govorio o budžetu i platama."
@@ -80,3 +81,18 @@ def test_an_article_that_was_read_before_its_headline_is_read_again_to_be_saved(
     (new,) = record(store, front())
     assert new.published == FACTS["published"]
     assert pages.states(store, "news")[A].revision != "r1"
+
+
+def test_a_headline_in_its_sidebar_does_not_count_as_saving_an_article(store):
+    sidebar = ("teaser", "Tadić putuje.", f"{FRONT}b")
+    record(store, article(FRONT, sidebar, is_article=False), article(A, "Drugi tekst.", sidebar))
+    page = article(A, LEAD, sidebar)
+    record(store, front(), page)
+    assert mentions.copy(store, stored(store)[-1].article_copy) == page.copy
+
+
+@pytest.mark.parametrize(("target", "is_saved"), [(A, True), (FRONT, False)])
+def test_an_article_is_saved_behind_a_redirect_though_it_lacks_the_sentence(store, target, is_saved):
+    redirect = Read(f"{FRONT}go/1", "", (), b"hash", "r1", links={"beside": [target], "below": []})
+    record(store, front(redirect.url), redirect, article(target, "Drugi tekst."))
+    assert bool(stored(store)[0].article_copy) == is_saved

@@ -106,6 +106,8 @@ class _Batch:
             urls = {visit.url, kept.article.url} if kept else {visit.url}
             self._read.append(ReadPage(urls, visit.copy, kept and _facts(kept.article)))
             targets.note_roles(connection, run, self._read[-1], known, now)
+        elif not visit.blocks and (target := pages.redirect_target(visit.links)):
+            targets.redirect_awaited(connection, run.job, visit.url, target)
         if kept:
             watching.compare(self._archive, visit.url, kept, visit.blocks, visit.copy)
         origin = Origin(run.job, run.id, now, alerting.silent)

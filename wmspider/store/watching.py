@@ -146,7 +146,7 @@ def checked_since(store: Store, job: str, since: float) -> list[Checked]:
     found = []
     for row in rows:
         links = {} if row.failures or row.holds_it else json.loads(row.links or "{}")
-        target = links["beside"][0] if len(links.get("beside", ())) == 1 and not links.get("below") else None
+        target = crawled.redirect_target(links)
         gone = row.failures if row.fault == Fault.GONE else 0
         facts = (row.checked_at, gone, row.cause or "", target, row.holds_it and not row.failures)
         found.append(Checked(row.id, row.url, row.article_id, *facts))

@@ -193,6 +193,12 @@ def links(store: Store, job: str, url: str) -> Any:
     return json.loads(stored) if stored else None
 
 
+def redirect_target(stored_links: Any) -> str | None:
+    """Where a page with no text and these links leads."""
+    beside = stored_links.get("beside", []) if stored_links and not stored_links.get("below") else []
+    return beside[0] if len(beside) == 1 else None
+
+
 def _new_row(job: str, url: str, now: float) -> dict[str, object]:
     return {"job": job, "url_key": url_key(url), "url": url} | dict.fromkeys(
         ("first_seen", "checked_at", "changed_at"), now

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, bindparam, exists, select, update
 
@@ -33,9 +34,14 @@ _SAVING_ALERTS = select(*delivery.outbox.c["mention_id", "batch_id", "recipient"
     delivery.outbox.c.channel == "location",
 )
 _UPDATE = update(mentions).where(mentions.c.id == bindparam("the_id"))
-_WAS_READ = select(
-    crawling.pages.c.id, exists().where(sightings.c.page_id == crawling.pages.c.id).label("has_mentions")
-).where(
+# A headline in its sidebar is a sighting too, of a mention that saved another page.
+_IS_SAVED = exists().where(
+    sightings.c.page_id == crawling.pages.c.id,
+    mentions.c.id == sightings.c.mention_id,
+    (mentions.c.page_url == crawling.pages.c.url)
+    | ((mentions.c.url == crawling.pages.c.url) & mentions.c.article_copy.is_not(None)),
+)
+_WAS_READ = select(crawling.pages.c.id, _IS_SAVED.label("is_saved")).where(
     crawling.pages.c.job == bindparam("job"),
     crawling.pages.c.url_key == bindparam("key"),
     crawling.pages.c.revision.is_not(None),
@@ -68,10 +74,18 @@ def awaited_page(connection: Connection, job: str, url: str) -> bytes | None:
     """
     key = pages.url_key(url)
     if page := connection.execute(_WAS_READ, {"job": job, "key": key}).first():
-        if page.has_mentions:
+        if page.is_saved:
             return None
         pages.read_again(connection, page.id)
     return key
+
+
+def redirect_awaited(connection: Connection, job: str, url: str, target: str) -> None:
+    """The mentions that wait for `url` now wait for its `target`, unless that is the front page."""
+    rows = connection.execute(_AWAITED, {"job": job, "keys": [pages.url_key(url)]}).all()
+    if rows and urlsplit(target)[2:4] != ("/", ""):
+        key = awaited_page(connection, job, target)
+        connection.execute(_UPDATE, [{"the_id": row.id, "awaited_page": key} for row in rows])
 
 
 def note_roles(
