@@ -10,6 +10,8 @@ from sqlalchemy import func, select
 
 from tests.support.stored import article, record
 from wmspider.extract import Document, Metadata
+from wmspider.frontier.links import Links
+from wmspider.items import Fault
 from wmspider.store import Store, erasure, retention, tables
 from wmspider.store.archive import articles, migrated, texts
 from wmspider.store.archive.articles import Filter
@@ -127,6 +129,23 @@ def test_jobs_with_different_selectors_do_not_undo_each_others_versions(sqlite):
     assert history(sqlite) == [[ONE], [ONE, TWO]]
 
 
+def test_a_job_that_reads_a_part_of_a_page_takes_away_only_what_it_saw_go(store):
+    narrow = {"job": "narrow", "archiving": Archiving(narrows=True)}
+    record(store, article(A, ONE, TWO, THREE))
+    record(store, article(A, TWO), **narrow)
+    record(store, article(A, FOUR), **narrow)
+    assert history(store) == [[ONE, TWO, THREE], [ONE, THREE, FOUR]]
+
+
+def test_a_job_with_no_selectors_leaves_anothers_correction(sqlite):
+    misread = article(A, ONE, ("furniture", TWO), published="2026-12-01")
+    record(sqlite, misread, job="plain")
+    record(sqlite, article(A, ONE, TWO, published="2026-12-02"), archiving=Archiving(corrects=True))
+    for job in ("plain", "another"):
+        record(sqlite, misread, job=job)
+    assert (history(sqlite), only(sqlite).published) == ([[ONE], [ONE, TWO]], "2026-12-02")
+
+
 def test_what_a_private_job_reads_is_never_shared(store):
     record(store, article(A, ONE, partial=True))
     record(store, article(A, ONE, TWO, authors=("Ana",)), job="paid", archiving=Archiving(private=True))
@@ -197,6 +216,13 @@ def test_a_partial_article_becomes_whole_and_stays_so(sqlite):
     assert history(sqlite) == [[ONE[:30] + "…"], [ONE, TWO]]
 
 
+@pytest.mark.parametrize(("text", "title"), [(ONE, "Tadić: vest"), ("Pretplatite se.", "Vest")])
+def test_a_new_title_is_kept_from_behind_a_paywall(sqlite, text, title):
+    record(sqlite, article(A, ("title", "Vest"), ONE, TWO))
+    record(sqlite, article(A, text, title="Tadić: vest", partial=True))
+    assert (only(sqlite).title, history(sqlite)[-1]) == (title, ["Tadić: vest", "Vest", ONE, TWO])
+
+
 @pytest.mark.parametrize("canonical", [None, A])
 @pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 1, 0)])
 def test_further_pages_are_joined_in_whatever_order_they_are_read(sqlite, order, canonical):
@@ -233,20 +259,43 @@ def test_text_in_most_articles_of_an_outlet_is_furniture_but_a_days_background_i
     assert readings(sqlite, "second")[0].version_id == 1
 
 
-def feed(*links):
+def feed(*links, title="Vest"):
     said = {link: Metadata("Vest", "2026-12-01", ("Ana",)) for link in links}
     blocks = [("teaser", f"{ONE[:30]} {link}…", link) for link in links]
-    return article(FEED, *blocks, kind="feed", is_article=False, entries=said)
+    return article(FEED, *blocks, title=title, kind="feed", is_article=False, entries=said)
 
 
 def test_a_feed_entry_is_a_partial_article_only_while_its_page_cannot_be_read(store):
     moved, target = f"{B}/stara", f"{B}/nova"
-    redirect = Read(moved, "", (), b"hash", "r1", links={"beside": [target]})
+    redirect = Read(moved, "", (), b"hash", "r1", links=Links([target], []).as_json())
     record(store, feed(A, B, moved), article(A, TWO), pages.Failed(B), redirect, article(target, THREE))
     found = {each.url: (each.partial, each.published) for each, _ in articles.every(store, Filter())}
     assert found == {A: (False, None), B: (True, "2026-12-01"), target: (False, None)}
     record(store, feed(A, B), article(B, FOUR, title="Drugi naslov", canonical=f"{B}/prava"))
     assert archived(store)[2:] == [(f"{B}/prava", [FOUR])]
+
+
+def test_an_entry_takes_a_new_title_and_feeds_that_disagree_do_not_take_turns(sqlite):
+    for title in ("Prva", "Druga") * 2:
+        record(sqlite, feed(A, title=title))
+    assert (only(sqlite).title, len(history(sqlite))) == ("Druga", 2)
+
+
+def test_an_entry_with_a_tracked_link_becomes_the_article_at_the_clean_one(sqlite):
+    record(sqlite, feed(f"{A}?ref=rss"))
+    assert only(sqlite).url == A
+    record(sqlite, article(A, TWO, title="Drugi naslov"))
+    assert archived(sqlite) == [(A, [TWO])]
+
+
+@pytest.mark.parametrize(
+    ("page", "is_kept"),
+    [({}, False), ({"title": "Pretplata"}, True), ({"is_article": False}, True)],
+)
+def test_an_entry_whose_link_redirects_to_something_else_is_kept(sqlite, page, is_kept):
+    redirect = Read(A, "", (), b"hash", "r1", links=Links([B], []).as_json(), fault=Fault.DOUBTFUL)
+    record(sqlite, feed(A), redirect, article(B, TWO, **page))
+    assert (A in dict(archived(sqlite))) == is_kept
 
 
 def test_expiry_keeps_what_is_still_read_and_what_another_job_has_read(store):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from wmspider.store.archive import texts
-from wmspider.store.archive.articles import Filter
+from wmspider.store.archive import revising, texts
+from wmspider.store.archive.articles import Filter, version
 from wmspider.store.archive.content import Content, Extent, Found, StoredBlock
+from wmspider.store.archive.matching import shares_title, untracked
 from wmspider.store.archive.writing import Archiving, Kept, Writer
 from wmspider.store.crawling import pages, runs
 from wmspider.store.database import Store, chunks, insert_new
@@ -20,6 +22,13 @@ from wmspider.store.tables.base import shortened
 if TYPE_CHECKING:
     from wmspider.extract import Document, Metadata
     from wmspider.extract.article import Article
+
+
+class _End(NamedTuple):
+    """Where an entry's link leads. A redirect is in doubt if it is temporary, or leads to the front page."""
+
+    url: str
+    is_in_doubt: bool = False
 
 
 def said_of(document: Document, article: Article) -> dict[str, Metadata]:
@@ -68,30 +77,41 @@ def settle(
             runs.hold(connection, run)
             writer = Writer(connection, run.job, archiving, store.clock())
             which = feed_entries.c.url_key.in_([pages.url_key(url) for url in ends])
-            unread = set(_unread(writer, list(ends.values())))
+            unread = set(_unread(writer, [*ends, *(end.url for end in ends.values())]))
             for row in connection.execute(held.where(which)).all():
-                if (url := ends[row.url]) in unread:
-                    content = Content.from_bytes(row.content)
-                    found = Found(
-                        url, url, content, Extent.PARTIAL, row.published, row.authors, is_entry=True
-                    )
-                    if (kept := writer.keep(found)) and on_kept:
-                        on_kept(connection, kept)
+                if row.url not in unread:
+                    continue
+                content, url = Content.from_bytes(row.content), untracked(row.url)
+                found = Found(
+                    row.url, url, content, Extent.PARTIAL, row.published, row.authors, is_entry=True
+                )
+                if (end := ends[row.url]).url != row.url and _leads_to_it(writer, found, end):
+                    found = replace(found, source=end.url, url=untracked(end.url))
+                if found.source in unread and (kept := writer.keep(found)) and on_kept:
+                    on_kept(connection, kept)
             connection.execute(delete(feed_entries).where(feed_entries.c.job == run.job, which))
             writer.close()
 
 
-def _ends(store: Store, job: str, urls: Sequence[str]) -> dict[str, str]:
+def _ends(store: Store, job: str, urls: Sequence[str]) -> dict[str, _End]:
     """Where each address leads after its redirect, but for those that the job is yet to ask for."""
     states = pages.states(store, job, urls)
-    ends = {url: url for url in urls}
+    ends = {url: _End(url) for url in urls}
     for url in (url for url, state in states.items() if state.has_links):
-        links = pages.links(store, job, url)
-        if "below" not in links and len(links.get("beside", ())) == 1 and texts.is_empty(store, job, url):
-            ends[url] = links["beside"][0]
-    states |= pages.states(store, job, [end for url, end in ends.items() if end != url])
+        target = pages.redirect_target(pages.links(store, job, url))
+        if target and texts.is_empty(store, job, url):
+            ends[url] = _End(target, states[url].fault is not None)
+    states |= pages.states(store, job, [end.url for url, end in ends.items() if end.url != url])
     waiting = {url for url, state in states.items() if state.revision is None and not state.failures}
-    return {url: end for url, end in ends.items() if end not in waiting}
+    return {url: end for url, end in ends.items() if end.url not in waiting}
+
+
+def _leads_to_it(writer: Writer, entry: Found, end: _End) -> bool:
+    """Whether a redirect ends at the entry's article, and not at a notice that many links end at."""
+    article = writer.article_at(end.url)
+    if not (article and end.is_in_doubt) or shares_title(entry, article):
+        return article is not None
+    return revising.shared(entry.content, version(writer.connection, article.version_id).content) >= 0.5
 
 
 def _unread(writer: Writer, urls: Sequence[str]) -> list[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, zip_longest
 
@@ -46,6 +47,32 @@ def with_copy(current: Content, copy: Content) -> Content:
         return current
     first = [block for block in current.blocks if block.part == 1]
     return replace(current, blocks=[*first, *added, *current.blocks[len(first) :]])
+
+
+def with_title(current: Content, title: str, *, is_its_own: bool) -> Content:
+    """`current` with a title that it lacks as a block, and as its title if it `is_its_own`.
+
+    The old one stays as a block, so that two feeds which disagree do not take turns.
+    """
+    titles = [current.title, *current.texts("title")]
+    if any(fold(title) in fold(each) for each in titles):
+        return current
+    added = [title] if current.title in ("", *current.texts()) else [title, current.title]
+    blocks = [*(StoredBlock(" ".join(text.split()), "title") for text in added), *current.blocks]
+    return replace(current, title=title if is_its_own else current.title, blocks=blocks)
+
+
+def retaining(page: Content, current: Content, texts: Collection[str]) -> Content:
+    """`page` with the blocks of `current` that have these `texts`, each after the block that it followed."""
+    places = {text: at for at, text in enumerate(page.texts())}
+    after: dict[int, list[StoredBlock]] = defaultdict(list)
+    place = -1
+    for block in current.blocks:
+        place = places.get(block.text, place)
+        if block.text in texts:
+            after[place].append(block)
+    blocks = after[-1] + [each for at, block in enumerate(page.blocks) for each in (block, *after[at])]
+    return replace(page, title=current.title if current.title in texts else page.title, blocks=blocks)
 
 
 def shared(one: Content, other: Content) -> float:

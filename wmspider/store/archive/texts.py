@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from sqlalchemy import Connection, Insert, bindparam, select
 
 from wmspider.store.archive.content import OWN_ROLES, Content, Extent, Found, StoredBlock
-from wmspider.store.archive.writing import Kept, Writer
+from wmspider.store.archive.writing import Kept, PageText, Writer
 from wmspider.store.crawling.pages import url_key
 from wmspider.store.database import Store, chunks, upsert
 from wmspider.store.prepared import Prepared
@@ -81,13 +81,29 @@ def keep(writer: Writer, page_id: int, texts: Sequence[str], found: Found | None
     if found and (found.content.blocks or found.comments):
         own = "\n".join([found.content.title, found.next_page or "", *found.content.texts()])
         digest = hashlib.blake2b(own.encode(errors="replace"), digest_size=8).digest()
-        kept = writer.keep(found, lambda: (digest,) in _DIGEST(writer.connection, {"page": page_id}))
+        page = PageText(
+            texts,
+            earlier=lambda: _stored_blocks(writer.connection, page_id),
+            is_unchanged=lambda: (digest,) in _DIGEST(writer.connection, {"page": page_id}),
+        )
+        kept = writer.keep(found, page)
     numbers = {text: f"\t{at}" for at, text in enumerate(kept.version.content.texts())} if kept else {}
     lines = list(filter(None, texts))
     text = "\n".join(map(numbers.get, lines, lines)).encode(errors="replace")
     row = {"page_id": page_id, "version_id": kept and kept.version.id, "digest": digest if kept else b""}
     _set_text(writer.connection, row | {"text": text})
     return kept
+
+
+def _stored_blocks(connection: Connection, page_id: int) -> list[str]:
+    query = select(page_texts.c.text, versions.c.content).outerjoin_from(page_texts, versions)
+    row = connection.execute(query.where(page_texts.c.page_id == page_id)).first()
+    return _blocks(*row) if row else []
+
+
+def _blocks(text: bytes, content: bytes | None) -> list[str]:
+    own = Content.from_bytes(content).texts() if content else []
+    return [own[int(line)] if own and line.startswith("\t") else line for line in text.decode().split("\n")]
 
 
 def is_empty(store: Store, job: str, url: str) -> bool:
@@ -108,9 +124,5 @@ def of_job(store: Store, job: str) -> Iterator[tuple[str, str, list[str]]]:
         with store.read() as connection:
             rows = connection.execute(query.where(pages.c.id.in_(part)).order_by(pages.c.id.desc())).all()
         for url, title, text, content in rows:
-            lines = text.decode().split("\n")
-            if content:
-                own = Content.from_bytes(content).texts()
-                lines = [own[int(line)] if line.startswith("\t") else line for line in lines]
             if text:
-                yield url, title, lines
+                yield url, title, _blocks(text, content)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -40,15 +40,32 @@ _LAST_READING = Prepared(
 
 @dataclass(frozen=True, slots=True)
 class Archiving:
-    """How a job's articles are kept. A private job shares none, and sees none of another's."""
+    """How a job's articles are kept. A private job shares none, and sees none of another's.
+
+    A job that `narrows` reads only a part of each page. One that `corrects` has selectors for its articles.
+    """
 
     outlet: str | None = None
     private: bool = False
     ignore: Sequence[str] = ()
+    narrows: bool = False
+    corrects: bool = False
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        return cls(job.outlet, job.is_private, job.ignore)
+        narrows, corrects = bool(job.select or job.remove), any(dict(job.article).values())
+        return cls(job.outlet, job.is_private, job.ignore, narrows, corrects)
+
+
+class PageText(NamedTuple):
+    """All the blocks of a page, as the job reads it now and as it did last time.
+
+    `is_unchanged` tells whether its article's text is the same as then.
+    """
+
+    blocks: Sequence[str] = ()
+    earlier: Callable[[], Collection[str]] = tuple
+    is_unchanged: Callable[[], bool] = bool
 
 
 class Kept(NamedTuple):
@@ -105,11 +122,11 @@ class Writer:
     def article_at(self, url: str) -> StoredArticle | None:
         return next((article for article, _ in stored.at(self.connection, self.key(url)).values()), None)
 
-    def keep(self, found: Found, is_unchanged: Callable[[], bool] = lambda: False) -> Kept | None:
+    def keep(self, found: Found, page: PageText | None = None) -> Kept | None:
         """Add the article, or revise it. Returns None for a page that is neither one nor a part of one.
 
-        `is_unchanged` tells whether the job read this text here last time. It then makes no version,
-        so that jobs with different selectors do not undo each other's.
+        Text that the job read here last time makes no version, so that jobs with different selectors do
+        not undo each other's.
         """
         keys, by, match = self._look_up(found, matching.clues_of(found))
         if match is None and by.source and found.source.startswith("mid:"):
@@ -135,14 +152,14 @@ class Writer:
         elif not following and found.content.has_more:
             found = replace(found, content=replace(found.content, has_more=False))
         if match:
-            article, version = self._revise(found, match, read_before, is_unchanged())
+            article, version = self._revise(found, match, read_before, page or PageText())
         else:
             article, version = self._add(found, read_before)
         if read_before:
             self._join(read_before.article_id, article.id, part)
         known = {key: (place[0].id, place[1]) for key, place in zip(keys, by, strict=True) if place}
-        changed = [(key, page) for key, page in parts.items() if known.get(key) != (article.id, page)]
-        rows = [{"key": key, "article_id": article.id, "part": page} for key, page in changed]
+        changed = [(key, n) for key, n in parts.items() if known.get(key) != (article.id, n)]
+        rows = [{"key": key, "article_id": article.id, "part": n} for key, n in changed]
         _set_address.each(self.connection, rows)
         count = self._add_comments(article.id, found.comments, is_first=match is None)
         return Kept(article, version, self._note_reading(found, version, count, is_first=match is None))
@@ -199,40 +216,65 @@ class Writer:
         return StoredArticle(id=article_id, version_id=version.id, **row), version  # type: ignore[arg-type]
 
     def _revise(
-        self, found: Found, match: Match, following: Version | None, is_unchanged: bool
+        self, found: Found, match: Match, following: Version | None, page: PageText
     ) -> tuple[StoredArticle, Version]:
         article, version, part, is_retitled = match
         if found.extent is Extent.MIGRATED:
             return article, version
         is_first_page = following is not None and following.article_id == article.id
         is_main = part == 1 and (is_first_page or _is_main(found, article, is_retitled))
-        if is_unchanged and found.extent == article.extent and not following:
+        if not following and found.extent == article.extent and page.is_unchanged():
             content = version.content
         elif is_main or part > 1:
-            content = revising.with_page(version.content, found.content, part)
+            content = revising.with_page(version.content, self._with_others_text(found, match, page), part)
         else:
             content = revising.with_copy(version.content, found.content)
+            if found.extent is Extent.PARTIAL:
+                is_its_own = _may_retitle(found, article, version.content)
+                content = revising.with_title(content, found.content.title, is_its_own=is_its_own)
         if following:
             content = revising.with_pages(content, following.content, part + 1)
         gets_roles = is_main and article.extent != found.extent
         if gets_roles or not revising.is_same(version.content, content, self.stable):
             is_old = article.extent == Extent.MIGRATED and not revising.adds_prose(version.content, content)
             version = self._add_version(article.id, found, content, is_migrated=is_old)
-        known = {
-            "published": found.published or article.published,
-            "authors": found.authors or article.authors,
-        }
+        return self._update(replace(found, content=version.content), match, version, is_main), version
+
+    def _update(self, found: Found, match: Match, version: Version, is_main: bool) -> StoredArticle:
+        """Bring the article's facts up to date. A copy can only fill in a date or authors that it lacks."""
+        article = match.article
+        told = {name: value for name in ("published", "authors") if (value := getattr(found, name))}
+        known = {name: value for name in ("published", "authors") if (value := getattr(article, name))}
+        differs = any(known.get(name, value) != value for name, value in told.items())
+        # Other facts beside the same text may be another job's correction.
+        may_undo = differs and version is match.version and not self.archiving.corrects
+        is_believed = is_main and not (may_undo and self._is_shared(article))
+        found = replace(found, **(known | told if is_believed else told | known))
+        facts = self._facts(found, article.first_seen)
         if not is_main:
-            known = {name: getattr(article, name) or value for name, value in known.items()}
-        facts = self._facts(replace(found, **known), article.first_seen)  # type: ignore[arg-type]
-        if not is_main:
-            facts = {name: facts[name] for name in ("published", "dated_at", "authors", "outlet")}
+            facts = {name: facts[name] for name in ("title", "published", "dated_at", "authors", "outlet")}
         if not self.archiving.outlet:
             del facts["outlet"]  # another job may have named it
         revised = replace(article, **facts)  # type: ignore[arg-type]
         if revised != article:
             self.connection.execute(_UPDATE, facts | {"the_id": article.id})
-        return replace(revised, version_id=version.id), version
+        return replace(revised, version_id=version.id)
+
+    def _with_others_text(self, found: Found, match: Match, page: PageText) -> Content:
+        """The page's article, and what other jobs have read of it that this one cannot tell to be gone."""
+        current = match.version.content
+        lost = {block.text for block in current.blocks if block.part == match.part}
+        lost.difference_update(found.content.texts())
+        # What still stands on the page may be the article's by another job's selectors.
+        kept = set() if self.archiving.corrects else lost.intersection(page.blocks)
+        if lost and self.archiving.narrows:
+            kept |= lost.difference(page.blocks, page.earlier())
+        if kept and match.article.extent == Extent.WHOLE and self._is_shared(match.article):
+            return revising.retaining(found.content, current, kept)
+        return found.content
+
+    def _is_shared(self, article: StoredArticle) -> bool:
+        return any(job != self.job for job in stored.readers(self.connection, article.id))
 
     def _facts(self, found: Found, first_seen: float) -> dict[str, object]:
         return {
@@ -289,6 +331,13 @@ class Writer:
     def stable(self, text: str) -> str:
         """The text without counters, relative times and what the job ignores."""
         return stable_text(text, self._ignore)
+
+
+def _may_retitle(found: Found, article: StoredArticle, content: Content) -> bool:
+    """For a partial reading, whose title may be a feed's own or a paywall's."""
+    if found.is_entry:
+        return article.partial
+    return found.source in (article.url, article.source) and revising.shared(found.content, content) >= 0.5
 
 
 def _is_main(found: Found, article: StoredArticle, is_retitled: bool) -> bool:
