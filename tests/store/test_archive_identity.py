@@ -4,6 +4,8 @@ import pytest
 
 from tests.store.test_archive import FOUR, ONE, THREE, TWO, archived
 from tests.support.stored import article, record
+from wmspider.store.archive.articles import address_key
+from wmspider.store.tables.archive import addresses
 
 A, B = "http://news.example/vesti/1001/prva-vest-dana", "http://news.example/vesti/1002/druga-vest-dana"
 FIXED = "http://news.example/pregled-dnevne-stampe"
@@ -68,6 +70,33 @@ def test_a_new_piece_at_a_fixed_address_is_a_new_article(sqlite, title, publishe
     assert twice(sqlite, article(FIXED, *text, title=title, published=published))[count - 1 :] == [
         (FIXED, text)
     ]
+
+
+def test_a_page_that_selectors_read_anew_is_no_new_piece(sqlite):
+    record(sqlite, article(A, ONE, ("furniture", TWO), published=MONDAY))
+    record(sqlite, article(A, ("furniture", ONE), TWO, published=TUESDAY))
+    assert archived(sqlite) == [(A, [TWO])]
+
+
+def test_notices_under_one_sections_number_are_two(sqlite):
+    for name, text, published in (("tadic", TADIC, MONDAY), ("nikolic", NIKOLIC, MONDAY_NOON)):
+        record(sqlite, article(f"{A}-{name}", text, *TEMPLATE, title=name, published=published))
+    assert len(archived(sqlite)) == 2
+
+
+def test_an_article_that_is_stored_under_its_text_alone_is_found(sqlite):
+    record(sqlite, article(A, ONE))
+    with sqlite.write() as connection:
+        connection.execute(addresses.delete())
+        key = address_key("", f"news.example\nvest\n{ONE}")
+        connection.execute(addresses.insert(), {"key": key, "article_id": 1, "part": 1})
+    assert twice(sqlite, article(FIXED, ONE)) == [(A, [ONE])]
+
+
+def test_a_copy_from_before_an_edit_and_a_new_date_is_no_second_article(sqlite):
+    record(sqlite, article(A, NIKOLIC, *TEMPLATE, published=TUESDAY))
+    record(sqlite, article(f"{A}/amp", TADIC, *TEMPLATE, published=MONDAY, canonical=A))
+    assert len(archived(sqlite)) == 1
 
 
 def test_two_mails_with_one_message_id_are_two(sqlite):

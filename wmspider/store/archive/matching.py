@@ -6,12 +6,13 @@ Where they are unsure they keep two: a page that is merged by mistake gets no cl
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from wmspider.mentions.keys import plain_url
 from wmspider.mentions.volatile import blanked, media_labels
 from wmspider.store.archive import revising
 from wmspider.store.archive.articles import StoredArticle, Version
@@ -97,7 +98,10 @@ def clues_of_second_mail(found: Found) -> Clues:
     return Clues(address, address, None, None, None, None)
 
 
-def match(found: Found, by: Candidates, version_of: Callable[[StoredArticle], Version]) -> Match | None:
+def match(
+    found: Found, page: Sequence[str], by: Candidates, version_of: Callable[[StoredArticle], Version]
+) -> Match | None:
+    """`page` has all the blocks of the page that gave `found`."""
     if by.source and by.source[1] > 1:
         article, part = by.source
         version = version_of(article)
@@ -112,11 +116,9 @@ def match(found: Found, by: Candidates, version_of: Callable[[StoredArticle], Ve
             continue
         version = version_of(article)
         if article in addressed:
-            is_it = _is_at_its_address(found, article, version.content)
+            is_it = _is_at_its_address(found, page, article, version.content)
         elif article == numbered and _has_another_title(found, article):
-            is_it = revising.shared(found.content, version.content) >= (
-                0.5 if _is_of_the_same_moment(found, article) else 0.8
-            )
+            is_it = _is_retitled(found, article, version.content)
         else:
             is_it = _is_copy(found, article, version.content)
         if is_it:
@@ -137,15 +139,20 @@ def shares_title(found: Found, article: StoredArticle) -> bool:
     return bool(shorter) and shorter in longer
 
 
-def _is_at_its_address(found: Found, article: StoredArticle, content: Content) -> bool:
+def _is_at_its_address(found: Found, page: Sequence[str], article: StoredArticle, content: Content) -> bool:
     """For an article that the page's address, or the one that it names, has led to."""
     if found.source.startswith("mid:"):
-        is_reworded = all(_own_prose(found.content, content))
-        return not (is_reworded or _is_redated(found, article) or _has_another_title(found, article))
+        own = _own_prose(found.content, content)
+        is_other = all(own) or (any(own) and _is_redated(found, article))
+        return not (is_other or _has_another_title(found, article))
     if _is_own_page(found, article):
-        return not _is_new_piece(found, article, content)
+        # Other selectors may find another date and text on the same page.
+        return not _is_new_piece(found, article, content) or set(page) >= set(content.texts(*PROSE_ROLES))
     if _is_of_another_day(found, article) or _is_numbered_apart(found, article):
-        return revising.shared(found.content, content) >= 0.5 and not all(_own_prose(found.content, content))
+        # An AMP or print copy may be from before an edit that gave the article a new date.
+        is_copy = plain_url(found.source) == plain_url(article.source or article.url)
+        is_alike = is_copy or not all(_own_prose(found.content, content))
+        return is_alike and revising.shared(found.content, content) >= 0.5
     # A teaser or a further page has other text. So has each day's column, which may give no date.
     may_differ = (
         not _are_whole(found, article)
@@ -174,6 +181,13 @@ def _is_new_piece(found: Found, article: StoredArticle, content: Content) -> boo
         is_other = is_later and is_retitled
     has_prose = is_other and all(each.texts(*PROSE_ROLES) for each in (found.content, content))
     return has_prose and revising.shared(found.content, content) < 0.5
+
+
+def _is_retitled(found: Found, article: StoredArticle, content: Content) -> bool:
+    """For an address with the same number, which may also be a section's."""
+    if _is_redated(found, article) and all(_own_prose(found.content, content)):
+        return False
+    return revising.shared(found.content, content) >= (0.5 if _is_of_the_same_moment(found, article) else 0.8)
 
 
 def _is_copy(found: Found, article: StoredArticle, content: Content) -> bool:

@@ -128,9 +128,10 @@ class Writer:
         Text that the job read here last time makes no version, so that jobs with different selectors do
         not undo each other's.
         """
-        keys, by, match = self._look_up(found, matching.clues_of(found))
+        page = page or PageText()
+        keys, by, match = self._look_up(found, page, matching.clues_of(found))
         if match is None and by.source and found.source.startswith("mid:"):
-            keys, by, match = self._look_up(found, matching.clues_of_second_mail(found))
+            keys, by, match = self._look_up(found, page, matching.clues_of_second_mail(found))
         if match is None and not found.is_article:
             return None
         source, canonical, title, text, number, following = keys
@@ -152,7 +153,7 @@ class Writer:
         elif not following and found.content.has_more:
             found = replace(found, content=replace(found.content, has_more=False))
         if match:
-            article, version = self._revise(found, match, read_before, page or PageText())
+            article, version = self._revise(found, match, read_before, page)
         else:
             article, version = self._add(found, read_before)
         if read_before:
@@ -164,11 +165,13 @@ class Writer:
         count = self._add_comments(article.id, found.comments, is_first=match is None)
         return Kept(article, version, self._note_reading(found, version, count, is_first=match is None))
 
-    def _look_up(self, found: Found, clues: Clues) -> tuple[list[bytes | None], Candidates, Match | None]:
+    def _look_up(
+        self, found: Found, page: PageText, clues: Clues
+    ) -> tuple[list[bytes | None], Candidates, Match | None]:
         keys = [self.key(clue) if clue else None for clue in clues]
         known = stored.at(self.connection, *filter(None, keys))
         by = Candidates(*(known.get(key or b"") for key in keys))
-        return keys, by, matching.match(found, by, self._version_of)
+        return keys, by, matching.match(found, page.blocks, by, self._version_of)
 
     def _version_of(self, article: StoredArticle) -> Version:
         return stored.version(self.connection, article.version_id)
