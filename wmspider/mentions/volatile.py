@@ -62,6 +62,9 @@ def _phrases() -> re.Pattern[str]:
     )
 
 
+# Every phrase has one of these within its first characters, and they are far quicker to look for.
+_CUE = re.compile(r"\d|pr(?:ij)?e\b|ago\b|upravo|just now|(?:bez|nema|no)\s")
+_CUE_REACH = 100
 _GAP = re.compile(r"[\W_]{0,12}")
 _HOUR = re.compile(r",?\s(?:\w{1,2}\s)?\d\d?:\d\d(?:\s?(?:h|[ap]m))?", re.IGNORECASE)
 _BAR = re.compile(r"[|•·/»›]")
@@ -76,7 +79,7 @@ _MEDIA = (
     "|ВИДЕО|ФОТО|АУДИО|(?:ФОТО ?)?ГАЛЕРИЈА|УЖИВО|АНКЕТА|МАПА|ИНФОГРАФИКА|ПОДКАСТ"
     "|PHOTOS?|GALLERY|LIVE|WATCH"
 )
-_MEDIA_WORD = re.compile(_MEDIA, re.IGNORECASE)
+_MEDIA_WORD = re.compile(_MEDIA)
 _MEDIA_LIST = rf"(?:{_MEDIA})(?:(?: ?[/,+&-] ?| [iIиИ] | )(?:{_MEDIA})){{0,3}}"
 _MEDIA_LABEL = re.compile(
     rf"(?P<closed>[(\[] ?(?i:{_MEDIA_LIST}) ?[)\]]|(?<!\w)[/|*] ?(?i:{_MEDIA_LIST}) ?[/|*](?!\w))"
@@ -111,7 +114,7 @@ def stable_text(text: str, ignore: Sequence[regex.Pattern[str]] = ()) -> str:
 
 def media_labels(text: str) -> list[Span]:
     """Such words as "(VIDEO)" or "FOTO:", which a headline gains and loses."""
-    if not _MEDIA_WORD.search(text):
+    if not _MEDIA_WORD.search(text.upper()):
         return []
     return [found.span() for found in _MEDIA_LABEL.finditer(text) if found["closed"] or not text.isupper()]
 
@@ -165,8 +168,10 @@ def ignored(text: str, ignore: Sequence[regex.Pattern[str]]) -> Iterator[Span]:
 
 def _runs(plain: str) -> Iterator[list[re.Match[str]]]:
     """Phrases that follow one another with no word between them."""
+    if not (cue := _CUE.search(plain)):
+        return
     run: list[re.Match[str]] = []
-    for phrase in _phrases().finditer(plain):
+    for phrase in _phrases().finditer(plain, max(cue.start() - _CUE_REACH, 0)):
         if run and not _GAP.fullmatch(plain, run[-1].end(), phrase.start()):
             yield run
             run = []

@@ -13,8 +13,9 @@ _LATIN |= {"đ": "dj", "ð": "dj", "ł": "l", "ø": "o", "ı": "i"}
 
 # Punctuation that is part of a figure is swapped for these noncharacters, which folding keeps.
 _POINT, _MINUS = "\ufdd0", "\ufdd1"
-_DECIMAL_POINT = re.compile(r"(?:(?<=\d)[.,]|(?<![^\s(])\.)(?=\d)")
-_SIGN = re.compile(r"(?<![\w%-])[-−–](?=[$€£]?\d)")
+# Each pattern begins with its mark and then looks back, which lets `re` skip to it.
+_DECIMAL_POINT = re.compile(r"[.,](?=\d)(?:(?<=\d.)|(?<=\.)(?<![^\s(].))")
+_SIGN = re.compile(r"[-−–](?<![\w%-].)(?=[$€£]?\d)")
 
 
 class _Folds(dict[int, str]):

@@ -84,7 +84,7 @@ def shared(one: Content, other: Content) -> float:
 
 
 def adds_prose(current: Content, later: Content) -> bool:
-    return bool(_lacking(current, later))
+    return any(_lacking(current, later))
 
 
 def is_same(one: Content, other: Content, stable: Stable) -> bool:
@@ -114,14 +114,14 @@ def _size(content: Content) -> int:
     return sum(map(len, content.texts(*PROSE_ROLES)))
 
 
-def _lacking(content: Content, other: Content) -> list[StoredBlock]:
+def _lacking(content: Content, other: Content) -> Iterator[StoredBlock]:
     """The prose of `other` that is not in `content`, even as a part of a block or in the other script."""
     texts = content.texts()
     known = set(texts)
     blocks = [block for block in other.blocks if block.role in PROSE_ROLES and block.text not in known]
     if not blocks or len(whole := " ".join(texts)) > _MOST_SEARCHED:
-        return blocks
+        return iter(blocks)
     if content.title != other.title and fold(content.title) == fold(other.title):
         whole = fold(whole)
-        return [block for block in blocks if fold(block.text) not in whole]
-    return [block for block in blocks if block.text.rstrip(" .…[]()") not in whole]
+        return (block for block in blocks if fold(block.text) not in whole)
+    return (block for block in blocks if block.text.rstrip(" .…[]()") not in whole)

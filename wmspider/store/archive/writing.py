@@ -30,6 +30,11 @@ MAX_PAGES = 100  # of one article
 _LOCK = 0x776D6172
 _ADD = {table: Prepared(insert(table).returning(table.c.id)) for table in (articles, versions, readings)}
 _UPDATE = update(articles).where(articles.c.id == bindparam("the_id"))
+_MOVE_CLIPS = Prepared(
+    update(clips)
+    .where(clips.c.article_id == bindparam("article"), clips.c.url == bindparam("old"))
+    .values(url=bindparam("new"))
+)
 _LAST_READING = Prepared(
     select(readings.c.version_id, readings.c.comments)
     .where(readings.c.article_id == bindparam("article"), readings.c.job == bindparam("job"))
@@ -186,8 +191,7 @@ class Writer:
             return holder.url != found.source
         if holder.url == found.url and holder.source and matching.untracked(holder.source) != holder.url:
             self.connection.execute(_UPDATE, {"the_id": holder.id, "url": holder.source, "source": None})
-            its = update(clips).where(clips.c.article_id == holder.id, clips.c.url == holder.url)
-            self.connection.execute(its.values(url=holder.source))
+            _MOVE_CLIPS(self.connection, {"article": holder.id, "old": holder.url, "new": holder.source})
         return False
 
     def _as_first_page(self, found: Found, later: StoredArticle) -> Version | None:

@@ -6,16 +6,19 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete
 
 from wmspider.items import Copy
-from wmspider.store.database import insert_new
+from wmspider.store.database import upsert
+from wmspider.store.prepared import Prepared
 from wmspider.store.tables import is_referred_to
 from wmspider.store.tables.findings import copies
+
+_ADD = Prepared(lambda connection: upsert(connection, copies).on_conflict_do_nothing())
 
 
 def keep(connection: Connection, copy: Copy) -> str:
     """Returns the digest by which to refer to the copy."""
     digest = hashlib.sha256(copy.body).hexdigest()
     row = {name: getattr(copy, name) for name in ("body", "media_type", "extension", "encoding")}
-    insert_new(connection, copies, [row | {"digest": digest}])
+    _ADD(connection, row | {"digest": digest})
     return digest
 
 

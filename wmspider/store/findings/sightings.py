@@ -12,7 +12,7 @@ from wmspider.items import Copy, Mention
 from wmspider.mentions import RULE_VERSION
 from wmspider.mentions.decide import Known, decide, keys_to_look_up
 from wmspider.store.crawling.runs import Run
-from wmspider.store.database import chunks, insert_new, upsert
+from wmspider.store.database import chunks, upsert
 from wmspider.store.delivery import outbox
 from wmspider.store.findings import copies, reads, targets
 from wmspider.store.prepared import Prepared
@@ -63,6 +63,7 @@ _ALL_GONE = Prepared(
     .values(gone_at=bindparam("now"))
 )
 _INSERT = Prepared(insert(mentions).returning(mentions.c.id))
+_ADD_KEY = Prepared(lambda connection: upsert(connection, mention_keys).on_conflict_do_nothing())
 _ADD_TO_TOTALS = Prepared(
     update(jobs)
     .where(jobs.c.name == bindparam("job"))
@@ -115,7 +116,7 @@ def record(
         row = shared | _row(page, mention) | facts.row() | {"awaited_page": awaited.get(mention.url)}
         ids[at] = _INSERT(connection, row)[0][0]
     rows = [(run.job, *key[:3], ids.get(key.mention_id, key.mention_id)) for key in keys]
-    insert_new(connection, mention_keys, [dict(zip(mention_keys.c.keys(), row, strict=True)) for row in rows])
+    _ADD_KEY.each(connection, [dict(zip(mention_keys.c.keys(), row, strict=True)) for row in rows])
     places = [{"mention_id": ids.get(at, at), "page_id": page.id, "first_seen": now} for at in seen]
     _add_sighting.each(connection, places)
     if new:
