@@ -120,6 +120,16 @@ def test_a_pile_of_unclosed_inline_elements_is_read():
     assert texts(page("govori" + "<span>" * 300_000 + "Tadić<wbr>a")) == ["govori Tadića"]
 
 
+def test_many_scripts_with_an_unclosed_comment_are_read():
+    assert texts(page("<script><!--\nvar a = 1;\n</script>" * 50_000 + "Tadić")) == ["Tadić"]
+
+
+def test_half_of_an_emoji_in_declared_text_is_replaced():
+    declared = json.dumps({"articleBody": "<p>Tadić je stigao \ud83d</p>"})
+    document = page(f"<script type=application/ld+json>{declared}</script>")
+    assert [block.text for block in document.blocks] == ["Tadić je stigao ?"]
+
+
 def test_markup_that_takes_too_long_is_refused():
     with pytest.raises(Unreadable, match="seconds"):
         page("<b>" * 50_000 + "</u>" * 500_000, allowed=limits.Limits(html_seconds=0.1))

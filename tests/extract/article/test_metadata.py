@@ -262,6 +262,8 @@ def test_a_feed_fills_in_what_the_page_does_not_say():
             f"<p>Skupština je 3. maja 2020. godine usvojila plan.{BODY}",
             None,
         ),
+        (f"<h1>{TITLE}</h1><p>Pop i rok | 12.03.2026.</p>{BODY}", "2026-03-12"),
+        (f"{STORY}<p>Predsednik opštine, dana 12.3.2026.<p>U Novom Sadu, 12.3.2026. godine", "2026-03-12"),
         (f"<h1>{TITLE}</h1><p>Rok za prijavu: 15. januar 2027.</p>{BODY}", None),
         (f"<h1>{TITLE}</h1><p>Ažurirano: 29.12.2026. | Objavljeno: 28.12.2026.{BODY}", "2026-12-28"),
         (f"<h1>{TITLE}</h1><p>Pridružio se: 3. mart 2015.<p>28.12.2026.{BODY}", "2026-12-28"),
@@ -320,6 +322,7 @@ def test_a_title_keeps_its_own_dash_and_its_end():
         (f"{SITE}/stampa/pregled-dana", None, f"{SITE}/stampa/pregled-dana"),
         (f"{SITE}/most.html?m=1", "/most.html", f"{SITE}/most.html"),
         (f"{SITE}/most/?replytocom=412", "/most/", f"{SITE}/most/"),
+        (f"{SITE}/vest.php?clanak=1", "/vest.php", f"{SITE}/vest.php?clanak=1"),
         (f"{SITE}/vest.php?id=1", "/vest.php", f"{SITE}/vest.php?id=1"),
         (f"{URL}?tmpl=component&print=1&layout=default&page=", None, URL),
         (URL, "/", URL),
@@ -360,7 +363,10 @@ def test_copies_have_one_address_and_a_mistaken_one_is_not_taken(read_at, named,
         (f"{URL}-2", f"<a href={URL}-3>3</a>", f"{URL}-3"),
         (URL, "<a href=?start=1>Sledeća »</a>", f"{URL}?start=1"),
         (URL, f"<div id=comments><p>{LEAD}</div><a href=?page=2>2</a>", None),
-        (URL, f"<div>{HEADLINES}<p><a href=?page=2>2</a></div>", None),
+        (URL, f"<div class=related>{HEADLINES}<p><a href=?page=2>2</a></div>", None),
+        (URL, f"<footer><div>{HEADLINES}</div><p><a href=?page=2>2</a></footer>", f"{URL}?page=2"),
+        (f"{URL}.html", f"<link rel=next href={URL}_2.html>", f"{URL}_2.html"),
+        (f"{SITE}/index.php?page=12", "<a href=?page=13>Sledeća</a>", None),
         (URL, f"<div>{HEADLINES}</div><p><a href=?page=2>2</a>", f"{URL}?page=2"),
     ],
 )
@@ -409,6 +415,7 @@ def test_the_text_of_a_shell_is_taken_from_its_script_unless_that_holds_many():
         (f"<h1>{TITLE}</h1><p>{LEAD}</p><footer><p>Pretplatite se na Glasnik</footer>", False),
         (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Kompletan sadržaj dostupan je samo korisnicima.</p>", True),
         (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>Samo za pretplatnike</p>", True),
+        (f"<h1>{TITLE}</h1><p>{LEAD}</p><p>🔒 Intervju je dostupan samo pretplatnicima.</p>", True),
         (f"{STORY}<p>Pretplatite se na štampano izdanje.</p>", False),
         (f"{STORY}<p>Komentarisanje je omogućeno samo pretplatnicima.</p>", False),
         (f"{STORY}<p>Paket je namenjen samo pretplatnicima te mreže.</p>", False),
@@ -489,6 +496,8 @@ def test_a_thread_goes_on_at_the_pager_under_its_posts():
 
 def test_a_short_title_is_not_replaced_by_its_subtitle():
     assert read(f"<h1>Kraj jedne ere</h1><div><h2>{TITLE}</h2>{BODY}</div>").title == "Kraj jedne ere"
+    dated = f"<article><h1>Kraj jedne ere</h1><div><h2>{TITLE}</h2><p>1.2.2026.</div>{BODY}</article>"
+    assert read(dated).title == "Kraj jedne ere"
 
 
 @pytest.mark.parametrize("name", ["Redakcija", "Super User", "Studio Piksel d.o.o."])

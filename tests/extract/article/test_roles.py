@@ -219,8 +219,7 @@ def test_a_byline_and_a_date_among_the_paragraphs_are_not_the_text():
 
 
 def test_the_next_article_on_the_same_page_is_not_the_text():
-    longer = each("<p>{}</p>", [paragraph(f"Vest {number}") for number in range(12)])
-    following = f"<article><h1>Sasvim druga vest dana</h1>{longer}</article>"
+    following = f"<article><h1>Sasvim druga vest dana</h1>{each('<p>{}</p>', [LEAD] * 5)}</article>"
     assert text(read(f"<title>{TITLE}</title><article>{STORY}</article>{following}")) == TEXT
 
 
@@ -394,6 +393,7 @@ def test_a_summary_in_the_box_of_the_date_is_the_lead():
         ("<p>Prijavite se za Umetak do petka, poručili su iz opštine.</p>", Role.BODY),
         ("<p>Prijavite se na naš bilten Umetak.</p>", Role.FURNITURE),
         ("<p>Preuzimanje delova teksta dozvoljeno je uz link na Umetak.</p>", Role.FURNITURE),
+        ("<p>Preuzimanje sadržaja sa sajta Umetak zabranjeno je zakonom.</p>", Role.BODY),
         ("<p>Popust važi samo za pretplatnike mreže Umetak, saopštio je operater danas.</p>", Role.BODY),
         (f"<div><div>{LEAD}</div></div><div><div>Hvala, Umetak</div></div>", Role.BODY),
     ],
@@ -427,6 +427,26 @@ def test_sections_whose_pictures_open_no_article_are_the_text(link):
     assert {excerpt for *_, excerpt in OTHERS} <= set(text(read(f"<h1>{TITLE}</h1><div>{sections}</div>")))
 
 
+@pytest.mark.parametrize("card", UNLINKED_CARDS)
+@pytest.mark.parametrize("own", [TEXT[:2], TEXT[:1], []])
+def test_the_items_of_a_list_or_a_gallery_are_the_text(card, own):
+    article = read(f"<h1>{TITLE}</h1><div>{each('<p>{}</p>', own)}{each(UNLINKED_CARDS[card], OTHERS)}</div>")
+    assert article.is_article
+    assert {excerpt for *_, excerpt in OTHERS} <= set(text(article))
+
+
+def test_two_signed_rows_of_an_article_are_no_thread():
+    rows = each("<div><div class=post-col><span class=author>Ana</span><p>{}</p></div></div>", TEXT[:2])
+    assert read(f"<h1>{TITLE}</h1><div>{rows}</div>").texts(Role.COMMENT) == []
+
+
+def test_a_page_with_no_body_tag_has_its_teaser():
+    article = read_article(
+        extract(f"<h2><a href=/v>{TITLE}</a></h2><p>{LEAD}…</p>".encode(), url=URL), f"{SITE}/"
+    )
+    assert target_of(article, LEAD) == f"{SITE}/v"
+
+
 def test_a_table_of_titles_with_a_link_in_each_row_is_a_listing():
     rows = each("<tr><td>1.2.2026.<td>{1}<td><a href={0}>Detaljnije</a>", OTHERS)
     article = read(f"<h1>Saopštenja</h1><table>{rows}</table>")
@@ -440,7 +460,12 @@ def test_the_main_story_of_a_front_page_is_a_teaser():
 
 @pytest.mark.parametrize(
     ("path", "dated", "is_article"),
-    [("/tag/most/", "", False), ("/autor/ana/page/2", "", False), ("/rubrika/most", "<p>1.2.2026.", True)],
+    [
+        ("/tag/most/", "", False),
+        ("/autor/ana/page/2", "", False),
+        ("/rubrika/most", "<p>1.2.2026.", True),
+        ("/rubrika/4451-most.html", "", True),
+    ],
 )
 def test_a_section_with_an_introduction_is_a_listing(path, dated, is_article):
     page = f"<h1>Sve vesti o novom mostu na Moravi</h1>{dated}<p>{LEAD}</p><div>{TEASERS['cards']}</div>"

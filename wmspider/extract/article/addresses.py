@@ -23,15 +23,15 @@ _COPY_PATH = re.compile(r"(?<=[^/])/(?:amp|print)(?=/?$)|^/(?:amp|print)(?=/.)|\
 _FRONT = re.compile(
     r"/(?:(?:[a-z]{2}(?:-\w{2,4})?|lat|cir|cyr)/?)?(?:(?:index|default|home)\.\w+|naslovna/?)?", re.I
 )
-_SECTION = re.compile(r"/(?:tags?|category|kategorija|rubrika|tema|search)/[^/]*/?$", re.I)
-_LISTING = re.compile(
-    r"/(?:tags?|oznaka|category|kategorija|rubrika|authors?|autori?)/[^/]+(?:/page/\d+)?/?$", re.I
+_SECTION = re.compile(
+    r"/(?:tags?|oznaka|category|kategorija|rubrika|tema|search|authors?|autori?)/([^/]*)(?:/page/\d+)?/?$",
+    re.I,
 )
 # A number that is no year, or a slug of several words.
 _SPECIFIC = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{3}|[^\W_][-_][\w%]+[-_][\w%]")
 _IDENTIFIER = re.compile(r"(?:^|&)(?!page=|strana=)(?:\w*id=|[^=&]*=\d+(?:&|$))", re.I)
-# Numbers that name no article: a switch, and the comment that is being answered.
-_OPTION = re.compile(r"(?!\w*id=|p=)[^=]*=[01]$|replytocom=", re.I)
+# Numbers that name no article: the mobile view, and the comment that is being answered.
+_OPTION = re.compile(r"m=[01]$|replytocom=", re.I)
 _SECOND_LEVELS = frozenset({"co", "com", "org", "net", "gov", "edu", "ac", "in"})
 
 
@@ -52,7 +52,8 @@ def is_front_page(url: str) -> bool:
 
 def is_section(url: str) -> bool:
     """Whether an address is that of a category's, a tag's or an author's list of articles."""
-    return bool(_LISTING.search(url.partition("?")[0]))
+    section = _SECTION.search(url.partition("?")[0])
+    return section is not None and not is_specific(section[1])
 
 
 def is_specific(path: str) -> bool:

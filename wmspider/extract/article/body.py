@@ -63,8 +63,6 @@ def find_body(layout: Layout, title: int | None, weights: list[float]) -> Body |
     """`weights` are the layout's, less those of teasers and comments."""
     around_title = frozenset(() if title is None else layout.lineage(layout.owners[title]))
     context = Context(layout, around_title)
-    if title is not None and (end := _next_article(layout, title)) < len(weights):
-        weights[end:] = [0.0] * (len(weights) - end)
     least = _MIN_WEIGHT if max(weights, default=0) >= PARAGRAPH else 0
     groups: dict[int, list[int]] = defaultdict(list)
     for at, weight in enumerate(weights):
@@ -112,20 +110,6 @@ def _closing_box(layout: Layout, last: int, container: int, title: int | None, w
         is_own = layout.tags[whole] == "article" and start in layout.span(whole) and not layout.marks(box)
     is_text = any(weights[at] >= PARAGRAPH for at in span) and not any(layout.linked[at] for at in span)
     return span if span.start == start and is_own and is_text else range(0)
-
-
-def _next_article(layout: Layout, title: int) -> int:
-    """Where a page that loads further articles has the second one's headline, else the page's end."""
-    own = layout.owners[title]
-    for heading in layout.main_headings:
-        start = layout.starts[heading]
-        if start > title and layout.path(heading) == layout.path(own):
-            for element in layout.lineage(own):
-                end = layout.ends[element]
-                if layout.tags[element] == "article" and end <= start and layout.paragraphs(title, end) > 1:
-                    return start
-            break
-    return len(layout.blocks)
 
 
 def _end(layout: Layout, container: int, weights: list[float]) -> int:

@@ -25,7 +25,7 @@ _JOINED = re.compile(
 # A date after one of these words is a part of a sentence, or a deadline.
 _IN_SENTENCE = re.compile(
     rf"\b(?:{serbian('je|su|do|od|za|će')}|is|was|until|from|since|of|bis|seit) \d"
-    rf"|\b(?i:{serbian('rok')}|deadline)\b\D*\d"
+    rf"|\b(?i:{serbian('rok(?::| za )')}|deadline)\D*\d"
 )
 _PUBLISHED = re.compile("data-(?!.*(?:modif|updat))(?:pub|date|time|created)")
 _AUTHORS_PAGE = re.compile(r"/(?:author|autor|(?:authors|autori|kolumnisti?|novinari?)(?=/\w))/")

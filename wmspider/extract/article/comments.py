@@ -95,13 +95,15 @@ def _like_elements(layout: Layout, post: int) -> list[int]:
     if parent == layout.root or layout.span(parent) != layout.span(post):
         return [other for other in layout.children(parent) if layout.path(other) == layout.path(post)]
     tag, name, around = layout.tags[post], layout.attributes[post].get("class"), layout.parents[parent]
-    return [
+    like = [
         other
         for other in layout.descendants(around)
         if layout.tags[other] == tag
         and layout.parents[layout.parents[other]] == around
         and layout.attributes[other].get("class") == name
     ]
+    # Two with no id may be the rows of one article.
+    return like if len(like) > 2 or "id" in layout.attributes[post] else []
 
 
 def _is_called_post(layout: Layout, element: int) -> bool:

@@ -56,8 +56,9 @@ class Credits:
         for text in filter(None, self._declared.dates()):
             if day_first := read_date(text):
                 month_first = _SLASHED.match(text) and read_date(_SLASHED.sub(r"\2/\1/", text))
-                is_shown = month_first and (self._bylines.published() or "")[:10] == month_first[:10]
-                return month_first if month_first and is_shown else day_first
+                if month_first and (self._bylines.published() or "")[:10] == month_first[:10]:
+                    return month_first
+                return day_first
         return None
 
     def authors(self, site_names: Sequence[str], titles: Sequence[str]) -> tuple[str, ...]:
@@ -107,7 +108,7 @@ class Credits:
             last = self._text[-1]
             if len(self._text) == 1:
                 near.append(last)
-            elif not all(is_dated_entry(layout.blocks[at].text) for at in (last - 1, last)):  # a schedule
+            elif not all(_is_in_schedule(layout.blocks[at].text) for at in (last - 1, last)):
                 near += (last - 1, last)
             near += takewhile(self._is_own_line, range(last + 1, min(last + 1 + _BELOW, count)))
         others = (Role.TITLE, Role.TEASER, Role.COMMENT)
@@ -125,6 +126,10 @@ class Credits:
         """Whether a block under the text is still the article's, and not another page's or a reader's."""
         is_comment = any(at in span for span in self._roles.comments)
         return not (is_comment or at in self._roles.hrefs or self._layout.tag_of(at) in HEADINGS)
+
+
+def _is_in_schedule(text: str) -> bool:
+    return text[0].isdecimal() and is_dated_entry(text)
 
 
 def _first_date(texts: Iterable[str]) -> str | None:

@@ -101,8 +101,8 @@ def marks_of(tag: str, attributes: Attributes) -> int:
     marks = _TAGS.get(tag) or (_names_marks(tag[:_MAX_NAMES]) if "-" in tag else 0)
     for name, value in attributes.items():
         if name in _NAMING:
-            # A subheading's id is made of its own words.
-            if name != "id" or tag not in _SUBHEADINGS:
+            # A subheading's id may be made of its own words.
+            if name != "id" or tag not in _SUBHEADINGS or value.count("-") < 2:
                 marks |= _names_marks(value[:_MAX_NAMES])
         elif name == "role":
             marks |= _ARIA.get(value, 0)

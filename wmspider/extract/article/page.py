@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from wmspider.extract.article import addresses, marks, titles
+from wmspider.extract.article.body import Body
 from wmspider.extract.article.bylines import is_byline
 from wmspider.extract.article.corrections import Corrections
 from wmspider.extract.article.credits import Credits
@@ -13,7 +14,7 @@ from wmspider.extract.article.layout import Layout
 from wmspider.extract.article.model import Article, ArticleSelectors, Role
 from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
-from wmspider.extract.article.teasers import find_teasers, unlinked_cards
+from wmspider.extract.article.teasers import Teaser, find_teasers, unlinked_cards
 from wmspider.extract.article.verdict import Verdict
 from wmspider.extract.document import Document, Metadata
 from wmspider.extract.outline import Outline
@@ -23,7 +24,6 @@ from wmspider.text.urls import canonical_url
 _TEXT = (Role.LEAD, Role.BODY)
 _PROBE = 40
 _MAX_NAME = 25  # of a site or a section
-_MIN_PAGED_LIST = 3
 # A text of so few blocks may itself be one card among many.
 _FEW_BLOCKS = 2
 
@@ -68,8 +68,18 @@ class PageReader:
         if not (body := roles.body):
             return roles
         span = range(body.span.start, body.span.stop if len(body.core) > _FEW_BLOCKS else len(layout.blocks))
-        cards = unlinked_cards(layout, span, site)
-        return Roles(layout, title, teasers + cards, declared) if cards else roles
+        if not (cards := unlinked_cards(layout, span, site)):
+            return roles
+        teased = Roles(layout, title, teasers + cards, declared)
+        return roles if self._are_items(cards, title, teased.body) else teased
+
+    def _are_items(self, cards: list[Teaser], title: int | None, rest: Body | None) -> bool:
+        """Whether the cards are the article's own, as in a list or a gallery. `rest` is its other text."""
+        layout = self._layout
+        has_headline = title is not None and layout.sizes[title] > _MAX_NAME
+        if not (self._declared.is_article or has_headline) or addresses.is_front_page(self._url):
+            return False
+        return not rest or len(rest.core) < 2 or cards[0].blocks.start in layout.span(rest.container)
 
     def _settled_title(self, title: int | None) -> int | None:
         """The heading over the text replaces a missing title, or a site's or a section's name."""
@@ -98,7 +108,8 @@ class PageReader:
         box = layout.span(layout.around(heading, heading + 1))
         beside = [layout.blocks[at].text for at in (heading - 1, heading + 1) if at in box]
         is_lead = layout.marks(layout.owners[heading]) & marks.LEAD
-        return title not in box and not is_lead and any(map(is_byline, beside))
+        is_one_article = layout.tags[layout.around(title, heading)] == "article"
+        return not (title in box or is_lead or is_one_article) and any(map(is_byline, beside))
 
     def article(self) -> Article:
         declared, outline = self._declared, self._outline
@@ -138,15 +149,15 @@ class PageReader:
         return next_page(own, self._base, self._declared.links, inlines, self._is_own_pager)
 
     def _is_own_pager(self, at: int) -> bool:
-        """A pager under the comments, or in a box of teasers, turns their pages and not the article's."""
+        """A pager under the comments, or among related articles, turns their pages and not the article's."""
         layout, roles = self._layout, self._roles
         if roles.posts or not self._text or not self._text[-1] < at < len(layout.blocks):
             return True
         last = self._text[-1]
-        boxes = [element for element in layout.lineage(layout.owners[at]) if layout.starts[element] > last]
-        start = layout.starts[boxes[-1]] if boxes else at
-        teased = {roles.hrefs[other] for other in range(start, at) if other in roles.hrefs}
-        return len(teased) < _MIN_PAGED_LIST and Role.COMMENT not in roles.of[last:at]
+        boxes = (element for element in layout.lineage(layout.owners[at]) if layout.starts[element] > last)
+        return Role.COMMENT not in roles.of[last:at] and not any(
+            layout.marks(box) & marks.RELATED for box in boxes
+        )
 
     def _document_roles(self, title: str) -> tuple[list[Role], dict[int, str]]:
         """Roles and raw links for the document's blocks, which `select` and `remove` may have narrowed."""

@@ -19,7 +19,7 @@ _PAGE_NUMBER: Final = re.compile(
 )
 _BARE_NUMBER: Final = re.compile(r"(?:[-/_,]|[?&]p=)(\d\d?)(?=/?$|\.\w+$)")
 # A blog gives a repeated title such a number, and a series of posts may end in one.
-_NUMBERED_SLUG: Final = re.compile(r"[-_]\d\d?(?:/?|\.\w+)$")
+_NUMBERED_SLUG: Final = re.compile(r"-\d\d?/?$")
 _ENDING: Final = re.compile(r"(?:/|\.s?html?)(?=$|\?)")
 _NEXT_INITIALS: Final = frozenset("SsNnСсНн")
 _MAX_LINK_TEXT: Final = 60
@@ -65,9 +65,14 @@ def _links(
         if tag == "a" and len(text) < _MAX_LINK_TEXT and "href" in attributes:
             is_next = "rel" in attributes and "next" in attributes["rel"].lower().split()
             is_number = text == numbers[0] or text == numbers[1]
-            leads_on = is_next or is_number or (text[:1] in _NEXT_INITIALS and phrases.NEXT.match(text))
-            if leads_on and is_own(at):
-                yield attributes["href"], is_next, is_number or phrases.NEXT_PAGE.match(text)
+            href = attributes["href"]
+            # A bare "Next" mostly opens another article, unless its address counts from a start.
+            is_page = is_number or (
+                text[:1] in _NEXT_INITIALS
+                and (phrases.NEXT_PAGE.match(text) or ("start=" in href and phrases.NEXT.match(text)))
+            )
+            if (is_next or is_page) and is_own(at):
+                yield href, is_next, is_page
 
 
 def _is_numbered_after(address: str, pages: list[str]) -> bool:

@@ -76,16 +76,18 @@ NOTICE = Phrases(
     "(?:za)?pratite nas|bonus video|preuzmite (?:našu |\\w+ )?aplikaciju|sva prava zadržana"
     "|podeli(?:te)?\\W*$|tekst se nastavlja|(?:oglas|reklama)\\W*$|tagovi\\W"
     "|(?:prijavite|pretplatite) se (?:na|za) .{0,30}(?:njuzlet|newslet|bilten|mejl|izdanj|kanal|vesti)"
-    "|preuzimanje (?:\\w+ )?(?:teksta|tekstova|sadržaja).*(?:dozvoljen|zabranjen)",
+    "|preuzimanje (?:\\w+ )?(?:teksta|tekstova|sadržaja).*(?:link|izvor|saglasnost|odobrenj)",
     "follow us|sign up (?:for|to|here)|subscribe (?:to|for|now)|share (?:this|on)|©|copyright "
     "|(?:advertisement|anzeige|werbung|publicidad|publicité)\\W*$|(?:story|article) continues|tags\\s*:",
     r"[^\w©]*",
 )
-NEXT = Phrases("(?:sledeća|sljedeća|naredna)(?: stran(?:ic)?a)?", "next(?: page)?", r"\W*", r"\W*$")
+NEXT = Phrases("sledeća|sljedeća|naredna", "next", r"\W*", r"\W*$")
 NEXT_PAGE = Phrases("(?:sledeća|sljedeća|naredna) stran(?:ic)?a", "next page", r"\W*", r"\W*$")
+_ONLY_SUBSCRIBERS = "(?:samo|isključivo)(?: za| našim| naše)* pretplatni[kc]"
 PAYWALL = Phrases(
-    "(?:^(?:dostupno )?|(?:tekst|član(?:ak|c)|sadržaj|vest|vijest|nastavak|čita).{0,60})"
-    "(?:samo|isključivo)(?: za| našim| naše)* pretplatni[kc]|(?:ste|postanite)(?: već| naš)? pretplatni[kc]"
+    f"(?:tekst|član(?:ak|c)|sadržaj|vest|vijest|nastavak|čita).{{0,60}}{_ONLY_SUBSCRIBERS}"
+    f"|^(?!koment).*{_ONLY_SUBSCRIBERS}\\w*(?:[.!:]|\\W*$)"
+    "|(?:ste|postanite)(?: već| naš)? pretplatni[kc]"
     "|pretplatite se(?! na (?:\\w+ )?(?:.tampan|tiskan|pdf|kanal))"
     "|(?:da biste|za) nastav\\w+ (?:sa )?čitanj|otključaj\\w* (?:\\w+ )?(?:tekst|član|sadržaj)"
     "|(?:nastavak|ostatak|ceo|cijeli|kompletan) (?:tekst|član|sadržaj).{0,40}"
@@ -95,7 +97,7 @@ PAYWALL = Phrases(
     "|log ?in|sign in)"
     "|(?:subscribe|log ?in|sign (?:in|up)|register).{0,30} to (?:continue|keep reading|read)"
     "|für abonnenten|weiterlesen mit|réservée? aux abonnés|para suscriptores",
-    r"\b",
+    r"(?:\b|^)",
     "(?!.*(?:newsletter|bilten|билтен))",
 )
 MAINTENANCE = Phrases(

@@ -130,7 +130,7 @@ def fragment_blocks(markup: str) -> list[Block]:
     """The blocks of a piece of HTML that is already decoded."""
     if "<" not in markup and "&" not in markup:
         return [Block(text)] if (text := markup.strip()) else []
-    return walk(markup).blocks
+    return walk(markup.encode(errors="replace").decode()).blocks  # JSON may hold half of an emoji
 
 
 def base_url(url: str, href: str | None) -> str:

@@ -119,24 +119,25 @@ def comment_end(source: str, at: i64) -> i64:
 
 def raw_text_end(source: str, at: i64, name: str) -> i64:
     """Where the end tag of a raw element begins. After `<!--`, a script may write another, with its end."""
-    comment_ends: i64 = 0
-    written_ends: i64 = 0
-    while (at := find(source, "<", at)) < len(source):
-        code = code_at(source, at + 1)
-        if code == SLASH and is_name(source, at + 2, name):
-            if at >= written_ends:
+    in_comment = is_writing = False
+    while (mark := find(source, "<", at)) < len(source):
+        if in_comment and source.find("-->", at, mark) >= 0:
+            in_comment = is_writing = False
+        code = code_at(source, mark + 1)
+        if code == SLASH and is_name(source, mark + 2, name):
+            if not is_writing:
                 break
-            written_ends = 0
-        elif at < comment_ends:
-            if is_name(source, at + 1, name):
-                written_ends = comment_ends
-        elif code == BANG and name == "script" and source[at : at + 4] == "<!--":
-            comment_ends = find(source, "-->", at + 2)
-        at += 1
-    return at
+            is_writing = False
+        elif in_comment:
+            is_writing = is_writing or is_name(source, mark + 1, name)
+        elif code == BANG and name == "script":
+            in_comment = source[mark : mark + 4] == "<!--"
+        at = mark + 1
+    return mark
 
 
-def unescaped(text: str) -> str:
+def plain(text: str) -> str:
+    """`text` with a character for each reference."""
     return _REFERENCE.sub(_in_text, text) if "&" in text else text
 
 

@@ -1,8 +1,9 @@
 """HTML source to the walker's events: the hot loop of a crawl.
 
 It is written here for speed. A parser library makes Python objects of every script, style and attribute
-of every page, and cannot use the fact that a site's pages repeat their tags. Tests hold it equal to lxml.
-It builds no tree, so it keeps text after `</html>` and at any depth.
+of every page, and cannot use the fact that a site's pages repeat their tags. It builds no tree, so it
+keeps text after `</html>` and at any depth. Tests hold it equal to lxml, but for two things: it adds no
+`head` or `body` that a page leaves out, and it never ignores the end of a `template`.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from wmspider.extract.formats.walker import Walker
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
+_PAGE: Final = tags.tag_named("html")
 _STEPS_BETWEEN_CHECKS: Final = 256
 _MOST_REMEMBERED: Final = 30_000
 _LONGEST_REMEMBERED: Final = 300
@@ -59,6 +61,7 @@ class _Tokenizer:
     def read(self, source: str, clock: limits.MarkupClock) -> Walker:
         at: i64 = 0
         steps: i64 = 0
+        self._walker.start(_PAGE, {})  # for a page that has no `html` tag, or text outside it
         while at < len(source):
             at = self._markup(source, at) if code_at(source, at) == syntax.LESS else self._text(source, at)
             steps += 1
@@ -66,7 +69,7 @@ class _Tokenizer:
                 clock.check()
                 limits.check_blocks(len(self._walker.blocks))
         self._close_to(0)
-        self._walker.flush()
+        self._walker.end(_PAGE)
         return self._walker
 
     def _text(self, source: str, start: i64) -> i64:
@@ -75,7 +78,7 @@ class _Tokenizer:
             end = find(source, "<", end)
         elif self._walker.is_between_blocks():
             return end
-        self._walker.text(syntax.unescaped(source[start:end]))
+        self._walker.text(syntax.plain(source[start:end]))
         return end
 
     def _markup(self, source: str, start: i64) -> i64:
@@ -117,7 +120,7 @@ class _Tokenizer:
         if tag.name == "script":
             self._walker.script(source, start, end)
         elif tag.name in ("title", "textarea"):
-            self._walker.text(syntax.unescaped(source[start:end]))
+            self._walker.text(syntax.plain(source[start:end]))
         elif tag.kind != tags.HIDDEN:
             self._walker.text(source[start:end])
         return end
