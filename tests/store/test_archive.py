@@ -146,6 +146,13 @@ def test_a_job_with_no_selectors_leaves_anothers_correction(sqlite):
     assert (history(sqlite), only(sqlite).published) == ([[ONE], [ONE, TWO]], "2026-12-02")
 
 
+def test_a_shared_article_gives_up_a_title_that_only_its_sidebar_still_has(sqlite):
+    for job in ("news", "another"):
+        record(sqlite, article(A, ("title", "Stari"), ONE, title="Stari"), job=job)
+    record(sqlite, article(A, ("title", "Novi"), ONE, ("furniture", "Stari"), title="Novi"))
+    assert (only(sqlite).title, history(sqlite)[-1]) == ("Novi", ["Novi", ONE])
+
+
 def test_what_a_private_job_reads_is_never_shared(store):
     record(store, article(A, ONE, partial=True))
     record(store, article(A, ONE, TWO, authors=("Ana",)), job="paid", archiving=Archiving(private=True))

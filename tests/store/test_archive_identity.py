@@ -59,7 +59,7 @@ def test_a_column_with_one_title_and_canonical_address_is_an_article_a_day(sqlit
     ("title", "published", "text", "count"),
     [
         ("Druga", MONDAY_NOON, [TWO], 2),
-        ("Vest", TUESDAY, [TWO], 2),
+        ("Vest", TUESDAY, [TWO], 1),
         ("Druga", MONDAY, [TWO], 1),
         ("Vest", MONDAY_NOON, [TWO], 1),
         ("Druga", TUESDAY, [ONE, TWO], 1),
@@ -131,9 +131,35 @@ def test_a_copy_finds_an_article_whose_title_an_earlier_one_has(sqlite):
     assert archived(sqlite) == [(A, [ONE]), (B, [TWO])]
 
 
-@pytest.mark.parametrize(("published", "count"), [(MONDAY, 1), (MONDAY_NOON, 2)])
-def test_a_retitled_and_rewritten_article_is_known_by_its_number_and_time(sqlite, published, count):
+def test_a_retitled_corrected_and_redated_article_is_known_by_its_number(sqlite):
     moved = A.replace("prva-vest", "novi-naslov")
-    record(sqlite, article(A, ONE, TWO, THREE, published=MONDAY))
-    record(sqlite, article(moved, ONE, TWO, FOUR, title="Novi naslov", published=published))
-    assert archived(sqlite)[count - 1 :] == [(moved, [ONE, TWO, FOUR])]
+    corrected = [*TEMPLATE, TADIC.replace("je", "je ipak")]
+    record(sqlite, article(A, *TEMPLATE, TADIC, published=MONDAY))
+    record(sqlite, article(moved, *corrected, title="Novi naslov", published=MONDAY_NOON))
+    assert archived(sqlite) == [(moved, corrected)]
+
+
+def test_notices_of_one_moment_under_one_sections_number_are_two(sqlite):
+    for name, text in (("tadic", TADIC), ("nikolic", NIKOLIC)):
+        record(sqlite, article(f"{A}-{name}", text * 3, *TEMPLATE[1:], title=name, published=MONDAY))
+    assert len(archived(sqlite)) == 2
+
+
+@pytest.mark.parametrize("url", [A, "http://news.example/vest.php?id=1001"])
+def test_an_address_with_a_number_holds_one_article_however_it_is_rewritten(sqlite, url):
+    record(sqlite, article(url, ONE, published=MONDAY))
+    record(sqlite, article(url, TWO, title="Demanti", published=TUESDAY))
+    assert archived(sqlite) == [(url, [TWO])]
+
+
+@pytest.mark.parametrize("published", [TUESDAY, "2026-12-27T23:30:00Z"])
+def test_a_copy_that_names_its_article_may_have_another_date_and_a_line_of_its_own(sqlite, published):
+    record(sqlite, article(A, *TEMPLATE, TADIC, published="2026-12-28T00:30:00+01:00"))
+    record(sqlite, article(A.replace("/vesti", "/amp"), *TEMPLATE, NIKOLIC, published=published, canonical=A))
+    assert len(archived(sqlite)) == 1
+
+
+def test_a_page_under_the_first_pages_address_is_its_part_whatever_its_title_and_time(sqlite):
+    record(sqlite, article(A, ONE, published=MONDAY, next_page=f"{A}/2"))
+    record(sqlite, article(f"{A}/2", TWO, title="Druga", published=MONDAY_NOON))
+    assert archived(sqlite) == [(A, [ONE, TWO])]

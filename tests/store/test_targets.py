@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.stored import article, record
 from wmspider.extract import Metadata
+from wmspider.items import Fault
 from wmspider.store import erasure
 from wmspider.store.archive.writing import Archiving
 from wmspider.store.crawling import pages
@@ -91,8 +92,8 @@ def test_a_headline_in_its_sidebar_does_not_count_as_saving_an_article(store):
     assert mentions.copy(store, stored(store)[-1].article_copy) == page.copy
 
 
-@pytest.mark.parametrize(("target", "is_saved"), [(A, True), (FRONT, False)])
-def test_an_article_is_saved_behind_a_redirect_though_it_lacks_the_sentence(store, target, is_saved):
-    redirect = Read(f"{FRONT}go/1", "", (), b"hash", "r1", links={"beside": [target], "below": []})
-    record(store, front(redirect.url), redirect, article(target, "Drugi tekst."))
+@pytest.mark.parametrize(("fault", "is_saved"), [(None, True), (Fault.DOUBTFUL, False)])
+def test_an_article_is_saved_behind_a_lasting_redirect_though_it_lacks_the_sentence(store, fault, is_saved):
+    redirect = Read(f"{FRONT}go/1", "", (), b"hash", "r1", links={"beside": [A], "below": []}, fault=fault)
+    record(store, front(redirect.url), redirect, article(A, "Drugi tekst."))
     assert bool(stored(store)[0].article_copy) == is_saved

@@ -106,7 +106,8 @@ class _Batch:
             urls = {visit.url, kept.article.url} if kept else {visit.url}
             self._read.append(ReadPage(urls, visit.copy, kept and _facts(kept.article)))
             targets.note_roles(connection, run, self._read[-1], known, now)
-        elif not visit.blocks and (target := pages.redirect_target(visit.links)):
+        elif not (visit.blocks or visit.fault) and (target := pages.redirect_target(visit.links)):
+            # A redirect that is temporary, or leads to the front page, has a fault.
             targets.redirect_awaited(connection, run.job, visit.url, target)
         if kept:
             watching.compare(self._archive, visit.url, kept, visit.blocks, visit.copy)

@@ -108,9 +108,10 @@ def _ends(store: Store, job: str, urls: Sequence[str]) -> dict[str, _End]:
 
 def _leads_to_it(writer: Writer, entry: Found, end: _End) -> bool:
     """Whether a redirect ends at the entry's article, and not at a notice that many links end at."""
-    article = writer.article_at(end.url)
-    if not (article and end.is_in_doubt) or shares_title(entry, article):
-        return article is not None
+    if not (article := writer.article_at(end.url)):
+        return False
+    if not end.is_in_doubt or shares_title(entry, article):
+        return True
     return revising.shared(entry.content, version(writer.connection, article.version_id).content) >= 0.5
 
 

@@ -23,7 +23,10 @@ _COPY_HOST = re.compile(r"\A(?:m|amp|mobile)\.(?=.+\.)")
 _PORT = re.compile(r":\d+\Z")
 _SLUG = re.compile(r"(?<=/)(?:[^/_-]*[_-]){2}[^/]*")
 _NUMBER = re.compile(r"(?<![^/_-])(?!(?:19|20)\d\d(?:[01]\d(?:[0-3]\d)?)?(?!\d))\d{4,}")  # no date
+_NUMBERED = re.compile(rf"{_NUMBER.pattern}|=\d{{3}}")
+_WORD = re.compile(r"\w+")
 _DAY = 10  # characters of an ISO 8601 date
+_SAME_NIGHT = 3 * 3600  # seconds. One time may be written in two zones
 
 Place = tuple[StoredArticle, int]  # an article, and which of its pages
 
@@ -129,7 +132,8 @@ def match(
 
 def is_next_post(found: Found, article: StoredArticle) -> bool:
     """Whether two pages that `rel=next` links have each their own address, title and date."""
-    is_apart = found.is_article and found.url != article.url
+    first, second = sorted([found.url.rstrip("/"), article.url.rstrip("/")], key=len)
+    is_apart = found.is_article and not f"{second}/".startswith((f"{first}/", f"{first}?"))
     return is_apart and _is_redated(found, article) and not shares_title(found, article)
 
 
@@ -149,10 +153,10 @@ def _is_at_its_address(found: Found, page: Sequence[str], article: StoredArticle
         # Other selectors may find another date and text on the same page.
         return not _is_new_piece(found, article, content) or set(page) >= set(content.texts(*PROSE_ROLES))
     if _is_of_another_day(found, article) or _is_numbered_apart(found, article):
-        # An AMP or print copy may be from before an edit that gave the article a new date.
-        is_copy = plain_url(found.source) == plain_url(article.source or article.url)
-        is_alike = is_copy or not all(_own_prose(found.content, content))
-        return is_alike and revising.shared(found.content, content) >= 0.5
+        shared = revising.shared(found.content, content)
+        return shared >= 0.5 and (
+            _may_be_stale(found, article, shared) or not all(_own_prose(found.content, content))
+        )
     # A teaser or a further page has other text. So has each day's column, which may give no date.
     may_differ = (
         not _are_whole(found, article)
@@ -161,6 +165,14 @@ def _is_at_its_address(found: Found, page: Sequence[str], article: StoredArticle
     )
     is_same_title = bool(article.title) and not _has_another_title(found, article)
     return (may_differ and is_same_title) or revising.shared(found.content, content) >= 0.5
+
+
+def _may_be_stale(found: Found, article: StoredArticle, shared: float) -> bool:
+    """Whether the page may be a copy from before an edit that gave the article a new date."""
+    if plain_url(found.source) == plain_url(article.source or article.url):
+        return True
+    names_it = found.url == article.url and not (article.source or _is_numbered_apart(found, article))
+    return names_it and shared >= 0.8 and not _has_another_title(found, article)
 
 
 def _is_own_page(found: Found, article: StoredArticle) -> bool:
@@ -174,20 +186,30 @@ def _is_own_page(found: Found, article: StoredArticle) -> bool:
 
 def _is_new_piece(found: Found, article: StoredArticle, content: Content) -> bool:
     """Whether another article has taken the address, as on a page for the latest statement."""
-    is_retitled, is_later = _has_another_title(found, article), _is_of_another_day(found, article)
-    if _are_whole(found, article):
-        is_other = is_later or (is_retitled and _is_redated(found, article))
-    else:
-        is_other = is_later and is_retitled
-    has_prose = is_other and all(each.texts(*PROSE_ROLES) for each in (found.content, content))
+    is_later = _is_redated if _are_whole(found, article) else _is_of_another_day
+    if found.is_entry or not is_later(found, article) or shares_title(found, article):
+        return False
+    if _NUMBERED.search(found.source.split("/", 3)[-1]):
+        return False
+    has_prose = all(each.texts(*PROSE_ROLES) for each in (found.content, content))
     return has_prose and revising.shared(found.content, content) < 0.5
 
 
 def _is_retitled(found: Found, article: StoredArticle, content: Content) -> bool:
     """For an address with the same number, which may also be a section's."""
-    if _is_redated(found, article) and all(_own_prose(found.content, content)):
+    if (
+        _is_redated(found, article)
+        and _has_own_name(found.content, content)
+        and _has_own_name(content, found.content)
+    ):
         return False
-    return revising.shared(found.content, content) >= (0.5 if _is_of_the_same_moment(found, article) else 0.8)
+    return revising.shared(found.content, content) >= 0.8
+
+
+def _has_own_name(one: Content, other: Content) -> bool:
+    """Whether the prose of `one` has a capitalized word or a figure that `other` lacks."""
+    own, others = (set(_WORD.findall(" ".join(each.texts(*PROSE_ROLES)))) for each in (one, other))
+    return any(not word[0].islower() for word in own - others)
 
 
 def _is_copy(found: Found, article: StoredArticle, content: Content) -> bool:
@@ -223,7 +245,10 @@ def _is_numbered_apart(found: Found, article: StoredArticle) -> bool:
 
 
 def _is_of_another_day(found: Found, article: StoredArticle) -> bool:
-    return len({date[:_DAY] for date in (found.published, article.published) if date}) > 1
+    if len({date[:_DAY] for date in (found.published, article.published) if date}) < 2:
+        return False
+    times = _times(found, article)
+    return len(times) < 2 or abs(times[0] - times[1]) > _SAME_NIGHT
 
 
 def _times(found: Found, article: StoredArticle) -> list[float]:
@@ -233,9 +258,3 @@ def _times(found: Found, article: StoredArticle) -> list[float]:
 def _is_redated(found: Found, article: StoredArticle) -> bool:
     times = _times(found, article)
     return times[0] != times[1] if len(times) == 2 else _is_of_another_day(found, article)
-
-
-def _is_of_the_same_moment(found: Found, article: StoredArticle) -> bool:
-    """Midnight is what a site writes that knows only the day."""
-    times = _times(found, article)
-    return len(times) == 2 and times[0] == times[1] and "T00:00:00" not in (found.published or "")

@@ -147,7 +147,7 @@ class Writer:
         read_before = self._as_first_page(found, later) if following and later and its_part == 1 else None
         if not match and later and read_before and matching.shares_title(found, later):
             match = Match(later, read_before)  # so that it keeps its clips
-        if by.canonical and not self._claim_canonical(found, by.canonical[0], match):
+        if by.canonical and not self._settle_canonical(found, by.canonical[0], match):
             found, canonical = replace(found, url=found.source), source
         is_title_free = not by.title or (match and by.title[0] == match.article)
         own = (source, canonical, title if is_title_free else text, number) if part == 1 else ()
@@ -181,8 +181,8 @@ class Writer:
     def _version_of(self, article: StoredArticle) -> Version:
         return stored.version(self.connection, article.version_id)
 
-    def _claim_canonical(self, found: Found, holder: StoredArticle, match: Match | None) -> bool:
-        """Whether the page keeps the address that it names, which leads to `holder`.
+    def _settle_canonical(self, found: Found, holder: StoredArticle, match: Match | None) -> bool:
+        """Settle who has the address that the page names, which leads to `holder`. True if the page does.
 
         Some sites name one address, such as a section's, on every page. A holder that was read elsewhere
         has no better claim to it than this page, and goes back to where it was read, with its clips.
@@ -273,7 +273,7 @@ class Writer:
         lost = {block.text for block in current.blocks if block.part == match.part}
         lost.difference_update(found.content.texts())
         # What still stands on the page may be the article's by another job's selectors.
-        kept = set() if self.archiving.corrects else lost.intersection(page.blocks)
+        kept = set() if self.archiving.corrects else lost.intersection(page.blocks) - {current.title}
         if lost and self.archiving.narrows:
             kept |= lost.difference(page.blocks, page.earlier())
         if kept and match.article.extent == Extent.WHOLE and self._is_shared(match.article):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, bindparam, exists, select, update
 
@@ -81,9 +80,8 @@ def awaited_page(connection: Connection, job: str, url: str) -> bytes | None:
 
 
 def redirect_awaited(connection: Connection, job: str, url: str, target: str) -> None:
-    """The mentions that wait for `url` now wait for its `target`, unless that is the front page."""
-    rows = connection.execute(_AWAITED, {"job": job, "keys": [pages.url_key(url)]}).all()
-    if rows and urlsplit(target)[2:4] != ("/", ""):
+    """The mentions that wait for `url` now wait for its `target`."""
+    if rows := connection.execute(_AWAITED, {"job": job, "keys": [pages.url_key(url)]}).all():
         key = awaited_page(connection, job, target)
         connection.execute(_UPDATE, [{"the_id": row.id, "awaited_page": key} for row in rows])
 
