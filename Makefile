@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 # An installation compiles the engine, so a change to it calls for another.
 ENGINE := $(wildcard wmspider/fst/*.py wmspider/fst/dela/*.py wmspider/fst/engine/*.py wmspider/fst/notation/*.py)
-ENGINE += wmspider/compiled.py $(wildcard wmspider/extract/*.py wmspider/extract/*/*.py)
+ENGINE += wmspider/compiled.py $(wildcard wmspider/extract/*.py wmspider/extract/*/*.py wmspider/text/*.py)
 
 .PHONY: help install demo test lint
 

@@ -21,14 +21,22 @@ _ENGINE = [
     *("engine/dfa.py", "engine/lookups.py", "engine/openings.py", "engine/program.py"),
     *("engine/replay.py", "engine/scanner.py", "engine/symbols.py", "engine/vocabulary.py"),
 ]
-_ARTICLES = ["body.py", "comments.py", "layout.py", "marks.py", "paging.py", "roles.py", "teasers.py"]
-MODULES = [f"fst/{name}" for name in _ENGINE] + [f"extract/article/{name}" for name in _ARTICLES]
-MODULES += [f"extract/formats/{name}.py" for name in ("syntax", "tags", "tokenizer", "walker")]
+_ARTICLES = """addresses body bylines comments credits dates declared layout marks names page paging
+    phrases roles teasers titles verdict"""
+MODULES = [f"fst/{name}" for name in _ENGINE] + [f"extract/article/{name}.py" for name in _ARTICLES.split()]
+MODULES += [f"extract/formats/{name}.py" for name in ("spacing", "syntax", "tags", "tokenizer", "walker")]
+MODULES += ["text/normalize.py"]
 # Machine code also relies on the types that it imports, such as the order of a named tuple.
 _SOURCES = [*MODULES, "fst/dela/lines.py", "fst/dela/masks.py", "fst/notation/grammar.py"]
 _SOURCES += [f"fst/engine/{name}.py" for name in ("entries", "outputs", "search", "transitions")]
-_SOURCES += ["extract/block.py", "extract/outline.py"]
-_SOURCES += [f"extract/article/{name}.py" for name in ("declared", "model", "phrases")]
+_SOURCES += [
+    "extract/block.py",
+    "extract/document.py",
+    "extract/outline.py",
+    "text/folding.py",
+    "text/urls.py",
+]
+_SOURCES += [f"extract/article/{name}.py" for name in ("corrections", "model", "targets")]
 
 
 def build_folder() -> Path:

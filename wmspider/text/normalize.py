@@ -8,7 +8,7 @@ import unicodedata
 # Soft hyphen, grapheme joiner, zero-width characters, direction marks, word joiners and the BOM.
 INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 # XML, mail headers, terminals and the store cannot take control characters or lone surrogates.
-_UNWANTED = re.compile(f"[{INVISIBLE}\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_UNWANTED = re.compile(f"[{INVISIBLE}\0-\x1f\x7f-\x9f\\ud800-\\udfff\ufffe\uffff]+")
 # The first two bytes of a Latin, Greek or Cyrillic letter, or of a quotation mark, in UTF-8 that was read in
 # a legacy encoding. Clean text seldom has them, and so does not pay for ftfy.
 _MAYBE_GARBLED = re.compile("[ÂÃĂÄÅĹÎÏÐĐÑŃâРС][^\0-\x7fА-я]")

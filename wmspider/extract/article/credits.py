@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import takewhile
 
 from wmspider.extract.article import marks
@@ -41,12 +40,13 @@ class Credits:
     ) -> None:
         self._layout, self._roles, self._title, self._text = layout, roles, title, text
         self._declared, self._hint = declared, hint
+        self._found_bylines: Bylines | None = None
 
     def published(self, address: str) -> str | None:
         return (
             self._declared_date()
             or self._hint.published
-            or self._bylines.published()
+            or self._bylines().published()
             or _first_date(_DAY_IN_ADDRESS.findall(address))
             or _first_date(self._declared.likely_dates())
         )
@@ -56,7 +56,7 @@ class Credits:
         for text in filter(None, self._declared.dates()):
             if day_first := read_date(text):
                 month_first = _SLASHED.match(text) and read_date(_SLASHED.sub(r"\2/\1/", text))
-                if month_first and (self._bylines.published() or "")[:10] == month_first[:10]:
+                if month_first and (self._bylines().published() or "")[:10] == month_first[:10]:
                     return month_first
                 return day_first
         return None
@@ -64,27 +64,19 @@ class Credits:
     def authors(self, site_names: Sequence[str], titles: Sequence[str]) -> tuple[str, ...]:
         """Many sites declare their own name for every article, so a person's byline comes before that."""
         sites = {site.casefold() for site in site_names}
-
-        def people(found: Iterable[str]) -> tuple[str, ...]:
-            return tuple(name for name in found if name.casefold() not in sites and not _HOST.fullmatch(name))
-
-        def credited(found: tuple[str, ...]) -> tuple[str, ...]:
-            """After a person's name the site is only the employer, but beside an agency it is an author."""
-            return people(found) if " " in found[0] and people(found[:1]) else found
-
         fallback: tuple[str, ...] = ()
         for found in map(names, (*self._declared.authors(), self._hint.authors)):
-            if not all(map(is_organisation, people(found))):
-                return credited(found)
+            if not all(map(is_organisation, _people(found, sites))):
+                return _credited(found, sites)
             fallback = fallback or found
         if starter := self._thread_starter():
             return (starter,)
-        if shown := self._bylines.labelled_authors() or self._bylines.marked_authors():
-            return credited(shown)
-        if signed := self._bylines.unlabelled_authors(self._text[-1] if self._text else None):
+        if shown := self._bylines().labelled_authors() or self._bylines().marked_authors():
+            return _credited(shown, sites)
+        if signed := self._bylines().unlabelled_authors(self._text[-1] if self._text else None):
             return signed
         likely = names(text for text in self._declared.likely_authors() if text not in titles)
-        return tuple(name for name in people(likely) if " " in name) or fallback
+        return tuple(name for name in _people(likely, sites) if " " in name) or fallback
 
     def _thread_starter(self) -> str:
         """The member named over a thread's first post. Such a name may have any form."""
@@ -93,8 +85,11 @@ class Credits:
         found = members(self._layout, range(self._title + 1, self._roles.body.core[0]))
         return next((normalize_text(name) for name in found if 1 < len(name) <= _MAX_NAME), "")
 
-    @cached_property
     def _bylines(self) -> Bylines:
+        self._found_bylines = bylines = self._found_bylines or self._find_bylines()
+        return bylines
+
+    def _find_bylines(self) -> Bylines:
         """Under the title, then just above it, then at the end of the text."""
         layout, roles = self._layout, self._roles
         count = len(layout.blocks)
@@ -126,6 +121,15 @@ class Credits:
         """Whether a block under the text is still the article's, and not another page's or a reader's."""
         is_comment = any(at in span for span in self._roles.comments)
         return not (is_comment or at in self._roles.hrefs or self._layout.tag_of(at) in HEADINGS)
+
+
+def _people(found: Iterable[str], sites: set[str]) -> tuple[str, ...]:
+    return tuple(name for name in found if name.casefold() not in sites and not _HOST.fullmatch(name))
+
+
+def _credited(found: tuple[str, ...], sites: set[str]) -> tuple[str, ...]:
+    """After a person's name the site is only the employer, but beside an agency it is an author."""
+    return _people(found, sites) if " " in found[0] and _people(found[:1], sites) else found
 
 
 def _is_in_schedule(text: str) -> bool:

@@ -48,7 +48,7 @@ class Declared:
         # A listing may declare each of its entries.
         self.article: Mapping[str, Any] = {}
         if len(headlines) < 3 or self.meta("og:type") == "article":
-            for data in reversed(articles):
+            for data in articles[::-1]:
                 self.article = {**self.article, **{key: value for key, value in data.items() if value}}
         self.types = {kind for data in self._objects for kind in _types(data)}
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-
 from wmspider.extract.article import addresses, marks, titles
 from wmspider.extract.article.body import Body
 from wmspider.extract.article.bylines import is_byline
@@ -14,6 +12,7 @@ from wmspider.extract.article.layout import Layout
 from wmspider.extract.article.model import Article, ArticleSelectors, Role
 from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
+from wmspider.extract.article.targets import Targets
 from wmspider.extract.article.teasers import Teaser, find_teasers, unlinked_cards
 from wmspider.extract.article.verdict import Verdict
 from wmspider.extract.document import Document, Metadata
@@ -139,7 +138,7 @@ class PageReader:
             partial=is_article and not outline.unshown and verdict.is_partial(is_paid=declared.is_paid),
             blocks=self._document.blocks,
             roles=roles,
-            targets=_Targets(hrefs, self._base),
+            targets=Targets(hrefs, self._base),
             next_page=self._next_page() if is_article else None,
             obstacle=obstacle,
         )
@@ -186,21 +185,3 @@ class PageReader:
             text in self._document.title or normalize_text(text) == title
         )
         return Role.TITLE if is_title else Role.BODY
-
-
-class _Targets(Mapping[int, str]):
-    """The addresses of teasers. A page has dozens, and most are never asked for, so each is resolved late."""
-
-    def __init__(self, hrefs: dict[int, str], base: str) -> None:
-        self._hrefs, self._base = hrefs, base
-
-    def __getitem__(self, at: int) -> str:
-        if target := canonical_url(self._hrefs[at], self._base):
-            return target
-        raise KeyError(at)
-
-    def __iter__(self) -> Iterator[int]:
-        return filter(self.__contains__, self._hrefs)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)

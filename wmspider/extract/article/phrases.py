@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 _LETTERS = dict(zip("abvgdđežzijklmnoprstćufhcčš", "абвгдђежзијклмнопрстћуфхцчш", strict=True))
 _LETTERS |= {"lj": "љ", "nj": "њ", "dž": "џ"}
@@ -23,20 +23,21 @@ class Phrases:
 
     def __init__(self, local: str, others: str, before: str = "", after: str = "") -> None:
         self._source = f"{before}(?:{serbian(local)}|{others}){after}"
+        self._compiled: re.Pattern[str] | None = None  # most runs need only a few
         self._match_label = lru_cache(maxsize=1024)(self._match)  # labels stand on every page of a site
 
-    @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile(self._source)
+        self._compiled = pattern = self._compiled or re.compile(self._source)
+        return pattern
 
     def match(self, text: str) -> bool:
         return self._match_label(text) if len(text) <= _MAX_LABEL else self._match(text)
 
     def _match(self, text: str) -> bool:
-        return bool(self._pattern.match(text.lower()))
+        return bool(self._pattern().match(text.lower()))
 
     def search(self, text: str) -> bool:
-        return bool(self._pattern.search(text.lower()))
+        return bool(self._pattern().search(text.lower()))
 
 
 # What introduces a link to another article.

@@ -21,28 +21,33 @@ def title_block(layout: Layout, declared: Sequence[str], sites: Sequence[str]) -
     """The block that best agrees with a declared title, else the heading over the text."""
     site_words = [_words(site) for site in sites]
     wanted = [words for title in set(declared) if (words := _words(bare_title(title, sites)))]
-
-    def score(at: int) -> float:
-        words, tag = _words(layout.blocks[at].text), layout.tag_of(at)
-        tag = "h1" if layout.tags[layout.parents[layout.owners[at]]] == "h1" else tag
-        if not words or words in site_words:
-            return 0
-        agreement = max((len(words & other) / max(len(words), len(other)) for other in wanted), default=0)
-        if tag != "h1" and agreement < 0.6:
-            return 0
-        has_text = layout.paragraphs(at + 1, min(at + 25, len(layout.blocks))) > 0
-        rank = 0.7 if tag == "h1" else 0.2 if tag in HEADINGS else 0
-        return agreement + rank + 0.3 * has_text - 0.3 * layout.linked[at] - 0.4 * (len(words) < 3)
-
     mains = map(layout.span, layout.main_headings[:_MAX_HEADINGS])
-    scores = {at: score(at) for span in mains for at in span[:3] if layout.sizes[at] <= _MAX_TITLE}
+    scores = {
+        at: _score(layout, at, wanted, site_words)
+        for span in mains
+        for at in span[:3]
+        if layout.sizes[at] <= _MAX_TITLE
+    }
     if declared and max(scores.values(), default=0) < _BEST_BUT_H1:
         joined, shortest = "\n".join(declared).casefold(), min(map(len, declared)) / 3
         for at, size in enumerate(layout.sizes):
             if shortest < size <= _MAX_TITLE and _ending(layout.blocks[at].text) in joined:
-                scores[at] = score(at)
+                scores[at] = _score(layout, at, wanted, site_words)
     best = max(sorted(scores), key=scores.__getitem__, default=None)
     return best if best is not None and scores[best] > 0 else None
+
+
+def _score(layout: Layout, at: int, wanted: list[set[str]], site_words: list[set[str]]) -> float:
+    words, tag = _words(layout.blocks[at].text), layout.tag_of(at)
+    tag = "h1" if layout.tags[layout.parents[layout.owners[at]]] == "h1" else tag
+    if not words or words in site_words:
+        return 0
+    agreement = max((len(words & other) / max(len(words), len(other)) for other in wanted), default=0)
+    if tag != "h1" and agreement < 0.6:
+        return 0
+    has_text = layout.paragraphs(at + 1, min(at + 25, len(layout.blocks))) > 0
+    rank = 0.7 if tag == "h1" else 0.2 if tag in HEADINGS else 0
+    return agreement + rank + 0.3 * has_text - 0.3 * layout.linked[at] - 0.4 * (len(words) < 3)
 
 
 def _ending(text: str) -> str:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _PAGE: Final = tags.tag_named("html")
 _STEPS_BETWEEN_CHECKS: Final = 256
-_MOST_REMEMBERED: Final = 30_000
+_MOST_REMEMBERED: Final = 50_000  # about 25 MB
 _LONGEST_REMEMBERED: Final = 300
 # Tags by their source. Their attributes are shared among pages, so nothing may change them.
 _remembered: Final[dict[str, WrittenTag]] = {}
