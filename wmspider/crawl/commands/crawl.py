@@ -70,5 +70,5 @@ def _tune_interpreter() -> None:
 def _start_collecting() -> None:
     # Pages make many short-lived objects and few cycles, so the default collector mostly wastes time.
     gc.freeze()
-    gc.set_threshold(100_000, 5, 10)
+    gc.set_threshold(300_000, 5, 10)
     gc.enable()
