@@ -27,10 +27,11 @@ def article(
     blocks: Annotated[bool, typer.Option("--blocks", help="Add every block, with its role.")] = False,
 ) -> None:
     """Print the title, date, authors and text of each article, as a line of JSON."""
-    from wmspider.extract.article import Article, ArticleSelectors, read_article
+    from wmspider.extract.article import Article, read_article
+    from wmspider.run.reading import selectors_of
 
     chosen, failed = job_named(job), False
-    selectors = ArticleSelectors(**dict(chosen.article)) if chosen else None
+    selectors = selectors_of(chosen)
     gc.set_threshold(100_000, 5, 10)  # a page makes many short-lived objects and few cycles
     for source in sources:
         try:

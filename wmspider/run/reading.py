@@ -10,7 +10,7 @@ from wmspider.extract import Document, Metadata, extract
 from wmspider.text.normalize import normalize_text
 
 if TYPE_CHECKING:
-    from wmspider.extract.article import Article
+    from wmspider.extract.article import Article, ArticleSelectors
     from wmspider.job import Job
 
 
@@ -20,23 +20,29 @@ def read_document(job: Job | None, body: bytes, url: str, content_type: str | No
     return extract(body, url=url, content_type=content_type, select=select, remove=remove, encoding=encoding)
 
 
+def selectors_of(job: Job | None) -> ArticleSelectors | None:
+    from wmspider.extract.article import ArticleSelectors
+
+    return ArticleSelectors(**vars(job.article)) if job else None
+
+
 def read_page(
     job: Job, body: bytes, url: str, content_type: str | None, hint: Metadata | None = None
 ) -> tuple[Document, Article]:
     """The document, less its outline, and its article. `hint` is what a feed said. Raises Unreadable."""
-    from wmspider.extract.article import ArticleSelectors, read_article
+    from wmspider.extract.article import read_article
 
     document = read_document(job, body, url, content_type)
-    article = read_article(document, url, hint, ArticleSelectors(**vars(job.article)))
+    article = read_article(document, url, hint, selectors_of(job))
     # The outline is most of a page's objects, and pages wait for the store by the dozen.
     return replace(document, outline=None), article
 
 
 def with_roles(job: Job | None, document: Document, url: str) -> tuple[list[tuple[str, str]], list[str]]:
     """Each block's normalized text and role, and a note if the page itself may not have been read."""
-    from wmspider.extract.article import ArticleSelectors, read_article
+    from wmspider.extract.article import read_article
 
-    article = read_article(document, url, selectors=ArticleSelectors(**vars(job.article)) if job else None)
+    article = read_article(document, url, selectors=selectors_of(job))
     texts = (normalize_text(block.text) for block in article.blocks)
     blocks = [(text, str(role)) for text, role in zip(texts, article.roles, strict=True) if text]
     if article.obstacle == "shell" or not blocks:

@@ -213,13 +213,13 @@ def per_dialect(build: Callable[..., T]) -> Callable[..., T]:
     return statement
 
 
-_INSERT_NEW = per_dialect(lambda connection, table: upsert(connection, table).on_conflict_do_nothing())
+inserting_new = per_dialect(lambda connection, table: upsert(connection, table).on_conflict_do_nothing())
 
 
 def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
     """Insert those rows that the table does not have yet."""
     if rows:
-        connection.execute(_INSERT_NEW(connection, table), rows)
+        connection.execute(inserting_new(connection, table), rows)
 
 
 def chunks(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
-from wmspider.store.database import per_dialect
+from wmspider.store.database import inserting_new, per_dialect
 
 _Convert = Callable[[Any], Any] | None
 
@@ -30,6 +30,11 @@ class Prepared:
         """`statement` may be a function that builds it for a connection."""
         self._statement = per_dialect(statement if callable(statement) else lambda _: statement)
         self._compiled: _Compiled | None = None
+
+    @classmethod
+    def insert_new(cls, table: Table) -> Self:
+        """Inserts a row unless the table has it."""
+        return cls(lambda connection: inserting_new(connection, table))
 
     def __call__(self, connection: Connection, values: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
         """The rows that it gives, as tuples."""

@@ -85,7 +85,7 @@ def compare(writer: Writer, url: str, kept: Kept, page: Sequence[str], copy: Cop
     if article.first_seen == writer.now or not _HAS_CLIP(connection, {"article": article.id}):
         return
     # A print or AMP copy may be out of date.
-    if url == (article.source or article.url) or _part_at(writer, url) > 1:
+    if url == article.page_url or _part_at(writer, url) > 1:
         keep = cache(lambda: copies.keep(connection, copy) if copy else None)
         _compare(writer, article.id, article, kept.version, url, page, keep)
 
@@ -111,7 +111,7 @@ def _compare(
         return Wording(each.content.title, each.content.texts(), writer.stable), each.is_migrated
 
     rows = writer.connection.execute(_CLIPS, {"article": article_id, "job": writer.job}).all()
-    if found.id == article_id and url == (found.source or found.url):
+    if found.id == article_id and url == found.page_url:
         _watch(writer, url, max(clip.copied_at for clip in rows), article_id)
     if version.content.has_more or found.extent == Extent.MIGRATED:
         return

@@ -14,7 +14,7 @@ from wmspider.extract.article.paging import next_page
 from wmspider.extract.article.roles import Roles
 from wmspider.extract.article.targets import Targets
 from wmspider.extract.article.teasers import Teaser, find_teasers, unlinked_cards
-from wmspider.extract.article.verdict import Verdict
+from wmspider.extract.article.verdict import MIN_HEADLINE, Verdict, is_headline
 from wmspider.extract.document import Document, Metadata
 from wmspider.extract.outline import Outline
 from wmspider.text.normalize import normalize_text
@@ -22,7 +22,6 @@ from wmspider.text.urls import canonical_url
 
 _TEXT = (Role.LEAD, Role.BODY)
 _PROBE = 40
-_MAX_NAME = 25  # of a site or a section
 # A text of so few blocks may itself be one card among many.
 _FEW_BLOCKS = 2
 
@@ -75,8 +74,8 @@ class PageReader:
     def _are_items(self, cards: list[Teaser], title: int | None, rest: Body | None) -> bool:
         """Whether the cards are the article's own, as in a list or a gallery. `rest` is its other text."""
         layout = self._layout
-        has_headline = title is not None and layout.sizes[title] > _MAX_NAME
-        if not (self._declared.is_article or has_headline) or addresses.is_front_page(self._url):
+        looks_like_article = self._declared.is_article or is_headline(layout, title)
+        if not looks_like_article or addresses.is_front_page(self._url):
             return False
         return not rest or len(rest.core) < 2 or cards[0].blocks.start in layout.span(rest.container)
 
@@ -85,7 +84,7 @@ class PageReader:
         layout, roles = self._layout, self._roles
         name = "" if title is None else layout.blocks[title].text
         is_short = name.count(" ") < 2
-        if not roles.body or not (is_short or len(name) <= _MAX_NAME):
+        if not roles.body or not (is_short or len(name) <= MIN_HEADLINE):
             return title
         heading = titles.heading_over(layout, roles.body.core[0])
         if heading is None or heading in roles.hrefs:
@@ -94,7 +93,6 @@ class PageReader:
             is_far = is_short and heading - title >= 3
             if self._corrections.title or not (is_far or self._heads_dated_text(title, heading)):
                 return title
-        if title is not None:
             roles.of[title] = Role.FURNITURE
         roles.of[heading] = Role.TITLE
         return heading
@@ -102,7 +100,7 @@ class PageReader:
     def _heads_dated_text(self, title: int, heading: int) -> bool:
         """Whether a heading under a short title is the headline: it is longer, and boxed with a date."""
         layout = self._layout
-        if heading <= title or layout.sizes[heading] <= _MAX_NAME or self._declared.titles():
+        if heading <= title or not is_headline(layout, heading) or self._declared.titles():
             return False
         box = layout.span(layout.around(heading, heading + 1))
         beside = [layout.blocks[at].text for at in (heading - 1, heading + 1) if at in box]

@@ -162,8 +162,10 @@ class Roles:
             return Role.BODY if weight or is_amid or self._is_point(at) else Role.FURNITURE
         if weight >= PARAGRAPH:
             self._text_paths.add(layout.path(owner))
-        is_text = (weight and (layout.path(owner) in self._text_paths or self._is_like_core(at, body))) or (
-            weight and is_amid and layout.parents[owner] == body.container and layout.sizes[at] > _MIN_LINE
+        is_text = weight and (
+            layout.path(owner) in self._text_paths
+            or self._is_like_core(at, body)
+            or (is_amid and layout.parents[owner] == body.container and layout.sizes[at] > _MIN_LINE)
         )
         return Role.BODY if is_text else Role.FURNITURE
 

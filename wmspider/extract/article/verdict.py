@@ -19,9 +19,13 @@ _MAX_CONSENT_FORM = 3000
 _MAX_PLACEHOLDER = 40
 _MAX_EXCERPT, _MAX_PAID_EXCERPT = 1500, 900
 # A shorter title is the name of a section or a site.
-_MIN_HEADLINE = 25
+MIN_HEADLINE = 25
 _MIN_TEASERS, _MANY_TEASERS = 3, 8
 _MAX_STRAY_TEXT, _BRIEF = 2000, 300
+
+
+def is_headline(layout: Layout, title: int | None) -> bool:
+    return title is not None and layout.sizes[title] > MIN_HEADLINE
 
 
 class Verdict:
@@ -37,7 +41,7 @@ class Verdict:
         self._is_signed = is_signed
         self._size = sum([layout.sizes[at] for at in text])
         self.is_short = self._size < _MAX_STRAY_TEXT
-        self.has_headline = title is not None and layout.sizes[title] > _MIN_HEADLINE
+        self.has_headline = is_headline(layout, title)
 
     def is_listing(self, *, is_expected: bool, is_declared_article: bool) -> bool:
         """A listing `is_expected` at a front page's address, or where the page declares one."""
@@ -66,7 +70,7 @@ class Verdict:
         if is_slight and sum(title < at < first for at in self._roles.hrefs) >= _MANY_TEASERS:
             return False
         excerpts = (
-            at for at in self._roles.hrefs if title < at < first and self._layout.weights[at] > _MIN_HEADLINE
+            at for at in self._roles.hrefs if title < at < first and self._layout.weights[at] > MIN_HEADLINE
         )
         return len(list(excerpts)) < 2 or self._size > 2 * _BRIEF * (1 if self.has_headline else 3)
 

@@ -87,9 +87,9 @@ def _job_of(home: Home, url: str) -> Job | None:
 
 
 def _downloaded(home: Home, address: str, url: str, may_be_private: bool) -> Downloaded:
-    from wmspider.extract.article import ArticleSelectors, read_article
+    from wmspider.extract.article import read_article
     from wmspider.net.fetch import fetch
-    from wmspider.run.reading import read_document
+    from wmspider.run.reading import read_document, selectors_of
 
     job = _job_of(home, url)
     is_trusted = may_be_private or job is not None
@@ -103,7 +103,7 @@ def _downloaded(home: Home, address: str, url: str, may_be_private: bool) -> Dow
     url = canonical_url(reached) or url
     job = job if job and site_of(url) in map(site_of, job.url) else None
     document = read_document(job, body, url, content_type)
-    page = read_article(document, url, selectors=ArticleSelectors(**dict(job.article)) if job else None)
+    page = read_article(document, url, selectors=selectors_of(job))
     found = texts.found_on(url, page, [normalize_text(block.text) for block in page.blocks], url)
     if page.obstacle or not found.content.blocks:
         raise WmspiderError(Message("no article can be read on this page"), path=url)

@@ -41,6 +41,11 @@ class StoredArticle:
         return self.extent == Extent.PARTIAL
 
     @property
+    def page_url(self) -> str:
+        """Where its first page was read."""
+        return self.source or self.url
+
+    @property
     def cursor(self) -> Cursor:
         return self.dated_at, self.id
 

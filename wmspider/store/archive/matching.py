@@ -161,7 +161,7 @@ def _is_at_its_address(found: Found, page: Sequence[str], article: StoredArticle
     may_differ = (
         not _are_whole(found, article)
         or bool(found.published and article.published)
-        or all(url.startswith(found.url) for url in (found.source, article.source or article.url))
+        or all(url.startswith(found.url) for url in (found.source, article.page_url))
     )
     is_same_title = bool(article.title) and not _has_another_title(found, article)
     return (may_differ and is_same_title) or revising.shared(found.content, content) >= 0.5
@@ -169,7 +169,7 @@ def _is_at_its_address(found: Found, page: Sequence[str], article: StoredArticle
 
 def _may_be_stale(found: Found, article: StoredArticle, shared: float) -> bool:
     """Whether the page may be a copy from before an edit that gave the article a new date."""
-    if plain_url(found.source) == plain_url(article.source or article.url):
+    if plain_url(found.source) == plain_url(article.page_url):
         return True
     names_it = found.url == article.url and not (article.source or _is_numbered_apart(found, article))
     return names_it and shared >= 0.8 and not _has_another_title(found, article)
@@ -177,7 +177,7 @@ def _may_be_stale(found: Found, article: StoredArticle, shared: float) -> bool:
 
 def _is_own_page(found: Found, article: StoredArticle) -> bool:
     """Whether the article came from this address, which does not name another one now."""
-    read_at = untracked(article.source or article.url)
+    read_at = untracked(article.page_url)
     return untracked(found.source) == read_at and (
         found.url in (article.url, found.source, read_at)
         or (read_at == untracked(article.url) and article.extent != Extent.WHOLE)
@@ -239,7 +239,7 @@ def _has_another_title(found: Found, article: StoredArticle) -> bool:
 
 
 def _is_numbered_apart(found: Found, article: StoredArticle) -> bool:
-    urls = (found.source, article.source or article.url)
+    urls = (found.source, article.page_url)
     one, other = (set(_NUMBER.findall(urlsplit(url).path)) for url in urls)
     return bool(one and other) and one.isdisjoint(other)
 

@@ -196,7 +196,7 @@ class Writer:
 
     def _as_first_page(self, found: Found, later: StoredArticle) -> Version | None:
         """The next page's text, if that was read first and so taken for an article of its own."""
-        if (later.source or later.url) != found.next_page:
+        if later.page_url != found.next_page:
             return None
         version = self._version_of(later)
         # Pages that lead in a circle end at one that already holds this one.

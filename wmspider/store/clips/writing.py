@@ -129,7 +129,7 @@ def clip_of(connection: Connection, article: StoredArticle, policy: Policy) -> i
 def _of_twin(connection: Connection, article: StoredArticle, policy: Policy) -> Row[Any] | None:
     """The topic's clip of the same page as another of its jobs keeps it, where one of the two is private."""
     owners = {"", *policy.jobs} - {article.owner}
-    urls = {article.url, article.source or article.url}
+    urls = {article.url, article.page_url}
     if not (keys := [address_key(owner, url) for owner in owners for url in urls]):
         return None
     twins = select(articles.c.id).join_from(addresses, articles)
@@ -140,7 +140,7 @@ def _of_twin(connection: Connection, article: StoredArticle, policy: Policy) -> 
 
 def _watch(connection: Connection, article: StoredArticle, origin: Origin) -> None:
     """A run only begins to watch the pages of new clips."""
-    page = (crawled.c.job == origin.job, crawled.c.url_key == url_key(article.source or article.url))
+    page = (crawled.c.job == origin.job, crawled.c.url_key == url_key(article.page_url))
     watched = {"clipped_article": article.id, "watched_since": origin.read_at}
     connection.execute(update(crawled).where(*page).values(watched))
 

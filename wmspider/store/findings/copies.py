@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete
 
 from wmspider.items import Copy
-from wmspider.store.database import upsert
 from wmspider.store.prepared import Prepared
 from wmspider.store.tables import is_referred_to
 from wmspider.store.tables.findings import copies
 
-_ADD = Prepared(lambda connection: upsert(connection, copies).on_conflict_do_nothing())
+_ADD = Prepared.insert_new(copies)
 
 
 def keep(connection: Connection, copy: Copy) -> str:

@@ -63,7 +63,7 @@ _ALL_GONE = Prepared(
     .values(gone_at=bindparam("now"))
 )
 _INSERT = Prepared(insert(mentions).returning(mentions.c.id))
-_ADD_KEY = Prepared(lambda connection: upsert(connection, mention_keys).on_conflict_do_nothing())
+_ADD_KEY = Prepared.insert_new(mention_keys)
 _ADD_TO_TOTALS = Prepared(
     update(jobs)
     .where(jobs.c.name == bindparam("job"))

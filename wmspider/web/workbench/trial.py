@@ -103,13 +103,13 @@ def _pages(job: Job, target: Target, outcome: Outcome) -> Iterable[_Page]:
 
 
 def _fetched(job: Job, address: str, outcome: Outcome) -> _Page:
-    from wmspider.extract.article import ArticleSelectors, read_article
-    from wmspider.run.reading import read_document
+    from wmspider.extract.article import read_article
+    from wmspider.run.reading import read_document, selectors_of
     from wmspider.web.workbench.understanding import understanding
 
     body, content_type, url = _download(address, outcome)
     document = read_document(job, body, url, content_type)
-    selectors = ArticleSelectors(**dict(job.article))
+    selectors = selectors_of(job)
     outcome.understood = understanding(read_article(document, url, selectors=selectors))
     return url, document.title, [block.text for block in document.blocks]
 
