@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 from tests.extract.article.pages import (
     BODY,
-    COMMENTS,
+    DISCUSSIONS,
     LEAD,
     MENU,
     OTHERS,
     SITE,
     STORY,
+    TEASERS,
     TEXT,
     TITLE,
     URL,
@@ -23,139 +24,10 @@ from tests.extract.article.pages import (
     paragraph,
     read,
     role_of,
-    target_of,
     text,
 )
 from wmspider.extract import extract
 from wmspider.extract.article import ArticleSelectors, Role, read_article
-
-STORIES = {
-    "semantic": f"<main><article><header><h1>{TITLE}</h1></header><div>{BODY}</div></article>{{}}</main>",
-    "flat": f"<div>{STORY}{{}}</div>",
-    "bare divs": f"<div><div><h1>{TITLE}</h1><div>{BODY}</div></div>{{}}</div>",
-    "table": f"<title>{TITLE}</title><table><tr><td><b>{TITLE}</b><br><br>{'<br><br>'.join(TEXT)}"
-    f"<td>{{}}</table>",
-    "a wrapper for each paragraph": f"<h1>{TITLE}</h1>"
-    f"<div>{each('<div><div>{}</div></div>', TEXT)}</div>{{}}",
-    "misleading wrappers": f"<form><h1>{TITLE}</h1><div class='sidebar-layout komentar'>{BODY}"
-    f"</div>{{}}</form>",
-}
-TEASERS = {
-    "cards": each("<div><h3><a href={}>{}</a></h3><p>{}</p></div>", OTHERS),
-    "cards with a section and a date": each(
-        "<div><a href=/sport>Sport</a><h3><a href={}>{}</a></h3><small>1.2.2026.</small><p>{}</p></div>",
-        OTHERS,
-    ),
-    "linked cards": each("<a href={}><h3>{}</h3><p>{}</p></a>", OTHERS),
-    "side by side": f"<div>{each('<h4><a href={}>{}</a></h4><p>{}</p>', OTHERS)}</div>",
-    "line breaks": f"<div>{each('<a href={}>{}</a><br>{}<br><br>', OTHERS)}</div>",
-    "definitions": f"<dl>{each('<dt><a href={}>{}</a><dd>{}', OTHERS)}</dl>",
-    "run in": f"<ul>{each('<li><a href={}>{}</a> – {}', OTHERS)}</ul>",
-    "read more": each("<div><h3>{1}</h3><p>{2}</p><a href={0}>Opširnije »</a></div>", OTHERS),
-    "read more in the excerpt": each("<div><h3>{1}</h3><p>{2} <a href={0}>Опширније</a></p></div>", OTHERS),
-    "rows": f"<table>{each('<tr><td><a href={}>{}</a><td>{}', OTHERS)}</table>",
-}
-UNLINKED_CARDS = {
-    "an overlay": "<div><a class=over href={}></a><h3>{}</h3><p>{}</p></div>",
-    "an overlay at the end": "<div><h3>{1}</h3><p>{2}</p><a href={0}></a></div>",
-    "a picture": "<div><a href={}> <img src=a> </a><h3>{}</h3><p>{}</p></div>",
-    "a button": "<div><h3>{1}</h3><p>{2}</p><a href={0}>Otvori vest</a></div>",
-}
-DISCUSSIONS = {
-    "an id": f"<ol id=comments>{each('<li><b>Gost</b><p>{}</p>', COMMENTS)}</ol>",
-    "a class": each("<div class=komentar-citaoca><div>{}</div></div>", COMMENTS),
-    "microdata": each("<div itemprop=comment><p>{}</p></div>", COMMENTS),
-    "a heading": f"<h3>Komentari (2)</h3>{each('<div><i>Gost</i><p>{}</p></div>', COMMENTS)}",
-    "a label in Cyrillic": f"<div><div>2 коментара</div>{each('<div><div>{}</div></div>', COMMENTS)}</div>",
-}
-
-
-@pytest.mark.parametrize("story", STORIES)
-@pytest.mark.parametrize("box", TEASERS)
-def test_a_related_box_is_teasers_for_its_links(story, box):
-    article = read(f"<ul>{MENU}</ul>" + STORIES[story].format(TEASERS[box]))
-    assert (article.is_article, article.texts(Role.TITLE), text(article)) == (True, [TITLE], TEXT)
-    for href, _, excerpt in OTHERS:
-        assert (role_of(article, excerpt), target_of(article, excerpt)) == (Role.TEASER, SITE + href)
-
-
-@pytest.mark.parametrize("url", [f"{SITE}/", f"{SITE}/politika?strana=2"])
-@pytest.mark.parametrize("box", TEASERS)
-def test_a_page_of_teasers_is_a_listing(box, url):
-    footer = f"<div>{paragraph('Impresum')}</div>"
-    article = read(f"<link rel=next href=?strana=3><h1>Politika</h1><div>{TEASERS[box]}</div>{footer}", url)
-    assert (article.is_article, article.next_page, article.obstacle) == (False, None, None)
-    assert [target_of(article, excerpt) for *_, excerpt in OTHERS] == [SITE + href for href, *_ in OTHERS]
-
-
-def test_a_blog_that_shows_whole_posts_is_a_listing():
-    article = read(
-        each(f"<article><h2><a href={{}}>{{}}</a></h2><p>{{}}</p>{BODY}</article>", OTHERS), f"{SITE}/blog"
-    )
-    assert not article.is_article
-    assert target_of(article, OTHERS[1][2]) == SITE + OTHERS[1][0]
-
-
-def test_a_listing_that_declares_itself_an_article_is_still_a_listing():
-    declared = (
-        "<meta property=og:type content=article><meta property=article:published_time content=2026-01-02>"
-    )
-    assert not read(
-        f"{declared}<h1>Politika</h1><div>{TEASERS['cards'] * 2}</div>", f"{SITE}/politika"
-    ).is_article
-
-
-@pytest.mark.parametrize("story", STORIES)
-@pytest.mark.parametrize("discussion", DISCUSSIONS)
-def test_comments_are_not_the_text(story, discussion):
-    article = read(STORIES[story].format(DISCUSSIONS[discussion]))
-    assert text(article) == TEXT
-    assert set(COMMENTS) <= set(article.texts(Role.COMMENT))
-
-
-@pytest.mark.parametrize("comments", [[], COMMENTS])
-@pytest.mark.parametrize("box", ["line breaks", "cards", "side by side"])
-@pytest.mark.parametrize("between", ["", "<td>"])
-def test_a_related_box_after_a_heading_of_comments_is_no_comment(comments, box, between):
-    posts = each("<div><a href=/vest#c1>28. decembra 2026. u 9.15</a><p>{}</p></div>", comments)
-    article = read(f"<table><tr><td>{STORY}<h3>Komentari</h3>{posts}{between}{TEASERS[box]}</table>")
-    assert (text(article), article.texts(Role.COMMENT)) == (TEXT, comments)
-    assert {role_of(article, excerpt) for *_, excerpt in OTHERS} == {Role.TEASER}
-
-
-@pytest.mark.parametrize("opening", ["<div id=comments>", "<div><h3>Komentari</h3>"])
-def test_a_short_article_outweighs_its_many_comments_and_teasers(opening):
-    comments = each("<div><p>{0} {0}</p></div>", [paragraph(f"Primedba {n}") for n in range(100)])
-    article = read(f"<h1>{TITLE}</h1><div><p>{TEXT[0]}</div>{TEASERS['cards']}{opening}{comments}</div>")
-    assert (article.is_article, text(article), len(article.texts(Role.COMMENT))) == (True, TEXT[:1], 100)
-
-
-def test_a_count_of_comments_above_the_text_hides_nothing():
-    article = read(f"<div><h1>{TITLE}</h1><p>{LEAD}</p><h5>3 komentara</h5><div>{BODY}</div></div>")
-    assert text(article) == [LEAD, *TEXT]
-
-
-@pytest.mark.parametrize(
-    "post",
-    [
-        "<div class='post bg1'><dl class=postprofile><dt>Mika</dl><div class=content>{}</div></div>",
-        "<article class=message><a href=/members/mika.1/>Mika</a><div><div>{}</div></div></article>",
-        "<div><table id=post7><tr><td><a class=username href=/x>Mika</a><td>{}</table></div>",
-        "<div class=post><p class=poster>Mika<h5><a href=/t#msg1>Odg: Most</a></h5><div>{}</div></div>",
-        "<table id=post7><tr><td><a class=username href=/x>Mika</a><td>{}</table>",
-    ],
-)
-@pytest.mark.parametrize("opening", [TEXT[0], "Zna li ko?"])
-def test_a_forum_thread_is_its_first_post_and_comments(post, opening):
-    article = read(f"<h1>{TITLE}</h1><div>{each(post, [opening, *TEXT[1:]])}</div>")
-    assert article.is_article
-    assert opening in text(article)
-    assert set(TEXT[1:]) <= set(article.texts(Role.COMMENT))
-
-
-def test_a_live_blog_is_no_thread():
-    posts = each("<div class=post><span class=author>Ana Lipić</span><p>{}</p></div>", TEXT)
-    assert text(read(f"<h1>{TITLE}</h1><div class=live-blog>{posts}</div>")) == TEXT
 
 
 @pytest.mark.parametrize(
@@ -223,14 +95,6 @@ def test_the_next_article_on_the_same_page_is_not_the_text():
     assert text(read(f"<title>{TITLE}</title><article>{STORY}</article>{following}")) == TEXT
 
 
-@pytest.mark.parametrize(
-    "markup", ["<p>Tadić je stigao.", "Tadić je stigao.", "<h2>Vest</h2><ul><li>Tadić je stigao."]
-)
-def test_a_doubtful_page_is_an_article(markup):
-    article = read(f"{markup}<ul>{MENU}</ul>")
-    assert (article.is_article, text(article)) == (True, ["Tadić je stigao."])
-
-
 def test_roles_follow_the_blocks_that_select_and_remove_leave():
     markup = f"<ul>{MENU}</ul><main>{STORY}<div>{TEASERS['cards']}</div></main>"
     article = read(markup, select=["main"], remove=["h3"])
@@ -266,6 +130,8 @@ PIECES = [
     "<h1>",
     "<a href='http://['>",
 ]
+
+
 PIECES += [
     "<span class=lead>",
     "<template>",
@@ -330,12 +196,6 @@ def test_a_line_that_is_repeated_under_every_picture_is_not_taken_for_the_text()
     slides = f"<div><div class=utisak>{appeal}</div></div>" * 12
     found = text(read(f"<h1>{TITLE}</h1><article><div>{each('<p>{}</p>', TEXT[:2])}</div></article>{slides}"))
     assert found == TEXT[:2]
-
-
-def test_a_related_box_with_one_link_for_all_its_excerpts_is_not_the_text():
-    cards = each("<div onclick=go()><p>{}</p></div>", [paragraph(f"Vest {number}") for number in range(5)])
-    box = f"<div class=related-news>{cards}<a href=/vesti>Sve vesti iz rubrike</a></div>"
-    assert text(read(f"<article><h1>{TITLE}</h1><div>{BODY}{box}</div></article>")) == TEXT
 
 
 @pytest.mark.parametrize(
@@ -410,83 +270,3 @@ def test_headings_that_link_to_other_sites_are_the_text_that_they_stand_in():
 
 def test_the_title_said_again_is_no_subtitle():
     assert text(read(f"<h1>{TITLE}</h1><h2>Niš: {TITLE}</h2><div>{BODY}</div>")) == TEXT
-
-
-@pytest.mark.parametrize("card", UNLINKED_CARDS)
-@pytest.mark.parametrize("own", [TEXT[:2], []])
-def test_cards_whose_headline_is_no_link_are_teasers(card, own):
-    head = f"<h1>{TITLE if own else 'Vesti'}</h1><div>{each('<p>{}</p>', own)}</div>"
-    article = read(f"<main>{head}<div>{each(UNLINKED_CARDS[card], OTHERS)}</div></main>")
-    assert (article.is_article, text(article)) == (bool(own), own)
-    assert [target_of(article, excerpt) for *_, excerpt in OTHERS] == [SITE + href for href, *_ in OTHERS]
-
-
-@pytest.mark.parametrize("link", ["{}.jpg", "http://drugi.example{}"])
-def test_sections_whose_pictures_open_no_article_are_the_text(link):
-    sections = each(f"<div><a href={link}><img src=a></a><h3>{{}}</h3><p>{{}}</p></div>", OTHERS)
-    assert {excerpt for *_, excerpt in OTHERS} <= set(text(read(f"<h1>{TITLE}</h1><div>{sections}</div>")))
-
-
-@pytest.mark.parametrize("card", UNLINKED_CARDS)
-@pytest.mark.parametrize("own", [TEXT[:2], TEXT[:1], []])
-def test_the_items_of_a_list_or_a_gallery_are_the_text(card, own):
-    article = read(f"<h1>{TITLE}</h1><div>{each('<p>{}</p>', own)}{each(UNLINKED_CARDS[card], OTHERS)}</div>")
-    assert article.is_article
-    assert {excerpt for *_, excerpt in OTHERS} <= set(text(article))
-
-
-def test_two_signed_rows_of_an_article_are_no_thread():
-    rows = each("<div><div class=post-col><span class=author>Ana</span><p>{}</p></div></div>", TEXT[:2])
-    assert read(f"<h1>{TITLE}</h1><div>{rows}</div>").texts(Role.COMMENT) == []
-
-
-def test_a_page_with_no_body_tag_has_its_teaser():
-    article = read_article(
-        extract(f"<h2><a href=/v>{TITLE}</a></h2><p>{LEAD}…</p>".encode(), url=URL), f"{SITE}/"
-    )
-    assert target_of(article, LEAD) == f"{SITE}/v"
-
-
-def test_a_table_of_titles_with_a_link_in_each_row_is_a_listing():
-    rows = each("<tr><td>1.2.2026.<td>{1}<td><a href={0}>Detaljnije</a>", OTHERS)
-    article = read(f"<h1>Saopštenja</h1><table>{rows}</table>")
-    assert (article.is_article, target_of(article, OTHERS[1][1])) == (False, SITE + OTHERS[1][0])
-
-
-def test_the_main_story_of_a_front_page_is_a_teaser():
-    story = f"<div><h1><a href={URL}>{TITLE}</a></h1><p>{LEAD}</p></div>"
-    assert target_of(read(story + TEASERS["cards"], f"{SITE}/"), LEAD) == URL
-
-
-@pytest.mark.parametrize(
-    ("path", "dated", "is_article"),
-    [
-        ("/tag/most/", "", False),
-        ("/autor/ana/page/2", "", False),
-        ("/rubrika/most", "<p>1.2.2026.", True),
-        ("/rubrika/4451-most.html", "", True),
-    ],
-)
-def test_a_section_with_an_introduction_is_a_listing(path, dated, is_article):
-    page = f"<h1>Sve vesti o novom mostu na Moravi</h1>{dated}<p>{LEAD}</p><div>{TEASERS['cards']}</div>"
-    assert read(page, SITE + path).is_article is is_article
-
-
-def test_a_line_under_many_headlines_does_not_make_an_article():
-    topics = each("<li><a href=/t/{0}>Tema pod brojem {0} na forumu</a><p>1.2.2026.", range(20))
-    assert not read(f"<h1>Banke i krediti</h1><ul>{topics}</ul><div>{LEAD}</div>").is_article
-
-
-@pytest.mark.parametrize(
-    ("title", "is_article"),
-    [
-        ("Tražena stranica nije pronađena", False),
-        ("Грешка 404: страна не постоји", False),
-        ("Oops! Page not found", False),
-        ("404 radnika ostalo bez posla", True),
-        ("Stranica nije pronađena ni posle tri dana", True),
-    ],
-)
-def test_a_page_that_says_it_was_not_found_is_no_article(title, is_article):
-    article = read(f"<h1>{title}</h1><p>{LEAD}</p>")
-    assert (article.is_article, article.obstacle) == (is_article, None)
